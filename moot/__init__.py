@@ -1,0 +1,1 @@
+"""A research panel of local language models."""

@@ -1,0 +1,1 @@
+"""The ways in and out: chat commands, Zulip, the terminal and MCP."""

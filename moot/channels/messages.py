@@ -1,0 +1,83 @@
+"""What passes between a chat channel and the rest of moot."""
+
+from typing import Protocol
+
+from moot.records import Record
+
+
+class Incoming(Record):
+    """One message from an owner."""
+
+    id: str
+    """Unique for all time, such as `zulip:8141`. A repeated id is ignored."""
+    channel: str
+    """`zulip` or `terminal`."""
+    text: str
+    """As typed."""
+    thread: str | None = None
+    """The thread in whose place it was typed; None in the intake."""
+
+
+class Outgoing(Record):
+    """One entry of the feed: everything that moot says, in the order that it was committed."""
+
+    seq: int
+    channel: str
+    """The channel that must deliver it."""
+    thread: str | None
+    """The thread that it concerns, if any."""
+    title: str = ""
+    """That thread's title."""
+    heading: str
+    """One line of plain text, such as `Analyst · SmolLM2-1.7B · round 1`."""
+    body: str
+    """Markdown. It holds model and page text, so a channel must make it inert."""
+    reply_to: str | None = None
+    """The id of the message that it answers. It then belongs where that message was typed."""
+    opened_by: str | None = None
+    """On a thread's first entry: the id of the message that asked for the thread."""
+    mention: bool = False
+    """Whether the owner is needed."""
+
+
+class Progress(Record):
+    """What an open thread is doing at this moment. It is not stored."""
+
+    thread: str
+    line: str
+    """Such as `Round 1 of 2: Analyst is writing`."""
+    seat: str | None = None
+    text: str = ""
+    """What that seat has written so far, reasoning excluded."""
+
+
+class Desk(Protocol):
+    """The supervisor as a channel sees it. Any call may raise while it restarts: try again."""
+
+    def receive(self, message: Incoming) -> None:
+        """Act on a message. Its effects and its reply are committed when this returns."""
+
+    def delivered(self, seq: int) -> None:
+        """The owner can now see this entry. Repeating the call is harmless."""
+
+    def caught_up(self, channel: str, until: float) -> None:
+        """Every message typed before `until` (Unix time) has been received.
+
+        A timer that the owner could have stopped does not fire until this passes its time.
+        """
+
+    def progress(self) -> list[Progress]:
+        """One entry for each thread that has work running or queued."""
+
+
+class Feed(Protocol):
+    """The store as a channel sees it."""
+
+    def feed(self, after: int, limit: int = 100) -> list[Outgoing]:
+        """Entries of every channel whose `seq` is above `after`, oldest first."""
+
+    def recall(self, key: str) -> str | None:
+        """A value that a channel stored with `remember`."""
+
+    def remember(self, values: dict[str, str | None]) -> None:
+        """Store values durably, all or none. None deletes. Keys are at most 400 bytes."""

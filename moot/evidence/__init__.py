@@ -1,0 +1,1 @@
+"""Citations, claims, and the checks on them."""

@@ -1,0 +1,1 @@
+"""Finding passages: the web, the owner's notes and the machine."""

@@ -1,0 +1,78 @@
+"""Where moot keeps things."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Places:
+    """Absolute paths. Resolve them once and pass them on: Ray's workers see another HOME."""
+
+    config: Path
+    state: Path
+    cache: Path
+
+    @classmethod
+    def from_environment(cls) -> "Places":
+        home, cache = _from_variable("MOOT_HOME"), _from_variable("MOOT_CACHE")
+        return cls(
+            config=home or platformdirs.user_config_path("moot"),
+            state=home or platformdirs.user_data_path("moot"),
+            cache=cache or platformdirs.user_cache_path("moot"),
+        )
+
+    @property
+    def config_file(self) -> Path:
+        return self.config / "config.yaml"
+
+    @property
+    def store(self) -> Path:
+        return self.state / "store"
+
+    @property
+    def runs(self) -> Path:
+        return self.state / "runs"
+
+    @property
+    def default_vault(self) -> Path:
+        return self.state / "vault"
+
+    @property
+    def notes_index(self) -> Path:
+        return self.state / "notes-index"
+
+    @property
+    def models(self) -> Path:
+        return self.cache / "models"
+
+    @property
+    def model_states(self) -> Path:
+        return self.cache / "model-state"
+
+
+def private_directory(path: Path) -> Path:
+    """Create a directory that only its owner can enter."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace a private file so that a crash leaves the old content or the new, never a part."""
+    data = content.encode() if isinstance(content, str) else content
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _from_variable(name: str) -> Path | None:
+    value = os.environ.get(name)
+    return Path(value).expanduser().resolve() if value else None

@@ -1,0 +1,1 @@
+"""What is kept: LMDB and the run directories."""

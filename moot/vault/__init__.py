@@ -1,0 +1,1 @@
+"""The filed note and its commit. Only the review commands write here."""
