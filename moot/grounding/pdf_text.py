@@ -1,0 +1,78 @@
+"""The text of a PDF, page by page."""
+
+import re
+import threading
+import unicodedata
+from collections import Counter
+from contextlib import closing
+
+from moot.errors import MootError
+from moot.grounding.wrapped_text import unwrap
+from moot.text.words import shorten
+
+MAX_PAGES = 3000
+
+_PDFIUM = threading.Lock()
+"""PDFium may be used by one thread at a time, even for different documents."""
+_BREAK_IN_WORD = re.compile("[\x02\ufffe\u00ad](?:\r?\n)?")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_NO_TITLE = re.compile(r"untitled|\(anonymous\)|.*\.(?:docx?|dvi|pdf|tex|indd)", re.IGNORECASE)
+
+
+def read_pdf(data: bytes) -> tuple[str, str]:
+    """The title and the text. Every page counts, also an empty one: "\\f" stands between them."""
+    title, raw_pages = _extract(data)
+    pages = _without_running_lines([_lines_of(page) for page in raw_pages])
+    first_line = next((page[0] for page in pages if page), None)
+    if first_line is None:
+        raise MootError("The PDF holds no text. If it is a scan, run it through OCR first.")
+    if not title.strip() or _NO_TITLE.fullmatch(title):
+        title = first_line
+    return shorten(title, 150), "\f".join(unwrap("\n".join(page)) for page in pages)
+
+
+def _extract(data: bytes) -> tuple[str, list[str]]:
+    import pypdfium2
+
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
+            if len(pdf) > MAX_PAGES:
+                raise MootError(f"It has more than {MAX_PAGES} pages; give the part that matters.")
+            pages = []
+            for page in pdf:
+                with closing(page), closing(page.get_textpage()) as text:
+                    pages.append(text.get_text_range())
+            return pdf.get_metadata_value("Title"), pages
+    except (pypdfium2.PdfiumError, UnicodeError) as error:
+        if "password" in str(error).lower():
+            raise MootError("The PDF needs a password. Save a copy without one.") from error
+        raise MootError("The PDF is damaged or incomplete.") from error
+
+
+def _lines_of(page: str) -> list[str]:
+    page = _CONTROL.sub("", _BREAK_IN_WORD.sub("", page))
+    page = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), page)
+    return [line.strip() for line in page.split("\n") if line.strip()]
+
+
+def _without_running_lines(pages: list[list[str]]) -> list[list[str]]:
+    """Drop page numbers and running heads: the same line at the edge of most pages."""
+
+    def shapes(line: str, page: int) -> set[tuple[str, int | None]]:
+        # A number may differ from page to page only by counting along with the pages.
+        numbers = re.findall(r"\d{1,5}", line)
+        return {(line, None), *((line.replace(n, "", 1), int(n) - page) for n in numbers)}
+
+    full = {index: page for index, page in enumerate(pages) if len(page) > 4}
+    seen = Counter(
+        shape
+        for index, page in full.items()
+        for shape in shapes(page[0], index) | shapes(page[-1], index)
+    )
+    running = {shape for shape, count in seen.items() if count >= max(3, len(full) * 0.4)}
+    trimmed = list(pages)
+    for index, page in full.items():
+        head, foot = (bool(shapes(page[edge], index) & running) for edge in (0, -1))
+        trimmed[index] = page[head : len(page) - foot]
+    return trimmed
