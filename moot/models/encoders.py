@@ -18,22 +18,23 @@ def load_embedder(name: str, threads: int) -> "SentenceTransformer":
     """A hub model or a folder, on the CPU, since any GPU's memory belongs to the seats."""
     from sentence_transformers import SentenceTransformer
 
-    return _load(SentenceTransformer, name, threads)
+    model = _load(SentenceTransformer, name, threads, "auto")
+    _compute_in_full_precision(model)
+    return model
 
 
 def load_cross_encoder(name: str, threads: int) -> "CrossEncoder":
     from sentence_transformers import CrossEncoder
 
-    return _load(CrossEncoder, name, threads)
+    return _load(CrossEncoder, name, threads, "float32")
 
 
-def _load(kind: Callable[..., _Model], name: str, threads: int) -> _Model:
+def _load(kind: Callable[..., _Model], name: str, threads: int, dtype: str) -> _Model:
     import torch
 
     _silence_libraries()
     torch.set_num_threads(threads)
-    # Half-precision checkpoints run several times slower on most CPUs.
-    options = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
+    options = {"device": "cpu", "model_kwargs": {"dtype": dtype}}
     # The libraries raise many unrelated types for a missing, partial or damaged model.
     try:
         return kind(name, local_files_only=True, **options)
@@ -45,6 +46,22 @@ def _load(kind: Callable[..., _Model], name: str, threads: int) -> _Model:
         return kind(name, **options)
     except Exception as error:
         raise _unavailable(name, error) from error
+
+
+def _compute_in_full_precision(model: "SentenceTransformer") -> None:
+    """Half precision is slow on most CPUs, so the weights are widened, but not the word tables.
+
+    A multilingual table is nine tenths of its model. Left as stored it stays mapped from its file,
+    and only the rows in use take memory.
+    """
+    import torch
+
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding):
+            module.register_forward_hook(lambda _module, _ids, rows: rows.float())
+        else:
+            for weights in module.parameters(recurse=False):
+                weights.data = weights.data.float()
 
 
 def _check_hub_has(name: str) -> None:

@@ -1,0 +1,1 @@
+"""The owner's notes: finding, reading, indexing and searching them."""

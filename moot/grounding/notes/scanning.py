@@ -1,0 +1,83 @@
+"""Listing the notes in a folder without opening them."""
+
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+from moot.grounding.notes.exclusions import Exclusions
+
+_SUFFIXES = (".md", ".markdown", ".txt", ".pdf")
+_DRAWING = ".excalidraw.md"
+_SYNC_CONFLICT = re.compile(r"\.sync-conflict-\d|\([^()]*conflicted copy[^()]*\)|_conflict-\d{8}")
+
+
+class Scan:
+    """The notes under `root`, each once, however many symbolic links lead to it."""
+
+    def __init__(self, root: Path, excluded_folders: Sequence[str]) -> None:
+        self.stamps: dict[str, str] = {}
+        """By relative path: a value that changes whenever the file does."""
+        self._root = root
+        self._exclusions = Exclusions(root, excluded_folders)
+        self.warnings = self._exclusions.warnings
+        self._seen: set[str] = set()
+        # Links wait at the back, so that a note is listed under its real path if it has one here.
+        self._waiting = deque([("", str(root), False)])
+        while self._waiting:
+            path, location, is_link = self._waiting.popleft()
+            try:
+                if is_link:
+                    self._follow(path, location)
+                else:
+                    self._visit(path, location)
+            except OSError as error:
+                self._skip(path, error.strerror or "It could not be read")
+
+    def _follow(self, path: str, link: str) -> None:
+        target = Path(os.path.realpath(link, strict=True))
+        if Path(link).is_relative_to(target) or self._root.is_relative_to(target):
+            self._skip(path, "It links to a folder that contains it")
+        elif not self._exclusions.cover_target(target, target.is_dir()):
+            self._visit(path, str(target))
+
+    def _visit(self, path: str, location: str) -> None:
+        status = os.stat(location)  # noqa: PTH116 (a Path for each file would double a rescan)
+        is_folder = stat.S_ISDIR(status.st_mode)
+        name = path.lower()
+        is_note = name.endswith(_SUFFIXES) and not name.endswith(_DRAWING)
+        if not (is_folder or is_note) or location in self._seen:
+            return
+        if self._exclusions.cover(path, is_folder):
+            return
+        self._seen.add(location)
+        if path != _printable(path):
+            self._skip(path, "Its name is not valid UTF-8")
+        elif _SYNC_CONFLICT.search(name):
+            self._skip(path, "It is a copy left by a sync conflict")
+        elif is_folder:
+            self._enter(path, location)
+        elif stat.S_ISREG(status.st_mode):
+            # Sync tools restore a file's modification time. They cannot restore its change time.
+            self.stamps[path] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        else:
+            self._skip(path, "It is not a regular file")
+
+    def _enter(self, path: str, location: str) -> None:
+        with os.scandir(location) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            child = f"{path}/{entry.name}" if path else entry.name
+            if not entry.is_symlink():
+                self._waiting.appendleft((child, entry.path, False))
+            elif not self._exclusions.cover(child, is_folder=False):
+                self._waiting.append((child, entry.path, True))
+
+    def _skip(self, path: str, reason: str) -> None:
+        self.warnings.append(f"{_printable(str(self._root / path))}: skipped. {reason}.")
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()

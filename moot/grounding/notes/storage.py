@@ -1,0 +1,182 @@
+"""The index's records in LMDB. It is a cache: deleting it loses nothing but time."""
+
+import hashlib
+import os
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import lmdb
+from pydantic import ConfigDict
+
+from moot.errors import MootError
+from moot.evidence.records import Excerpt
+from moot.paths import private_directory
+from moot.records import Record
+
+# Address space, not disk: the file grows with its content. No process ever has to resize it.
+_MAP_SIZE = 64 << 30
+# Raise this when the records, or the way notes are cut into passages, change.
+_FORMAT = b"1"
+_TABLES = ("state", "listing", "features", "content", "vectors")
+
+
+class Listing(Record):
+    """What a rescan needs to know about a file."""
+
+    path: str
+    stamp: str
+    warning: str = ""
+
+
+class Features(Record):
+    """What a search needs to know about each of a note's passages."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    recipe: str
+    terms: tuple[bytes, ...] = ()
+    vector_keys: tuple[bytes, ...] = ()
+
+
+class Content(Record):
+    """What a hit shows."""
+
+    path: str
+    title: str = ""
+    text: str = ""
+    panel_output_of: str | None = None
+    excerpts: tuple[Excerpt, ...] = ()
+
+
+class Entry(NamedTuple):
+    listing: Listing
+    features: Features
+    content: Content
+
+
+_Stored = TypeVar("_Stored", bound=Record)
+
+
+def digest(*parts: str) -> bytes:
+    """A key of fixed length. LMDB's keys end at 511 bytes, and paths do not."""
+    return hashlib.blake2b(os.fsencode("\0".join(parts)), digest_size=16).digest()
+
+
+class Transaction:
+    """One consistent view of the index. A note's key is its folder's digest, then its path's."""
+
+    def __init__(self, transaction: lmdb.Transaction, tables: Mapping[str, Any]) -> None:
+        self._transaction, self._tables = transaction, tables
+
+    def revision(self) -> bytes | None:
+        """Changes whenever a note is stored or removed, by any process."""
+        return self._get("state", b"revision")
+
+    def listings(self, folder: Path) -> dict[str, Listing]:
+        return {item.path: item for _, item in self._under("listing", Listing, digest(str(folder)))}
+
+    def features(self, folder: Path) -> Iterator[tuple[bytes, Features]]:
+        return self._under("features", Features, digest(str(folder)))
+
+    def content(self, key: bytes) -> Content:
+        return Content.model_validate_json(self._get("content", key) or b"")
+
+    def vector(self, key: bytes) -> bytes | None:
+        return self._get("vectors", key)
+
+    def put(self, folder: Path, entries: Iterable[Entry], vectors: Mapping[bytes, bytes]) -> None:
+        for entry in entries:
+            key = _note_key(folder, entry.listing.path)
+            for table, record in zip(entry._fields, entry, strict=True):
+                self._put(table, key, record.model_dump_json().encode())
+        for key, vector in vectors.items():
+            self._put("vectors", key, vector)
+        self._put("state", b"revision", os.urandom(8))
+
+    def remove(self, folder: Path, paths: Iterable[str]) -> None:
+        for path in paths:
+            for table in Entry._fields:
+                self._transaction.delete(_note_key(folder, path), db=self._tables[table])
+        self._put("state", b"revision", os.urandom(8))
+
+    def drop_unused_vectors(self) -> None:
+        """Vectors are stored by their text, so that they outlive an edit or a move of the note."""
+        used = {key for _, note in self._under("features", Features) for key in note.vector_keys}
+        stored = self._transaction.cursor(self._tables["vectors"]).iternext(values=False)
+        for key in [key for key in stored if key not in used]:
+            self._transaction.delete(key, db=self._tables["vectors"])
+
+    def clear_if_outdated(self) -> None:
+        if self._get("state", b"format") != _FORMAT:
+            for table in self._tables.values():
+                self._transaction.drop(table, delete=False)
+            self._put("state", b"format", _FORMAT)
+
+    def _get(self, table: str, key: bytes) -> bytes | None:
+        value = self._transaction.get(key, db=self._tables[table])
+        return None if value is None else bytes(value)
+
+    def _put(self, table: str, key: bytes, value: bytes) -> None:
+        self._transaction.put(key, value, db=self._tables[table])
+
+    def _under(
+        self, table: str, kind: type[_Stored], prefix: bytes = b""
+    ) -> Iterator[tuple[bytes, _Stored]]:
+        cursor = self._transaction.cursor(self._tables[table])
+        if not cursor.set_range(prefix):
+            return
+        for key, value in cursor:
+            if key[: len(prefix)] != prefix:
+                return
+            yield bytes(key), kind.model_validate_json(bytes(value))
+
+
+class Storage:
+    """Get one from `open_storage`. It closes when its last user lets go of it."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = private_directory(directory)
+        with self._explained():
+            self._environment = lmdb.open(
+                str(directory), map_size=_MAP_SIZE, max_dbs=len(_TABLES), mode=0o600
+            )
+            weakref.finalize(self, self._environment.close)
+            self._environment.reader_check()
+            self._tables = {name: self._environment.open_db(name.encode()) for name in _TABLES}
+        with self.transaction(write=True) as transaction:
+            transaction.clear_if_outdated()
+
+    @contextmanager
+    def transaction(self, write: bool = False) -> Iterator[Transaction]:
+        with self._explained(), self._environment.begin(write=write) as transaction:
+            yield Transaction(transaction, self._tables)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except lmdb.Error as error:
+            raise MootError(
+                f"The notes index in {self._directory} cannot be used ({error}). If the disk has "
+                "room, delete that folder: it is rebuilt from the notes."
+            ) from error
+
+
+_open: weakref.WeakValueDictionary[Path, Storage] = weakref.WeakValueDictionary()
+_opening = threading.Lock()
+
+
+def open_storage(directory: Path) -> Storage:
+    """LMDB lets a process open a directory only once, so its users share one handle."""
+    directory = directory.resolve()
+    with _opening:
+        storage = _open[directory] = _open.get(directory) or Storage(directory)
+    return storage
+
+
+def _note_key(folder: Path, path: str) -> bytes:
+    return digest(str(folder)) + digest(path)
