@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from moot.evidence.quantities import Quantity, quantities
+from moot.evidence.spelling import MONTHS
 from moot.text.words import coverage, terms
 
 _Kind = Literal["number", "year", "month", "weekday", "name", "word"]
 
 _WORD = re.compile(r"[^\W\d]\w*")
-_MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _CALENDAR: dict[str, tuple[_Kind, str]] = {
-    **{short: ("month", name) for name in _MONTHS.split() for short in (name, name[:3])},
+    **{short: ("month", name) for name in MONTHS for short in (name, name[:3])},
     **{name: ("weekday", name) for name in _WEEKDAYS.split()},
     "Sept": ("month", "September"),
 }
@@ -43,6 +43,10 @@ class _Token:
     before: str = ""
     after: str = ""
 
+    @property
+    def vague(self) -> bool:
+        return self.quantity is not None and self.quantity.vague
+
     def stated_in(self, tokens: Sequence["_Token"]) -> bool:
         return any(self.agrees_with(token) for token in tokens)
 
@@ -62,15 +66,14 @@ def find_mismatch(claim: str, closest: str, source_text: str) -> str | None:
     `closest` is the sentence of `source_text` that is most like the claim.
     """
     claimed, near, source = _tokens(claim), _tokens(closest), _tokens(source_text)
-    for detail in claimed:
-        if detail.kind == "word" or detail.stated_in(near):
-            continue
+    novel = [token for token in claimed if not token.stated_in(near)]
+    for detail in (token for token in novel if token.kind != "word"):
         mentions = [token for token in source if detail.agrees_with(token)]
         rivals = [t for t in near if t.kind == detail.kind and not t.stated_in(claimed)]
         rival = max(rivals, key=detail.fit, default=None)
-        if rival and _replaces(detail, rival, mentions):
+        if rival and _replaces(detail, rival, mentions, only_change=len(novel) == 1):
             return f"the passage says {rival.text}, not {detail.text}"
-        if not mentions and detail.text[0].isdigit():
+        if not mentions and detail.text[0].isdigit() and not detail.vague:
             return f"the passage does not mention {detail.text}"
     return _reversal(claim, closest)
 
@@ -84,13 +87,22 @@ def unmentioned_names(claim: str, source_text: str) -> list[str]:
     ]
 
 
-def _replaces(detail: _Token, rival: _Token, mentions: Sequence[_Token]) -> bool:
+def is_negated(sentence: str) -> bool:
+    return _NEGATION.search(sentence) is not None
+
+
+def opening_word(sentence: str) -> str:
+    """The first content word, which in a plain statement names the subject."""
+    return next((token.text for token in _tokens(sentence)), "")
+
+
+def _replaces(detail: _Token, rival: _Token, mentions: Sequence[_Token], only_change: bool) -> bool:
     """Whether the claim has `detail` in the place where the source has `rival`."""
     fit = detail.fit(rival)
-    if mentions or (detail.quantity and detail.quantity.vague):
-        return fit == 2 and all(detail.fit(mention) == 0 for mention in mentions)
-    if detail.kind == "name":
-        return fit == 2
+    if mentions or detail.vague or detail.kind == "name":
+        # Such a word may well belong here, so the place must match more exactly.
+        same_place = fit == 2 or (fit == 1 and only_change and not detail.vague)
+        return same_place and not any(detail.fit(mention) for mention in mentions)
     return fit > 0 or detail.kind == "year"
 
 

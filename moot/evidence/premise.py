@@ -3,12 +3,15 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from moot.evidence.quantities import quantities
+from moot.evidence.spelling import standardise
 from moot.text.sentences import Span, sentence_spans
 from moot.text.words import terms
 
-PREMISE_CHARACTERS = 900
+_WHOLE_UP_TO = 1200
+_EXTRACT_CHARACTERS = 900
 _LONGEST_PIECE = 500
 # A word that a chosen sentence already has still counts a little: context helps the model.
 _REPEAT_WORTH = 0.25
@@ -21,8 +24,11 @@ class Premise:
     """The chosen sentences in the source's order, one a line."""
     quote: str
     """The one that shares most with the claim."""
+    whole: bool
+    """Nothing of the source is left out."""
 
 
+@lru_cache(maxsize=1024)
 def keys(text: str) -> frozenset[str]:
     """Content words and numbers, in a form that ignores inflection and spelling of numbers."""
     numbers = {quantity.key for quantity in quantities(text) if not quantity.vague}
@@ -32,8 +38,8 @@ def keys(text: str) -> frozenset[str]:
 def choose_premise(claim: str, source_text: str) -> Premise:
     """A short source whole; of a long one, the sentences that together cover the claim best."""
     pieces = [source_text[start:end] for start, end in _piece_spans(source_text)]
-    wanted = keys(claim)
-    shared = [wanted & keys(piece) for piece in pieces]
+    wanted = keys(standardise(claim))
+    shared = [wanted & keys(standardise(piece)) for piece in pieces]
     counts = Counter(key for found in shared for key in found)
     worth = {key: math.log(1 + len(pieces) / count) for key, count in counts.items()}
     chosen: list[int] = []
@@ -46,8 +52,8 @@ def choose_premise(claim: str, source_text: str) -> Premise:
             / (len(pieces[index]) + 200) ** 0.25
         )
 
-    fits_whole = sum(map(len, pieces)) <= PREMISE_CHARACTERS
-    room = PREMISE_CHARACTERS
+    fits_whole = sum(map(len, pieces)) <= _WHOLE_UP_TO
+    room = _WHOLE_UP_TO if fits_whole else _EXTRACT_CHARACTERS
     candidates = [i for i in range(len(pieces)) if shared[i] or fits_whole]
     while candidates:
         best = max(candidates, key=gain)
@@ -57,7 +63,7 @@ def choose_premise(claim: str, source_text: str) -> Premise:
             worth[key] *= _REPEAT_WORTH
         candidates = [i for i in candidates if pieces[i] != pieces[best] and len(pieces[i]) <= room]
     quote = pieces[chosen[0]] if chosen else ""
-    return Premise("\n".join(pieces[i] for i in sorted(chosen)), quote)
+    return Premise("\n".join(pieces[i] for i in sorted(chosen)), quote, fits_whole)
 
 
 def _piece_spans(text: str) -> list[Span]:

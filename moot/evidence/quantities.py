@@ -24,7 +24,7 @@ _QUANTITY = re.compile(
     rf"""(?:(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)
           | \b(?P<words>(?:{"|".join(_TENS)})(?:[- ](?:{"|".join(_UNITS)}))?
                       | {"|".join(_UNITS | _OTHERS)} | a(?=\ (?:{_SCALE_WORDS})\b))\b)
-        (?P<scale>(?:[- ]?(?:{_SCALE_WORDS})\b)+|(?:k|m|bn)\b)?""",
+        (?P<scale>(?:[-\s]?(?:{_SCALE_WORDS})\b)+|(?:k|m|bn)\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _AT_LEAST = re.compile(r"\b(over|above|more than|at least|exceed\w*) \W?$", re.IGNORECASE)
@@ -32,6 +32,8 @@ _AT_MOST = re.compile(r"\b(under|below|(less|fewer) than|nearly|almost) \W?$", r
 _ROUGHLY = re.compile(r"(\b(about|around|roughly|approximately|some) |~)\W?$", re.IGNORECASE)
 _YEAR_AND_DASH = re.compile(r"\b(\d\d)\d\d[-–/]$")
 _YEAR = re.compile(r"1\d\d\d|20\d\d")
+_BYTES = re.compile(r"\s?([kKMGT])i?B\b")
+_INSIDE_NAME = re.compile(r"(\w[^\W\d]|[^\W\dvV])$")
 _ROUNDING = Decimal("0.15")
 
 
@@ -39,36 +41,31 @@ _ROUNDING = Decimal("0.15")
 class Quantity:
     text: str
     start: int
-    readings: frozenset[Decimal | str]
-    """What it may mean: "5m" is 5 or 5,000,000. A version such as 3.8.1 stays a string."""
+    key: str
+    """One spelling for all the ways to write it."""
+    values: frozenset[Decimal] = frozenset()
+    """What it may mean: "5m" is 5 or 5,000,000. A version such as 3.8.1 has only its key."""
     bounds: tuple[Decimal, Decimal] | None = None
     """For "about 4,000" or "the 1960s": the exact figures that it stands for."""
+    vague: bool = False
+    """It may count nothing, as in "one of the" or "sqlite3"."""
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
 
     @property
-    def key(self) -> str:
-        """One spelling for all the ways to write it."""
-        spellings = (n if isinstance(n, str) else f"{n.normalize():f}" for n in self.readings)
-        return max(spellings, key=len)
-
-    @property
-    def vague(self) -> bool:
-        return self.text.lower() in _VAGUE
-
-    @property
     def is_year(self) -> bool:
         return _YEAR.fullmatch(self.text) is not None
 
     def follows_from(self, other: "Quantity") -> bool:
-        if self.readings & other.readings:
+        # A shorter form is no change: "Python 3" follows from "Python 3.11".
+        if f"{other.key}.".startswith(f"{self.key}.") or self.values & other.values:
             return True
         if self.bounds is None:
             return False
         low, high = self.bounds
-        return any(isinstance(n, Decimal) and low <= n <= high for n in other.readings)
+        return any(low <= value <= high for value in other.values)
 
 
 def quantities(text: str) -> list[Quantity]:
@@ -76,28 +73,32 @@ def quantities(text: str) -> list[Quantity]:
 
 
 def _read(match: re.Match[str]) -> Quantity:
+    text, (start, end) = match[0], match.span()
+    before, after = match.string[max(0, start - 20) : start], match.string[end : end + 5]
     digits = (match["digits"] or "").replace(",", "")
     if digits.count(".") > 1:
-        return Quantity(match[0], match.start(), frozenset({digits, digits.removesuffix(".0")}))
+        return Quantity(text, start, digits.removesuffix(".0"))
     spelled = re.findall(r"\w+", (match["words"] or "").casefold())
     bare = value = Decimal(digits or sum(_VALUES.get(word, 0) for word in spelled))
     scales = re.findall(r"\w+", (match["scale"] or "").casefold())
     for scale in scales:
         value *= _SCALES.get(scale, 1)
-    readings: set[Decimal | str] = {value}
+    values = {value}
     if scales in (["k"], ["m"]):
-        readings.add(bare)
-    before = match.string[max(0, match.start() - 20) : match.start()]
+        values.add(bare)
+    if unit := _BYTES.match(after):
+        power = "KMGT".index(unit[1].upper()) + 1
+        values |= {value * 1000**power, value * 1024**power}
     if len(digits) == 2 and (century := _YEAR_AND_DASH.search(before)):
-        readings.add(Decimal(century[1] + digits))
-    after = match.string[match.end() : match.end() + 1]
-    return Quantity(
-        match[0], match.start(), frozenset(readings), _bounds(value, before, match[0], after)
-    )
+        values.add(Decimal(century[1] + digits))
+    # The zero of a version matters, so "3.10" keeps it.
+    key = digits if "." in digits and not scales else f"{value.normalize():f}"
+    vague = text.lower() in _VAGUE or _INSIDE_NAME.search(before) is not None
+    return Quantity(text, start, key, frozenset(values), _bounds(value, before, text, after), vague)
 
 
 def _bounds(value: Decimal, before: str, text: str, after: str) -> tuple[Decimal, Decimal] | None:
-    if _YEAR.fullmatch(text) and after == "s":
+    if _YEAR.fullmatch(text) and after.startswith("s"):
         return value, value + 9
     margin = Decimal(1) if _YEAR.fullmatch(text) and value % 100 else value * _ROUNDING
     if _AT_LEAST.search(before):
