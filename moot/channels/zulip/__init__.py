@@ -1,0 +1,1 @@
+"""The Zulip channel. `bridge.Bridge` is the way in."""

@@ -1,0 +1,150 @@
+"""Carries messages between Zulip and the supervisor, and may be killed at any instant."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from moot.channels.messages import Desk, Feed
+from moot.channels.zulip.api import Api, RateLimitError, RefusedError, SetupError
+from moot.channels.zulip.courier import LAST_POSTED
+from moot.channels.zulip.inbox import RECEIVED, Inbox
+from moot.channels.zulip.ledger import Ledger
+from moot.channels.zulip.organisation import Organisation, join, own_account
+from moot.channels.zulip.places import Places
+from moot.channels.zulip.receiver import Receiver
+from moot.channels.zulip.sender import Sender
+from moot.channels.zulip.settings import ZulipSettings
+from moot.errors import MootError, explain
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.05, 5.0
+_WATCH_SECONDS = 0.05
+_FAREWELL_SECONDS = 2.0
+
+
+class Bridge:
+    def __init__(self, settings: ZulipSettings, desk: Desk, feed: Feed) -> None:
+        self._settings = settings
+        self._desk = desk
+        self._feed = feed
+        self._joined: tuple[Organisation, Ledger] | None = None
+
+    def connect(self) -> None:
+        """Check the account, the owners and the intake, or raise MootError. No desk is needed.
+
+        What was typed before the first `connect` that a home ever makes is not acted on.
+        """
+        with closing(Api(self._settings.zuliprc)) as api:
+            try:
+                self._joined = self._join(api)
+            except RefusedError as refusal:
+                raise SetupError(
+                    f"Zulip refuses the bot: {refusal}. It must be a generic bot with the role of "
+                    "a member; check it under Personal settings > Bots."
+                ) from None
+
+    def run(self, stop: threading.Event) -> None:
+        """Serve until `stop` is set. Outages are waited out; SetupError is not."""
+        backoff = _Backoff()
+        while self._joined is None:
+            try:
+                self.connect()
+            except SetupError:
+                raise
+            except Exception as error:
+                if stop.wait(backoff.after(error)):
+                    return
+        self._serve(*self._joined, stop)
+
+    def _join(self, api: Api) -> tuple[Organisation, Ledger]:
+        bot = own_account(api)
+        ledger = Ledger(self._feed, bot.identity)
+        if ledger.text(RECEIVED) is None:
+            newest = max((m["id"] for m in api.messages("newest", 1, 0)["messages"]), default=0)
+            ledger.write({RECEIVED: newest, LAST_POSTED: newest})
+        intake_key = f"intake:{self._settings.intake[:60]}"
+        organisation = join(api, self._settings, bot, ledger.number(intake_key))
+        ledger.write({intake_key: organisation.intake})
+        return organisation, ledger
+
+    def _serve(self, organisation: Organisation, ledger: Ledger, stop: threading.Event) -> None:
+        settings, desk = self._settings, self._desk
+        halt = threading.Event()
+        failures: list[BaseException] = []
+        listening, speaking = Api(settings.zuliprc), Api(settings.zuliprc)
+        places = Places(ledger, organisation, settings.stream_per_thread)
+        inbox = Inbox(ledger, organisation, places, desk)
+        receiver = Receiver(listening, ledger, inbox, desk, halt)
+        sender = Sender(
+            speaking, ledger, organisation, places, desk, self._feed, settings.progress_seconds
+        )
+
+        def work(step: Callable[[], float], api: Api) -> None:
+            try:
+                with closing(api):
+                    _repeat(step, halt)
+            except BaseException as error:
+                failures.append(error)
+                halt.set()
+
+        receiving, sending = (
+            threading.Thread(target=work, args=(step, api), name=f"zulip-{name}", daemon=True)
+            for name, step, api in (
+                ("receive", receiver.step, listening),
+                ("send", sender.step, speaking),
+            )
+        )
+        receiving.start()
+        sending.start()
+        try:
+            while not halt.is_set() and not stop.wait(_WATCH_SECONDS):
+                pass
+        finally:
+            halt.set()
+            leaving = threading.Thread(target=self._drop_queue, args=(receiver.queue,), daemon=True)
+            leaving.start()
+            # Whatever outlasts this is safe: a late poll is dropped, a post in flight is on record.
+            for thread in (sending, receiving, leaving):
+                thread.join(_FAREWELL_SECONDS)
+        if failures:
+            raise failures[0]
+
+    def _drop_queue(self, queue: str | None) -> None:
+        """Frees the server of the queue, which also ends the poll that waits on it."""
+        if queue:
+            with suppress(MootError), closing(Api(self._settings.zuliprc)) as api:
+                api.call("DELETE", "events", queue_id=queue)
+
+
+def _repeat(step: Callable[[], float], halt: threading.Event) -> None:
+    backoff = _Backoff()
+    pause = 0.0
+    while not halt.wait(pause):
+        try:
+            pause = step()
+        except SetupError:
+            raise
+        except Exception as error:
+            pause = backoff.after(error)
+        else:
+            backoff = _Backoff()
+
+
+class _Backoff:
+    """The pauses between failures in a row. Each new kind of failure is logged once."""
+
+    def __init__(self) -> None:
+        self._pause = _FIRST_RETRY_SECONDS / 2
+        self._logged = ""
+
+    def after(self, error: Exception) -> float:
+        if isinstance(error, RateLimitError):
+            log.info("%s", error)
+            return max(error.seconds, _FIRST_RETRY_SECONDS)
+        if (reason := explain(error)) != self._logged:
+            log.warning("Zulip bridge, trying again after: %s", reason)
+            self._logged = reason
+        self._pause = min(2 * self._pause, _LONGEST_RETRY_SECONDS)
+        return self._pause

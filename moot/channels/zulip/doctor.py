@@ -1,0 +1,66 @@
+"""A real round trip with the configured server."""
+
+import secrets
+import time
+from contextlib import closing, suppress
+
+from moot.channels.zulip.api import Api, RefusedError, SetupError
+from moot.channels.zulip.courier import post
+from moot.channels.zulip.ledger import Address
+from moot.channels.zulip.organisation import join, own_account
+from moot.channels.zulip.settings import ZulipSettings
+
+_EVENT_TIMEOUT_SECONDS = 10
+
+
+def round_trip(settings: ZulipSettings) -> str:
+    """Post in the intake and get the post back, both ways that the bridge reads.
+
+    Returns one line for the owner, or raises MootError with the remedy.
+    """
+    with closing(Api(settings.zuliprc)) as api:
+        try:
+            organisation = join(api, settings, own_account(api))
+            seconds = _echo(api, Address(stream=organisation.intake, topic="moot"))
+        except RefusedError as refusal:
+            raise SetupError(
+                f"Zulip refused the test: {refusal}. Check that the bot is a generic bot and may "
+                f"post in the stream “{settings.intake}”."
+            ) from None
+    return (
+        f"{organisation.bot.name} posted in “{settings.intake}” at {organisation.site} and read it "
+        f"back in {seconds:.2f} s. Owners found: {len(organisation.owners)}."
+    )
+
+
+def _echo(api: Api, address: Address) -> float:
+    content = f"**moot doctor**\n\nA test of the connection ({secrets.token_hex(4)})."
+    queue = api.call(
+        "POST", "register", event_types=["message"], fetch_event_types=[], apply_markdown=False
+    )
+    started = time.monotonic()
+    sent = post(api, address, content)
+    heard = _hears(api, queue["queue_id"], queue["last_event_id"], sent)
+    seconds = time.monotonic() - started
+    stored = [message["content"] for message in api.messages(sent, 0, 0)["messages"]]
+    api.call("DELETE", "events", queue_id=queue["queue_id"])
+    with suppress(RefusedError):
+        api.call("DELETE", f"messages/{sent}")
+    if not heard or stored != [content]:
+        raise SetupError(
+            "The bot's test message did not come back. Check that the bot is subscribed to the "
+            "intake stream, and that no proxy holds back /api/v1/events."
+        )
+    return seconds
+
+
+def _hears(api: Api, queue: str, last_event: int, message: int) -> bool:
+    deadline = time.monotonic() + _EVENT_TIMEOUT_SECONDS
+    while time.monotonic() < deadline:
+        reply = api.call("GET", "events", queue_id=queue, last_event_id=last_event, dont_block=True)
+        for event in reply["events"]:
+            if event["type"] == "message" and event["message"]["id"] == message:
+                return True
+            last_event = event["id"]
+        time.sleep(0.25)
+    return False

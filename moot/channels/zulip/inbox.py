@@ -1,0 +1,134 @@
+"""What becomes of each Zulip message. Every method is safe to repeat."""
+
+import hashlib
+import logging
+import re
+from collections import Counter
+
+from moot.channels.messages import Desk, Incoming
+from moot.channels.parsing import own_words
+from moot.channels.zulip.api import Json
+from moot.channels.zulip.ledger import CHANNEL, Address, Changes, Ledger, Origin
+from moot.channels.zulip.markup import inert
+from moot.channels.zulip.notices import Notices
+from moot.channels.zulip.organisation import Organisation
+from moot.channels.zulip.places import Places
+from moot.errors import MootError, explain
+
+log = logging.getLogger(__name__)
+
+RECEIVED = "received"
+
+_COMMAND = re.compile(r"/(?!(?:me|poll|todo)\b)[a-z]+(?![\w/])|@\w", re.IGNORECASE)
+_FAILURES_TOLERATED = 10
+_NOTICES_QUEUED_FOR_STRANGERS = 20
+
+_STRANGER = "**Not run**\n\nOnly moot's owners can give it commands."
+_EDITED = "**Edit not run**\n\nmoot has already read that message. Send the new text afresh."
+_ELSEWHERE = (
+    "**Not run**\n\nType `/research <title> :: <question>` in {intake}, "
+    "and other commands in the thread that they are for."
+)
+_FAILED = "**Not run**\n\nmoot failed on that message: {reason}\n\nCheck `/status`, then resend it."
+
+
+class Inbox:
+    def __init__(
+        self, ledger: Ledger, organisation: Organisation, places: Places, desk: Desk
+    ) -> None:
+        self._ledger = ledger
+        self._organisation = organisation
+        self._places = places
+        self._desk = desk
+        self._notices = Notices(ledger)
+        self._failures: Counter[str] = Counter()
+        bot = organisation.bot
+        self._bot_mention = re.compile(
+            rf"@_?\*\*(?:{re.escape(bot.name)}|[^*|\n]*\|{bot.id})\*\*[\s,:]*", re.IGNORECASE
+        )
+
+    def take(self, message: Json) -> None:
+        """Pass a message to the desk, answer it or ignore it. If this raises, call it again."""
+        changes = {} if self._is_from_a_bot(message) else self._act_on(message)
+        # The bot's own posts are not worth a commit each: catching up skips them again.
+        if message["sender_id"] != self._organisation.bot.id:
+            self._ledger.write(
+                changes | {RECEIVED: max(message["id"], self._ledger.number(RECEIVED))}
+            )
+
+    def notice_edit(self, message_id: int, content: str) -> None:
+        """Answer, once for each new text, an edit of a message that was acted on."""
+        key = self._ledger.message_key(message_id)
+        origin = self._ledger.origin(key)
+        if origin and origin.digest not in (None, _digest(content)):
+            notice = self._notices.adding(origin.address, _EDITED)
+            self._ledger.write(notice | {key: origin.but(digest=_digest(content))})
+
+    def _is_from_a_bot(self, message: Json) -> bool:
+        # Two bots that answer each other never stop.
+        return message["sender_id"] == self._organisation.bot.id or (
+            message["sender_id"] not in self._organisation.owners
+            and (
+                message["sender_realm_str"] == "zulipinternal" or "-bot@" in message["sender_email"]
+            )
+        )
+
+    def _act_on(self, message: Json) -> Changes:
+        key = self._ledger.message_key(message["id"])
+        known = self._ledger.origin(key)
+        if known and known.digest is None:
+            return {}
+        origin = known or self._origin(message)
+        words = own_words(message["content"])
+        greeting = self._bot_mention.match(words)
+        is_owner = origin.sender in self._organisation.owners
+        if is_owner and (origin.thread or origin.address.stream == self._organisation.intake):
+            text = words[greeting.end() :] if greeting else message["content"]
+            if not known:
+                # Stored first, because the reply can reach the feed before `receive` returns.
+                self._ledger.write({key: origin.but(digest=_digest(message["content"]))})
+            failure = self._hand_over(
+                Incoming(id=key, channel=CHANNEL, text=text, thread=origin.thread)
+            )
+            return self._answer(key, origin, _FAILED.format(reason=failure)) if failure else {}
+        if not (greeting or _COMMAND.match(words) or origin.address.stream is None):
+            return {}
+        if is_owner:
+            url = f"{self._organisation.site}/#narrow/stream/{self._organisation.intake}"
+            return self._answer(key, origin, _ELSEWHERE.format(intake=f"[the intake]({url})"))
+        flooded = self._notices.waiting() >= _NOTICES_QUEUED_FOR_STRANGERS
+        return {} if flooded else self._answer(key, origin, _STRANGER)
+
+    def _origin(self, message: Json) -> Origin:
+        sender = message["sender_id"]
+        if message["type"] != "stream":
+            people = {person["id"] for person in message["display_recipient"]}
+            address = Address(people=tuple(sorted(people - {self._organisation.bot.id})))
+            return Origin(address=address, sender=sender)
+        address = Address(stream=message["stream_id"], topic=message["subject"])
+        opening = self._places.unfinished()
+        thread = self._places.thread_at(address)
+        if opening and thread is None and address.stream != self._organisation.intake:
+            raise MootError(f"A message waits until thread {opening.thread} has its stream.")
+        return Origin(address=address, sender=sender, thread=thread)
+
+    def _hand_over(self, message: Incoming) -> str | None:
+        """Returns why, if the desk is up but keeps failing on this one message."""
+        try:
+            self._desk.receive(message)
+        except Exception as error:
+            # A desk that is merely away raises here as well, and that is never counted.
+            self._desk.progress()
+            self._failures[message.id] += 1
+            if self._failures[message.id] < _FAILURES_TOLERATED:
+                raise
+            log.exception("Gave up on message %s", message.id)
+            return inert(" ".join(explain(error).split())[:200])
+        return None
+
+    def _answer(self, key: str, origin: Origin, text: str) -> Changes:
+        return self._notices.adding(origin.address, text) | {key: origin.but(digest=None)}
+
+
+def _digest(content: str) -> str:
+    return hashlib.sha256(content.strip().encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,104 @@
+"""Markdown that Zulip shows but does not act on: no mention, widget or embed."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
+LINK = (
+    r"\[(?P<label>(?:[^\[\]`\n]|\[[^\[\]`\n]*\]){0,500})\]"
+    r"\((?P<target>(?:[^()\s`]|\([^()\s`]*\))+)\)"
+)
+
+_ZERO_WIDTH_SPACE = "\u200b"
+_UNSENDABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+# Zulip has no escapes, so an invisible character parts each trigger from what completes it.
+_TRIGGER = re.compile(r"@(?=_?\*)|#(?=\*\*)|<(?=time:)|!(?=\[)|\\(?=`)")
+_FENCE = re.compile(r"\s*(?P<fence>`{3,20}|~{3,})[ {.]*(?P<language>[\w+#-]{0,20})[^`]*")
+_NOT_CODE = {"", "quote", "quoted", "spoiler", "math"}
+_INLINE = re.compile(
+    rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)"
+    r"|(?P<url>(?:https?://|(?<![\w.-])[\w.-]+\.\w+(?::\d+)?/|/?user_uploads/)[^\s<>`\"]+)",
+    re.IGNORECASE,
+)
+_MEDIA = re.compile(
+    r"\.(?:a?png|avif|bmp|gif|heic|jpe?g|svg|tiff?|webp|mp[34]|m4[av]|mov|og[gv]|webm|wav|flac|aac)"
+    r"(?![\w/-])|user_uploads/"
+    r"|\b(?:youtu\.be|(?:youtube(?:-nocookie)?|vimeo|dropbox|imgur|giphy)\.com)\b",
+    re.IGNORECASE,
+)
+
+
+def inert(markdown: str) -> str:
+    """The same text, harmless, with every fence closed."""
+    scanned = list(_scan(_TRIGGER.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", clean(markdown))))
+    lines = [_INLINE.sub(_without_embed, line) if prose else line for line, _, prose in scanned]
+    if left_open := scanned[-1][1]:
+        lines.append(left_open[0])
+    return "\n".join(lines).strip("\n").rstrip()
+
+
+def bold(line: str) -> str:
+    """Plain text as a heading. A message that starts with one cannot be a widget."""
+    words = " ".join(clean(line).replace("*", "∗").split()) or "moot"
+    return inert(f"**{words} **").removesuffix(" **") + "**"
+
+
+def as_code_block(text: str) -> str:
+    lines = {line.rstrip() for line in text.split("\n")}
+    fence = "~~~~"
+    while fence in lines:
+        fence += "~"
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def open_fence(markdown: str) -> str | None:
+    """The line that would reopen the code block in which this text ends."""
+    *_, (_, fence, _) = _scan(markdown)
+    return "".join(fence) if fence else None
+
+
+def clean(text: str) -> str:
+    """Without the characters that a server refuses or rewrites."""
+    return _UNSENDABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _scan(markdown: str) -> Iterator[tuple[str, tuple[str, str] | None, bool]]:
+    """Each line, the (fence, language) that is open after it, and whether it is prose.
+
+    Fence lines are rewritten to the one form that Zulip is sure to read as we do.
+    """
+    fence: tuple[str, str] | None = None
+    for line in markdown.split("\n"):
+        if fence:
+            mark = line.strip()
+            if mark.startswith(fence[0]) and len(set(mark)) == 1:
+                line, fence = fence[0], None
+            yield line, fence, False
+        elif opening := _FENCE.fullmatch(line):
+            language = opening["language"].lower()
+            is_code = language.isascii() and language not in _NOT_CODE
+            fence = (opening["fence"][:20], language if is_code else "text")
+            yield "".join(fence), fence, False
+        else:
+            yield line, None, True
+
+
+def _without_embed(found: re.Match[str]) -> str:
+    if found["stray"]:
+        # An unpaired backtick could pair with one of ours and leave a URL bare.
+        return "ˋ" * len(found["stray"])
+    if found["ticks"] or not _MEDIA.search(unquote(found[0])):
+        return found[0]
+    if found["target"]:
+        label = _INLINE.sub(_without_embed, found["label"])
+        if _MEDIA.search(unquote(found["target"])):
+            return f"{label} (`{found['target']}`)"
+        return f"{label} ([link]({found['target']}))"
+    url = found["url"].rstrip(".,;:!?*_~'\\")
+    while url.endswith(")") and url.count(")") > url.count("("):
+        url = url[:-1].rstrip("\\")
+    line, start, end = found.string, found.start(), found.start() + len(url)
+    before = " " if line[:start].endswith(("`", "\\")) else ""
+    after = " " if line.startswith("`", end) else ""
+    return f"{before}`{url}`{after}{line[end : found.end()]}"

@@ -1,0 +1,26 @@
+"""The bridge's own short replies, queued by the receiving thread for the sending thread."""
+
+from moot.channels.zulip.courier import Letter
+from moot.channels.zulip.ledger import Address, Changes, Ledger
+
+
+class Notices:
+    """A durable queue. Each end has its own counter, so the two threads need no lock."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def waiting(self) -> int:
+        return self._ledger.number("notices-added") - self._ledger.number("notices-sent")
+
+    def adding(self, address: Address, text: str) -> Changes:
+        """The changes that queue a notice, to be committed with the record of its cause."""
+        number = self._ledger.number("notices-added") + 1
+        key = f"notice:{number}"
+        letter = Letter(
+            address=address, parts=(text,), then=((key, None), ("notices-sent", number))
+        )
+        return {key: letter, "notices-added": number}
+
+    def first(self) -> Letter | None:
+        return self._ledger.record(f"notice:{self._ledger.number('notices-sent') + 1}", Letter)

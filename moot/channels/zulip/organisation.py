@@ -1,0 +1,117 @@
+"""The start-up checks, and what they learn about the Zulip organisation."""
+
+from contextlib import suppress
+
+from moot.channels.zulip.api import Api, Json, RefusedError, SetupError
+from moot.channels.zulip.settings import ZulipSettings
+from moot.records import Record
+
+
+class Account(Record):
+    """The bot."""
+
+    id: int
+    name: str
+    identity: str
+    """Tells this account from one on another server, and survives a change of address."""
+
+
+class Organisation(Record):
+    site: str
+    bot: Account
+    owners: tuple[int, ...]
+    intake: int
+    """A stream id."""
+    message_length: int
+    stream_name_length: int
+    topic_length: int
+
+
+def own_account(api: Api) -> Account:
+    me = api.call("GET", "users/me")
+    if not me["is_bot"]:
+        raise SetupError(
+            f"The zuliprc belongs to {me['full_name']}, a person. Create a generic bot under "
+            "Personal settings > Bots in Zulip and use the bot's zuliprc."
+        )
+    identity = f"{me['user_id']} {me['date_joined'][:16]}"
+    return Account(id=me["user_id"], name=me["full_name"], identity=identity)
+
+
+def join(
+    api: Api, settings: ZulipSettings, bot: Account, known_intake: int | None = None
+) -> Organisation:
+    """Find the owners and the limits, and see that the bot and the owners are in the intake."""
+    owners = _find_owners(api, settings.owners)
+    # Only a new queue comes with the server's limits.
+    realm = api.call("POST", "register", event_types=["realm"], fetch_event_types=["realm"])
+    api.call("DELETE", "events", queue_id=realm["queue_id"])
+    return Organisation(
+        site=api.site,
+        bot=bot,
+        owners=owners,
+        intake=_join_intake(api, settings.intake.strip(), (bot.id, *owners), known_intake),
+        message_length=realm.get("max_message_length", 10_000),
+        stream_name_length=realm.get("max_stream_name_length", 60),
+        topic_length=realm.get("max_topic_length", 60),
+    )
+
+
+def subscriptions(api: Api) -> list[Json]:
+    return list(api.call("GET", "users/me/subscriptions")["subscriptions"])
+
+
+def subscribe(api: Api, name: str, description: str, people: tuple[int, ...]) -> None:
+    """Create a private stream or, if the name is taken, join that stream however open it is."""
+    api.call(
+        "POST",
+        "users/me/subscriptions",
+        subscriptions=[{"name": name, "description": description}],
+        principals=sorted(set(people)),
+        invite_only=True,
+        history_public_to_subscribers=True,
+    )
+
+
+def _find_owners(api: Api, named: tuple[int | str, ...]) -> tuple[int, ...]:
+    if not named:
+        raise SetupError(
+            "Nobody may command the bot. List your Zulip email address or user id under "
+            "`zulip: owners:` in config.yaml."
+        )
+    ids = {
+        str(user[field]).lower(): user["user_id"]
+        for user in api.call("GET", "users")["members"]
+        for field in ("email", "delivery_email", "user_id")
+        if user["is_active"] and user.get(field)
+    }
+    for owner in named:
+        if str(owner).lower() not in ids:
+            raise SetupError(
+                f"The owner {owner} is not an active user that the bot can see. Zulip often "
+                "hides email addresses from bots: put the user id, shown in that person's "
+                "Zulip profile, under `zulip: owners:` in config.yaml."
+            )
+    return tuple(dict.fromkeys(ids[str(owner).lower()] for owner in named))
+
+
+def _join_intake(api: Api, name: str, people: tuple[int, ...], known: int | None) -> int:
+    # The owner may have renamed the stream since the last start.
+    name = next((s["name"] for s in subscriptions(api) if s["stream_id"] == known), name)
+    description = "Ask moot here. Type /help for the commands."
+    reason = ""
+    try:
+        subscribe(api, name, description, people)
+    except RefusedError as refusal:
+        reason = f" ({refusal})"
+        # A bot that may not add people can still join, but must not create a stream for itself.
+        with suppress(RefusedError):
+            api.call("GET", "get_stream_id", stream=name)
+            subscribe(api, name, description, people[:1])
+    for stream in subscriptions(api):
+        if stream["name"].lower() == name.lower():
+            return int(stream["stream_id"])
+    raise SetupError(
+        f"The bot can neither join nor create the stream “{name}”{reason}. Create that stream "
+        "in Zulip and subscribe the bot, or name another under `zulip: intake:` in config.yaml."
+    )

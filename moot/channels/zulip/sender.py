@@ -1,0 +1,172 @@
+"""From the feed to Zulip: what goes next, and where."""
+
+import logging
+import time
+from collections import deque
+
+from moot.channels.messages import Desk, Feed, Outgoing
+from moot.channels.zulip.api import Api, RateLimitError
+from moot.channels.zulip.courier import Courier, Letter
+from moot.channels.zulip.ledger import CHANNEL, Address, Ledger
+from moot.channels.zulip.notices import Notices
+from moot.channels.zulip.organisation import Organisation
+from moot.channels.zulip.places import Opening, Place, Places
+from moot.channels.zulip.progress import ProgressBoard
+from moot.channels.zulip.splitting import compose
+from moot.errors import explain
+
+log = logging.getLogger(__name__)
+
+# Replies may overtake other posts, so each kind has its own place in the feed.
+_POSTS_DONE, _REPLIES_DONE = f"{CHANNEL}:posts-done", f"{CHANNEL}:replies-done"
+_UNREPORTED = f"{CHANNEL}:unreported"
+_POLL_SECONDS = 0.05
+_DESK_POLL_SECONDS = 1.0
+_POSTS_A_REPLY_WAITS_FOR = 3
+# Shares of the rate limit that are kept back: from posts for replies, from progress for both.
+_KEPT_FROM_POSTS, _KEPT_FROM_PROGRESS = 0.25, 0.5
+_OWN_TOPIC = "moot"
+
+
+class Sender:
+    def __init__(
+        self,
+        api: Api,
+        ledger: Ledger,
+        organisation: Organisation,
+        places: Places,
+        desk: Desk,
+        feed: Feed,
+        progress_seconds: float,
+    ) -> None:
+        self._api = api
+        self._ledger = ledger
+        self._organisation = organisation
+        self._places = places
+        self._desk = desk
+        self._feed = feed
+        self._courier = Courier(api, ledger, organisation.bot.id, self._report_refusal)
+        self._notices = Notices(ledger)
+        self._board = ProgressBoard(api, ledger, places, progress_seconds)
+        self._progress_seconds = min(progress_seconds, _DESK_POLL_SECONDS)
+        self._intake = Address(stream=organisation.intake, topic=_OWN_TOPIC)
+        self._posts: deque[Outgoing] = deque()
+        self._replies: deque[Outgoing] = deque()
+        self._read = min(ledger.number(_POSTS_DONE), ledger.number(_REPLIES_DONE))
+        self._next_progress = self._next_report = 0.0
+        self._was_limited = False
+
+    def step(self) -> float:
+        """Do the most urgent thing. Returns the seconds to wait before the next step."""
+        self._report_delivery()
+        try:
+            if letter := self._courier.in_flight():
+                return self._courier.advance(letter)
+            if opening := self._places.unfinished():
+                self._places.open(self._api, opening)
+            if letter := self._next_letter():
+                self._courier.accept(letter)
+                return 0
+        except RateLimitError:
+            self._was_limited = True
+            raise
+        return _POLL_SECONDS
+
+    def _next_letter(self) -> Letter | None:
+        self._read_feed()
+        scarce = self._api.allowance < _KEPT_FROM_POSTS
+        if self._replies:
+            ahead = sum(post.seq < self._replies[0].seq for post in self._posts)
+            if not ahead or ahead > _POSTS_A_REPLY_WAITS_FOR or scarce or self._was_limited:
+                return self._letter(self._replies[0], _REPLIES_DONE)
+            return self._letter(self._posts[0], _POSTS_DONE)
+        if scarce:
+            return None
+        if notice := self._notices.first():
+            return notice
+        if self._posts:
+            return self._letter(self._posts[0], _POSTS_DONE)
+        self._was_limited = False
+        if self._api.allowance < _KEPT_FROM_PROGRESS or time.monotonic() < self._next_progress:
+            return None
+        self._next_progress = time.monotonic() + self._progress_seconds
+        try:
+            running = self._desk.progress()
+        except Exception as error:
+            log.debug("No progress to be had: %s", explain(error))
+            return None
+        return self._board.update(running)
+
+    def _read_feed(self) -> None:
+        while entries := self._feed.feed(self._read):
+            for entry in entries:
+                if entry.channel == CHANNEL:
+                    (self._replies if entry.reply_to else self._posts).append(entry)
+            self._read = entries[-1].seq
+        for lane, key in ((self._posts, _POSTS_DONE), (self._replies, _REPLIES_DONE)):
+            while lane and lane[0].seq <= self._ledger.number(key):
+                lane.popleft()
+
+    def _letter(self, entry: Outgoing, done_key: str) -> Letter:
+        place = self._place(entry, entry.thread) if entry.thread else None
+        origin = self._ledger.origin(entry.reply_to)
+        address = origin.address if origin else place.address if place else self._intake
+        elsewhere = origin and origin.thread != entry.thread
+        footer = f"→ {self._places.link(place)}" if place and elsewhere else ""
+        mention = self._mention(place) if entry.mention else ""
+        limit = self._organisation.message_length
+        then: list[tuple[str, int | str | None]] = [(done_key, entry.seq)]
+        if entry.mention:
+            then.append((_UNREPORTED, f"{self._ledger.text(_UNREPORTED) or ''} {entry.seq}"))
+        return Letter(
+            address=address,
+            parts=tuple(compose(entry.heading, entry.body, limit, mention, footer)),
+            then=tuple(then),
+            thread=entry.thread,
+            mention=mention,
+        )
+
+    def _place(self, entry: Outgoing, thread: str) -> Place | None:
+        if place := self._places.of(thread):
+            return place
+        # A reply can overtake the entry that opens its thread.
+        first = next(
+            (each for each in (entry, *self._posts) if each.thread == thread and each.opened_by),
+            entry,
+        )
+        if first.reply_to and not first.opened_by:
+            return None
+        origin = self._ledger.origin(first.opened_by)
+        opening = Opening(thread=thread, title=first.title, asker=origin.sender if origin else None)
+        return self._places.open(self._api, opening)
+
+    def _mention(self, place: Place | None) -> str:
+        owners = self._organisation.owners
+        people = [place.asker] if place and place.asker in owners else owners
+        return " ".join(f"@**|{person}**" for person in people)
+
+    def _report_refusal(self, refused: Letter) -> Letter | None:
+        """Say in the intake that a post was lost: once a thread, unless the owner is needed."""
+        key = f"refused:{refused.thread}"
+        if refused.thread is None or (self._ledger.text(key) and not refused.mention):
+            return None
+        body = (
+            f"Zulip refused a post of thread `{refused.thread}`: {refused.refusal}\n\n"
+            f"`moot show {refused.thread}` in a terminal has the whole thread."
+        )
+        parts = compose("Not delivered", body, self._organisation.message_length, refused.mention)
+        return Letter(address=self._intake, parts=tuple(parts), then=(*refused.then, (key, 1)))
+
+    def _report_delivery(self) -> None:
+        """Tell the desk of mentions that have landed. While it is away, posting goes on."""
+        unreported = self._ledger.text(_UNREPORTED)
+        if not unreported or time.monotonic() < self._next_report:
+            return
+        try:
+            for seq in unreported.split():
+                self._desk.delivered(int(seq))
+        except Exception as error:
+            log.warning("A delivery could not be reported yet: %s", explain(error))
+            self._next_report = time.monotonic() + _DESK_POLL_SECONDS
+        else:
+            self._ledger.write({_UNREPORTED: None})
