@@ -40,6 +40,9 @@ class _Layout:
         self._pending: list[str] = []
         self._open_lists = 0
         self._after_term = False
+        self._headings = [""]
+        """What each open definition list stands under, and last what the next line does."""
+        self._last_heading = ""
 
     def open(self, element: HtmlElement) -> bool:
         """Start an element. True if its whole content has been dealt with."""
@@ -51,9 +54,14 @@ class _Layout:
             self._open_lists += 1
         if tag in _HEADINGS and not _holds_blocks(element):
             if heading := _one_line(element).strip("¶# "):
-                self._blank()
-                self._lines += [f"# {heading}", ""]
+                self._headings[-1] = heading
+                self._write_heading()
             return True
+        if tag == "dl":
+            self._headings.append(self._headings[-1])
+        # A term with an anchor is a manual's entry, whose later paragraphs no longer name it.
+        if tag == "dt" and element.get("id") and not self._after_term:
+            self._headings[-1] = _one_line(element).partition("(")[0].strip()
         if tag == "pre":
             self._code(element)
             return True
@@ -70,6 +78,8 @@ class _Layout:
             self._open_lists -= 1
         if element.tag in _BLOCKS:
             self._break(blank=False)
+        if element.tag == "dl":
+            self._headings.pop()
         if element.tag == "dt":
             self._after_term = True
         elif element.tag in _BLOCKS and not self._open_lists:
@@ -94,7 +104,14 @@ class _Layout:
         if self._lines and self._lines[-1]:
             self._lines.append("")
 
+    def _write_heading(self) -> None:
+        if self._headings[-1] not in ("", self._last_heading):
+            self._last_heading = self._headings[-1]
+            self._blank()
+            self._lines += [f"# {self._last_heading}", ""]
+
     def _add(self, line: str) -> None:
+        self._write_heading()
         # A comment in a shell script must not pass for a heading.
         self._lines.append(f" {line}" if line.startswith("# ") else line)
         self._after_term = False

@@ -5,8 +5,10 @@ trafilatura only helps to find the element that holds the main text, and all of 
 """
 
 import re
+import warnings
 from collections import Counter
 from contextlib import suppress
+from copy import deepcopy
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -15,8 +17,9 @@ from lxml.html import HtmlElement
 
 from moot.grounding.html_lines import lines_of
 
+# Not `head`: where a page omits <body>, the parser leaves <main> and its like in there.
 _NEVER_TEXT = (
-    *("head", "title", "script", "style", "template", "noscript", "svg", "canvas", "iframe"),
+    *("title", "script", "style", "template", "noscript", "svg", "canvas", "iframe"),
     *("video", "audio", "select", "textarea", "dialog", "rt", "annotation"),
 )
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "complementary"}
@@ -121,9 +124,11 @@ def _declared_main(root: HtmlElement) -> HtmlElement | None:
 
 def _inferred_main(root: HtmlElement) -> HtmlElement:
     """The smallest element around the article, unless that leaves much of the prose outside."""
-    import trafilatura
+    # Its downloader, which moot does not use, complains on import about a missing proxy library.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+    from trafilatura import extract
 
-    article = _squeezed(trafilatura.extract(root, fast=True, include_comments=False) or "")
+    article = _squeezed(extract(deepcopy(root), fast=True, include_comments=False) or "")
     weights: Counter[HtmlElement] = Counter()
     for element in root.iter():
         text = _squeezed(element.text or "")

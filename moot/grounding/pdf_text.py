@@ -29,7 +29,9 @@ def read_pdf(data: bytes) -> tuple[str, str]:
         raise MootError("The PDF holds no text. If it is a scan, run it through OCR first.")
     if not title.strip() or _NO_TITLE.fullmatch(title):
         title = first_line
-    return shorten(title, 150), "\f".join(unwrap("\n".join(page)) for page in pages)
+    text = "\f".join(unwrap("\n".join(page)) for page in pages)
+    # Only a form feed shows that a text has pages, so a single page ends with one.
+    return shorten(title, 150), text if len(pages) > 1 else f"{text}\f"
 
 
 def _extract(data: bytes) -> tuple[str, list[str]]:

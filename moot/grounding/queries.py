@@ -20,7 +20,7 @@ _TERM = re.compile(
 )
 _CLITIC = re.compile(r"\b\w+n['’]t\b|['’](?:s|re|ve|d|ll|m)\b|\b(?:[cdjlmnst]|qu)['’]", re.I)
 _CHINESE_FRAME = re.compile(
-    "为什么|什么时候|是什么|什么|怎么样|怎么|怎样|如何|多少|哪[些个里一年]?|是否|请问|应该|可以"
+    "为什么|什么时候|什么|怎么样|怎么|怎样|如何|多少|哪[些个里一年]?|是否|请问|应该|可以"
     "|(?<!目)的|[是吗呢了谁]|(?<!共)和(?!平)"
 )
 _FRAME_WORDS = """
@@ -29,6 +29,10 @@ _FRAME_WORDS = """
     instead just know known like look main make mean need own please pros cons really recommend
     say says should show someone still suggest summarise summarize tell thing things think
     today use used using versus vs want way whether worth
+    gibt viel viele weshalb wieso welchem welchen wofür woher combien comment pourquoi quand
+    quelles quels quoi cómo cuál cuáles cuándo cuánta cuántas cuánto cuántos dónde quién qual
+    quale quali quando quanti quanto perché quais quem onde hoeveel waarom wanneer welke
+    какая какие какой какое когда кто почему сколько где
 """
 _FRAME = frozenset(_FRAME_WORDS.split())
 _MOST_TERMS = 6
@@ -80,7 +84,13 @@ def keyword_queries(question: str, language: str) -> list[tuple[str, ...]]:
     for match in _TERM.finditer(prose):
         term, key = match[0], match[0].casefold()
         frequency = frequencies.get(key, 1e-6)
-        opens_sentence = prose[: match.start()].rstrip()[-1:] in ("", ".", "?", "!", ":")
+        opens_sentence = prose[: match.start()].rstrip(' \n\t¿¡"“(*-')[-1:] in (
+            "",
+            ".",
+            "?",
+            "!",
+            ":",
+        )
         is_name = not prose.isupper() and (
             term[1:] != term[1:].lower()
             or (term[0].isupper() and not opens_sentence and term != "I")

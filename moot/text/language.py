@@ -7,8 +7,9 @@ from functools import cache
 from math import log10
 
 _SAMPLE = 2000
-_NOT_PROSE = re.compile(r"https?://\S+|`[^`]*`")
-_WORD = re.compile(r"[^\W\d_]+")
+_NOT_PROSE = re.compile(r"https?://[!-~]+|`[^`]*`|[a-z\d]+(?:[._/][a-z\d]+)+|[a-z]*\d[a-z\d]*")
+# Indic and Thai vowel signs are no word characters to `re`.
+_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963\u0970-\u0e7f])+")
 _ONLY_ENGLISH = re.compile(
     r"\b(?:the|and|what|which|how|why|when|where|who|does|did|should|with|that|this|from)\b"
 )
@@ -24,7 +25,7 @@ _CLEAR = 3.0
 
 def language_of(text: str) -> str:
     """An ISO 639 code. Short or technical text is English unless the evidence is clear."""
-    prose = _NOT_PROSE.sub(" ", unicodedata.normalize("NFC", text[:_SAMPLE])).casefold()
+    prose = _NOT_PROSE.sub(" ", unicodedata.normalize("NFC", text[:_SAMPLE]).casefold())
     found = _WORD.findall(prose)
     if not found or len(_ONLY_ENGLISH.findall(prose)) >= max(2, len(found) / 8):
         return "en"
@@ -53,7 +54,11 @@ def _by_script(prose: str, found: list[str]) -> str | None:
     if kana + han > latin:
         return "ja" if kana > han / 10 else "zh"
     other = [word for word in found if len(word) > 1 and "\u0370" <= word[0] < "\u1e00"]
-    return _guesses(" ".join(other))[0] if len(other) > latin / 2 else None
+    if len(other) <= latin / 2:
+        return None
+    guesses = _guesses(" ".join(other))
+    likeliest = max(guesses, key=lambda language: _lead_over_english(other, language))
+    return likeliest if _lead_over_english(other, likeliest) >= _CLEAR else guesses[0]
 
 
 def _by_words(prose: str, found: list[str]) -> str:
@@ -65,13 +70,13 @@ def _by_words(prose: str, found: list[str]) -> str:
     unknown = sum(word not in english for word in found)
     if len(found) >= 12 and unknown > 0.6 * len(found) and not word_frequencies(guesses[0]):
         return guesses[0]
+    best = max(guesses, key=lambda language: _lead_over_english(found, language))
+    return best if _lead_over_english(found, best) >= _CLEAR else "en"
 
-    def lead_over_english(language: str) -> float:
-        listed = word_frequencies(language)
-        return sum(log10(listed.get(w, _UNLISTED) / english.get(w, _UNLISTED)) for w in found)
 
-    best = max(guesses, key=lead_over_english)
-    return best if word_frequencies(best) and lead_over_english(best) >= _CLEAR else "en"
+def _lead_over_english(found: list[str], language: str) -> float:
+    listed, english = word_frequencies(language), word_frequencies("en")
+    return sum(log10(listed.get(w, _UNLISTED) / english.get(w, _UNLISTED)) for w in found)
 
 
 def _guesses(text: str) -> list[str]:

@@ -6,6 +6,8 @@ from html.parser import HTMLParser
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 _WEB = re.compile(r"https?://", re.IGNORECASE)
@@ -47,7 +49,9 @@ def find_urls(markdown: str) -> list[str]:
     """Each http(s) address that a Markdown reader would link, once, in order. Code has none."""
     # Without this, a footnote that holds only an address would parse as an unused definition.
     source = _FOOTNOTE_LABEL.sub(" ", markdown)
-    tokens = _VerbatimMarkdown("commonmark").enable(["table", "strikethrough"]).parse(source)
+    parser = _VerbatimMarkdown("commonmark").enable(["table", "strikethrough"])
+    parser.inline.ruler.before("emphasis", "bare_url", _keep_bare_url_whole)
+    tokens = parser.parse(source)
     return list(dict.fromkeys(url for url in _urls_in(tokens) if _WEB.match(url)))
 
 
@@ -75,6 +79,17 @@ def same_page_key(url: str) -> str:
     return f"{place}{path}?{query}" if query else f"{place}{path}"
 
 
+def _keep_bare_url_whole(state: StateInline, silent: bool) -> bool:
+    """An inline rule that keeps the underscores of `/__init__.py` from becoming emphasis."""
+    scheme = re.search(r"https?$", state.pending[-5:], re.IGNORECASE)
+    match = scheme and _BARE.match(state.src, state.pos - len(scheme[0]), state.posMax)
+    if silent or not match or (end := match.start() + len(_trimmed(match[0]))) <= state.pos:
+        return False
+    state.pending += unescapeAll(state.src[state.pos : end])
+    state.pos = end
+    return True
+
+
 def _urls_in(tokens: list[Token]) -> Iterator[str]:
     inside_link = False
     for token in tokens:
@@ -96,12 +111,16 @@ def _urls_in(tokens: list[Token]) -> Iterator[str]:
 def _bare_urls(text: str) -> Iterator[str]:
     position = 0
     while match := _BARE.search(text, position):
-        url = _balanced(match.group()).rstrip(_TRAILING)
+        url = _trimmed(match[0])
         position = match.start() + len(url)
         if re.match(r"https?://[\w\[]", url, re.IGNORECASE):
             yield url
         elif url.lower().startswith("www."):
             yield f"http://{url}"
+
+
+def _trimmed(candidate: str) -> str:
+    return _balanced(candidate.partition("**")[0]).rstrip(_TRAILING)
 
 
 def _balanced(url: str) -> str:

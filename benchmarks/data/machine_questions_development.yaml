@@ -1,0 +1,164 @@
+# Model-written and model-labelled. The check was developed on these.
+# `machine`: a good answer depends on the asker's own computer. `other`: it does not.
+machine:
+  - Which of my installed models should be the critic?
+  - Can I run a 70B at a usable speed?
+  - Is Q4_K_M or Q8_0 the better choice for me?
+  - Would a second graphics card help?
+  - How many parallel jobs should I give make?
+  - Why is everything so sluggish when Chrome is open?
+  - Is this box good enough for Blender?
+  - What should shared_buffers be for the Postgres I am about to set up?
+  - Do I have room for the full Wikipedia dump?
+  - Should I use Vulkan or ROCm?
+  - How long would it take to transcribe 40 hours of interviews offline?
+  - Can I play Cyberpunk 2077?
+  - What is the biggest thing I could fine-tune overnight?
+  - Is it time for an upgrade?
+  - What are the specs?
+  - Wie viel Arbeitsspeicher habe ich?
+  - Läuft Gemma bei mir flüssig?
+  - Mon ordinateur est-il assez puissant pour le montage vidéo ?
+  - ¿Puedo ejecutar Stable Diffusion?
+  - 我的电脑能跑多大的语言模型？
+  - Сколько у меня ядер в процессоре?
+  - Why are the fans so loud?
+  - How many tokens a second should I expect?
+  - Am I better off renting a cloud instance or using what I already own?
+  - Will three Windows guests under KVM be too much?
+  - Why does the panel take ten minutes to answer?
+  - Could we host Jellyfin and Nextcloud side by side?
+  - Does my chip support AVX-512?
+  - How big a dataset can pandas load before it falls over?
+  - Which PyTorch wheel do I need?
+  - whats the best quantizaton for me
+  - Is 128k of context realistic?
+  - How much is left on the drive?
+  - Would compiling Chromium finish before lunch?
+  - How many gunicorn workers make sense?
+  - Is there any point in enabling flash attention?
+  - Can the whole index be held in core, or will it page?
+  - What would be the cheapest way to double generation speed?
+  - Which version of Ubuntu is this?
+  - Is 4K video editing going to stutter?
+  - Would gpt-oss-120b load at all?
+  - How much swap should I configure?
+  - Is my GPU actually being used?
+  - Could this old thing serve as a NAS for the family?
+  - Which bench should I pick?
+  - What size of LLM is sensible for a mini PC like mine?
+  - Can I train a small image classifier without paying for Colab?
+  - Should I buy another 32 GB or a bigger SSD first?
+  - Why does Rust take so long to compile for me?
+  - Is Elasticsearch going to be happy with what I have?
+  - How many Minecraft players could I host?
+  - What -j value should I pass to ninja?
+  - Are there enough cores for two panels at once?
+  - Does the iGPU beat the CPU at prompt processing?
+  - Will Android Studio and an emulator be bearable?
+  - Am I on ARM or Intel?
+  - Is there space to keep five years of raw photos?
+  - What would an hour of full load cost me in electricity?
+  - Would Windows 11 be supported?
+  - Can I get away with DuckDB on a billion rows, or do I need a cluster?
+  - Which speech recogniser would keep up in real time?
+  - What is holding my setup back the most?
+  - How large a context window can I afford?
+  - Is a mixture of experts a better fit for me than a dense network?
+  - Should I switch llama.cpp to a different backend?
+  - How hot is too hot under sustained load?
+  - Would ZFS deduplication be a mistake here?
+  - Is it worth trying to generate images locally?
+  - How long will indexing 10,000 PDFs take?
+  - What can I delete to free up the most?
+  - Reicht meine Grafikkarte für Flux?
+  - Wie viele virtuelle Maschinen schafft die Kiste?
+  - Combien de mémoire vive me reste-t-il ?
+  - ¿Mi portátil aguanta un servidor de Plex?
+  - 这台机器适合做视频剪辑吗？
+  - このパソコンで動画編集はできますか
+  - Il mio computer può far girare un LLM?
+  - Is speculative decoding worth turning on?
+  - Could I drive three external monitors?
+  - Should the quantised 27B or the full-precision 8B be my daily driver?
+other:
+  - Why did the Western Roman Empire fall?
+  - Does intermittent fasting lower blood pressure?
+  - What is the default page size in SQLite?
+  - How does PostgreSQL's VACUUM differ from VACUUM FULL?
+  - Should I pay off my mortgage early or invest?
+  - What does Python's functools.lru_cache do?
+  - Which heat pump suits a 1930s semi-detached house?
+  - Is there demand for a subscription app for allotment gardeners?
+  - How do I train for a first marathon in six months?
+  - What are the legal risks of scraping public profiles in the EU?
+  - Who won the Nobel Peace Prize in 1964?
+  - How does the immune system recognise a virus?
+  - What caused the 2008 financial crisis?
+  - Is nuclear power cheaper than offshore wind?
+  - Warum ist der Himmel blau?
+  - Quelle est la meilleure saison pour visiter le Japon ?
+  - ¿Cuál es la capital de Perú?
+  - 长城是什么时候修建的？
+  - How should we price our consulting work?
+  - What is the evidence for a four-day working week?
+  - Which sourdough flour gives the most open crumb?
+  - What is the difference between TCP and UDP?
+  - How do I get my toddler to sleep through the night?
+  - Should our team adopt trunk-based development?
+  - What did I decide about the kitchen renovation?
+  - Is it safe to freeze cooked rice?
+  - How does a washing machine balance its drum?
+  - What is the business model of Costco?
+  - Why is inflation slowing in the euro area?
+  - How many points did the Panthers defense surrender?
+  - Which licence should I choose for a small open-source library?
+  - What are the main criticisms of Rawls's theory of justice?
+  - How can a token economy in a game avoid inflation?
+  - What is the best way to learn Portuguese as an adult?
+  - Can I run a bakery from home in Scotland?
+  - Should we install solar panels this year?
+  - How does git rebase differ from merge?
+  - What do my notes say about the Lisbon trip?
+  - When is WAL mode a bad idea in SQLite?
+  - Why do cats purr?
+  - How did the printing press change religion in Europe?
+  - Does creatine improve cognition in older adults?
+  - What is the maximum length of a string in SQLite?
+  - What isolation level does PostgreSQL use by default?
+  - Is it better to rent or buy in Lisbon right now?
+  - How are Python dictionaries ordered?
+  - What would it take to open a climbing gym in a town of 40,000?
+  - Who are the main competitors to Duolingo?
+  - What does the GDPR require of a newsletter sign-up form?
+  - How do octopuses change colour?
+  - Should I learn the cello or the viola at 45?
+  - What is the speed of sound in water?
+  - Why did Nokia lose the phone market?
+  - Are standing desks good for your back?
+  - What is the fastest way to pay down credit card debt?
+  - How do I write a good eulogy?
+  - What happened at the Council of Trent?
+  - Is organic farming better for biodiversity?
+  - How does public-key encryption work?
+  - Which board game mechanics keep new players coming back?
+  - What are the arguments for and against a land value tax?
+  - Should we move the company to a remote-first policy?
+  - How reliable is eyewitness testimony?
+  - What did we agree with the landlord about the deposit?
+  - How tall can a timber building be?
+  - What makes a REST API idempotent?
+  - How much protein do I need each day?
+  - When is the best time to prune apple trees?
+  - Is a master's degree in statistics worth the cost?
+  - What were Tesla's contributions to alternating current?
+  - How does the Standard Model explain mass?
+  - Can I take ibuprofen with paracetamol?
+  - How should I structure a performance review for a junior designer?
+  - Why do leaves turn red in autumn?
+  - Welche Folgen hatte der Dreißigjährige Krieg?
+  - Wie funktioniert eine Wärmepumpe im Winter?
+  - Pourquoi la mer est-elle salée ?
+  - ¿Quién escribió Cien años de soledad?
+  - 喝绿茶对健康有什么好处？
+  - Hoe is de Afsluitdijk gebouwd?
