@@ -39,10 +39,11 @@ def search(
         if not folder.expanduser().is_dir():
             raise UsageError(f"{folder} is not a folder. Give --notes the folder with your notes.")
     places = Places.from_environment()
-    settings = load_settings(places).notes
-    folders = notes or list(settings.folders)
+    config = load_settings(places)
+    settings, vault = config.notes, config.vault or places.default_vault
+    folders = notes or [*([vault] if vault.is_dir() else []), *settings.folders]
     if not folders:
-        raise UsageError("There is no folder to search. Name one with --notes DIR.")
+        raise UsageError("There are no notes yet. Name a folder to search with --notes DIR.")
 
     ranker = Ranker(settings, threads=min(os.cpu_count() or 1, 8))
     index = NotesIndex(places.notes_index, settings, ranker)

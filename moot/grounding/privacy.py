@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import Stemmer
 
 from moot.grounding.keywords import without_accents
-from moot.text.language import language_of
+from moot.text.language import language_of, word_frequencies
 from moot.text.words import STOPWORDS
 
 # Frequencies are on the Zipf scale: 3 is once in a million words, and 6 once in a thousand.
@@ -26,6 +26,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _TOKEN = re.compile(rf"\d+(?:[.,'’]\d+)+|[^\W_{_UNSPACED}]+")
 _PART = re.compile(r"\d+|[A-Z]+(?![^\W\dA-Z])|[^\W\d][^\W\dA-Z]*")
+_THOUSANDS = re.compile(r"\d{1,3}(?:[.,'’]\d{3})+")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])\W*$")
 
 
@@ -111,7 +112,7 @@ def _words(text: str) -> Iterator[tuple[str, bool]]:
         word = match.group()
         before = text[max(0, match.start() - 6) : match.start()]
         yield word, bool(_SENTENCE_START.search(before))
-        if len(parts := _PART.findall(word)) > 1:
+        if len(parts := _PART.findall(word)) > 1 and not _THOUSANDS.fullmatch(word):
             yield from ((part, False) for part in parts if len(part) > 2)
 
 
@@ -145,10 +146,6 @@ def _frequency(key: str, languages: set[str]) -> float:
 @cache
 def _frequencies(language: str) -> dict[str, float]:
     """The language's words down to one in a million, by their keys."""
-    import wordfreq
-
-    if language not in wordfreq.available_languages("small"):
-        return {}
-    shares = wordfreq.get_frequency_dict(language, "small")
-    # The list runs from common to rare, so of two words with one key the commoner is kept.
-    return {_key(word): math.log10(share) + 9 for word, share in reversed(shares.items())}
+    # Of two words with one key, the commoner comes later and is kept.
+    shares = sorted(word_frequencies(language).items(), key=lambda entry: entry[1])
+    return {_key(word): math.log10(share) + 9 for word, share in shares}

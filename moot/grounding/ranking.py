@@ -1,6 +1,5 @@
 """How much a passage bears on a question, judged by its words and by its meaning."""
 
-import gc
 import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -12,7 +11,7 @@ from moot.errors import MootError
 from moot.evidence.records import Excerpt
 from moot.grounding.keywords import KeywordTable, Scores, hashed_terms
 from moot.grounding.notes.settings import NotesSettings
-from moot.models.encoders import load_cross_encoder, load_embedder
+from moot.models.encoders import load_cross_encoder, load_embedder, release_memory
 from moot.text.language import language_of
 
 if TYPE_CHECKING:
@@ -125,7 +124,7 @@ class Ranker:
         with self._lock:
             self._embedder.forget()
             self._reranker.forget()
-        gc.collect()
+        release_memory()
 
     def _reranker_for(self, texts: Sequence[str]) -> "CrossEncoder | None":
         languages = self._settings.reranker_languages
@@ -142,7 +141,7 @@ class _Lazy(Generic[_Model]):
     """A model that is tried once, so that being offline delays one query and not each."""
 
     def __init__(
-        self, name: str | None, load: Callable[[str], _Model], failed: Callable[[MootError], None]
+        self, name: str, load: Callable[[str], _Model], failed: Callable[[MootError], None]
     ) -> None:
         self._name, self._load, self._failed = name, load, failed
         self._model: _Model | None = None

@@ -1,5 +1,7 @@
 """Loading the small models that embed, rerank and check text."""
 
+import ctypes
+import gc
 import logging
 from collections.abc import Callable
 from pathlib import Path
@@ -26,7 +28,16 @@ def load_embedder(name: str, threads: int) -> "SentenceTransformer":
 def load_cross_encoder(name: str, threads: int) -> "CrossEncoder":
     from sentence_transformers import CrossEncoder
 
-    return _load(CrossEncoder, name, threads, "float32")
+    model: CrossEncoder = _load(CrossEncoder, name, threads, "float32")
+    return model
+
+
+def release_memory() -> None:
+    """Give the system back the memory of models that nothing refers to any more."""
+    gc.collect()
+    # glibc would keep a tokeniser's many small blocks, some 400 MB, for this process to reuse.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _load(kind: Callable[..., _Model], name: str, threads: int, dtype: str) -> _Model:

@@ -94,12 +94,19 @@ def _as_labelled(data: bytes, declared: str | None) -> str | None:
 
 
 def _as_utf16(data: bytes) -> list[str]:
-    """In the right byte order, spaces and line ends come out as ASCII."""
+    """Only in the right byte order do spaces and line ends come out as such."""
     readings = [data.decode(order, "replace") for order in ("utf-16-le", "utf-16-be")]
-    best = max(readings, key=lambda text: len(text.encode("ascii", "ignore")))
-    sample = "".join(best[:_SAMPLE].split())
+    return sorted(
+        filter(_is_printable, readings),
+        key=lambda text: (text.count(" ") + text.count("\n"), len(text.encode("ascii", "ignore"))),
+        reverse=True,
+    )
+
+
+def _is_printable(text: str) -> bool:
+    sample = "".join(text[:_SAMPLE].split())
     unprintable = sum(letter == "\ufffd" or not letter.isprintable() for letter in sample)
-    return [best] if unprintable * 50 <= len(sample) else []
+    return unprintable * 50 <= len(sample)
 
 
 def _as_detected(data: bytes) -> list[str]:

@@ -21,9 +21,7 @@ class Exclusions:
         self._root = root
         names = [*_NEVER_NOTES, *folders]
         self._absolute = [
-            _folded(f"{Path(name).expanduser().resolve()}/")
-            for name in names
-            if name.startswith(("/", "~/"))
+            _folded(f"{Path(name).resolve()}/") for name in names if name.startswith("/")
         ]
         self._folders = [
             _folded(name).replace("\\", "/").removeprefix("./").strip("/") for name in names

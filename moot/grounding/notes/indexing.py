@@ -26,7 +26,7 @@ _MEANINGFUL_NAME = re.compile(r"[^\W\d_]{3}|[^\x00-\x7f]")
 
 def recipe_of(settings: NotesSettings) -> str:
     """Stands for the settings that decide what is stored for a note."""
-    parts = [str(settings.embedding_model), str(settings.largest_note_mb), *settings.excluded_tags]
+    parts = [settings.embedding_model, str(settings.largest_note_mb), *settings.excluded_tags]
     return digest(*parts).hex()[:8]
 
 
@@ -42,13 +42,12 @@ class Indexer:
         for folder in folders:
             scan = Scan(folder, self._settings.excluded_folders)
             stamps = {path: f"{stamp} {self._recipe}" for path, stamp in scan.stamps.items()}
-            with self._storage.transaction() as transaction:
+            with self._storage.transaction(write=True) as transaction:
                 known = transaction.listings(folder)
-            current = {path: item for path, item in known.items() if item.stamp == stamps.get(path)}
-            # First, so that an interrupted refresh leaves nothing deleted or excluded searchable.
-            if outdated := known.keys() - current.keys():
-                anything_replaced = True
-                with self._storage.transaction(write=True) as transaction:
+                current = {p: item for p, item in known.items() if item.stamp == stamps.get(p)}
+                # First, so that an interruption leaves nothing deleted or excluded searchable.
+                if outdated := known.keys() - current.keys():
+                    anything_replaced = True
                     transaction.remove(folder, outdated)
             changed[folder] = {path: stamp for path, stamp in stamps.items() if path not in current}
             warnings += scan.warnings + [item.warning for item in current.values()]
@@ -95,8 +94,9 @@ class Indexer:
                 warning = note.warning and f"{file}: {note.warning}"
                 return self._entry(note, listing.but(warning=warning))
         except Exception as error:  # Whatever one file does to a parser, the others are indexed.
+            reason = explain(error).removeprefix(f"Could not read {file}. ")
             listing = listing.but(
-                warning=f"{file}: skipped. {explain(error)}",
+                warning=f"{file}: skipped. {reason}",
                 stamp=listing.stamp if isinstance(error, MootError) else _READ_AGAIN,
             )
         return Entry(listing, Features(recipe=self._recipe), Content(path=listing.path)), []
@@ -112,7 +112,7 @@ class Indexer:
         features = Features(
             recipe=self._recipe,
             terms=tuple(hashed_terms(f"{labels} {e.heading} {e.text}") for e in excerpts),
-            vector_keys=tuple(digest(str(self._settings.embedding_model), p) for p in passages),
+            vector_keys=tuple(digest(self._settings.embedding_model, p) for p in passages),
         )
         content = Content(
             path=listing.path,

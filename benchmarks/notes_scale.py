@@ -1,0 +1,99 @@
+"""Indexing time, memory, rescan time and query time as the notes grow.
+
+    python -m benchmarks.notes_scale xquad.en.json --notes 1000 10000
+
+Each note is a numbered heading and some sentences drawn from the XQuAD file, so no two are alike.
+Each size runs in a process of its own, on default settings.
+"""
+
+import argparse
+import multiprocessing
+import random
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import median, quantiles
+
+import psutil
+
+from benchmarks.xquad import read_xquad
+from moot.grounding.notes.index import NotesIndex
+from moot.grounding.notes.settings import NotesSettings
+from moot.grounding.ranking import Ranker
+from moot.text.sentences import split_sentences
+
+QUERIES = 100
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--notes", type=int, nargs="+", default=[1000, 10_000])
+    parser.add_argument("--sentences", type=int, default=1, help="in each note")
+    parser.add_argument("--threads", type=int, default=2)
+    arguments = parser.parse_args()
+    for count in arguments.notes:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            job = (arguments.file, count, arguments.sentences, arguments.threads)
+            print(process.submit(measure, *job).result(), flush=True)
+
+
+def measure(file: Path, count: int, sentences: int, threads: int) -> str:
+    collection = read_xquad(file)
+    questions = [
+        question.text for question in random.Random(0).sample(collection.questions, QUERIES)
+    ]
+    settings = NotesSettings()
+    ranker = Ranker(settings, threads)
+    loading = seconds(lambda: ranker.embed_passages(["Load the model."]))
+    with_model = psutil.Process().memory_info().rss
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(NotesIndex(Path(scratch, "index"), settings, ranker)) as index,
+    ):
+        folders = [write_notes(Path(scratch, "notes"), collection.paragraphs, count, sentences)]
+        indexing = seconds(lambda: index.refresh(folders))
+        rescan = seconds(lambda: index.refresh(folders))
+        first_query = seconds(lambda: index.search("Zebra", folders, 5))
+        growth = psutil.Process().memory_info().rss - with_model
+        queries = [seconds(partial(index.search, question, folders, 5)) for question in questions]
+        on_disk = sum(part.stat().st_size for part in Path(scratch, "index").iterdir())
+    if ranker.warnings:
+        raise SystemExit("\n".join(ranker.warnings))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak *= 1 if sys.platform == "darwin" else 1024
+    return (
+        f"{count} notes: model loaded in {loading:.1f} s, indexed in {indexing:.1f} s, "
+        f"unchanged rescan {rescan:.2f} s, first query {first_query * 1000:.0f} ms, "
+        f"warm query {median(queries) * 1000:.0f} ms at the median and "
+        f"{quantiles(queries, n=20)[-1] * 1000:.0f} ms at the 95th percentile, "
+        f"memory {with_model / 1e6:.0f} MB with the model and {growth / 1e6:.0f} MB more with "
+        f"the index (peak {peak / 1e6:.0f} MB), {on_disk / 1e6:.1f} MB on disk"
+    )
+
+
+def write_notes(folder: Path, paragraphs: list[str], count: int, sentences: int) -> Path:
+    pool = [sentence for paragraph in paragraphs for sentence in split_sentences(paragraph)]
+    chance = random.Random(0)
+    for number in range(count):
+        note = folder / str(number // 100) / f"{number}.md"
+        note.parent.mkdir(parents=True, exist_ok=True)
+        body = " ".join(chance.sample(pool, sentences))
+        note.write_text(f"---\ntags: [sample]\n---\n# {number}\n\n{body}\n", encoding="utf-8")
+    return folder
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,176 @@
+"""Notes as Obsidian keeps them, and as people save them."""
+
+import json
+import os
+
+import pytest
+
+NOTE = "---\ntitle: Heating\n---\n# Café\n\nThe boiler cost €900 – “a bargain”,\nsaid Zoë.\n"
+PDF_WITH_TEXT_ON_PAGE_TWO = """%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R 4 0 R]/Count 2/MediaBox[0 0 300 300]>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R>> endobj
+4 0 obj <</Type/Page/Parent 2 0 R/Contents 5 0 R/Resources<</Font<</F 6 0 R>>>>>> endobj
+5 0 obj <</Length 45>> stream
+BT /F 9 Tf 20 150 Td (Bleed the boiler.)Tj ET
+endstream endobj
+6 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica>> endobj
+trailer <</Root 1 0 R>>
+"""
+
+
+def test_a_pdf_is_searched_and_cited_by_page(vault):
+    vault.write("Manual.PDF", PDF_WITH_TEXT_ON_PAGE_TWO)
+    [hit] = vault.search("boiler")
+    assert (hit.title, hit.excerpt.page, hit.excerpt.text) == ("Manual", 2, "Bleed the boiler.")
+
+
+def test_a_note_is_found_by_its_name_title_aliases_and_tags(vault):
+    front = "title: Warmth\naliases: [Furnace, Old Betsy]\ntags: [house]"
+    vault.write("Boiler.md", f"---\n{front}\n---\nServiced in March by [[Jo Smith|the plumber]].")
+    for query in ("boiler", "warmth", "betsy", "house", "plumber"):
+        [hit] = vault.search(query)
+        assert (hit.title, hit.excerpt.text) == ("Warmth", "Serviced in March by the plumber.")
+
+
+@pytest.mark.parametrize(
+    ("front", "date"),
+    [
+        ("moot_thread: ab12\ndate: 2025-03-04", "2025-03-04"),
+        ("moot_thread: ab12\ndate: '2025-03-04'\nbroken: [", "2025-03-04"),
+        ("moot_thread: ab12", "an unknown date"),
+        ("date: 2025-03-04", None),
+    ],
+)
+def test_a_filed_conclusion_is_labelled_as_panel_output(vault, front, date):
+    vault.write("a.md", f"---\n{front}\n---\nA boiler.")
+    assert [hit.panel_output_of for hit in vault.search("boiler")] == [date]
+
+
+def test_hidden_folders_drawings_and_other_files_are_left_out_silently(vault):
+    for path in (".obsidian/a.md", ".trash/a.md", "x/._a.md", "a.excalidraw.md", "a.py", "a.txt"):
+        vault.write(path, "A boiler.")
+    assert vault.refresh() == []
+    assert vault.paths("boiler") == ["a.txt"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a.sync-conflict-20250102-030405-ABCDEFG.md",
+        "a (Jo's conflicted copy 2025-01-02).md",
+        "a (Conflicted copy laptop 202501020304).md",
+    ],
+)
+def test_a_sync_conflict_is_skipped_by_name(vault, name):
+    vault.write("Conflict resolution.md", "A boiler.")
+    vault.write(name, "A boiler.")
+    [warning] = vault.refresh()
+    assert name in warning
+    assert vault.paths("boiler") == ["Conflict resolution.md"]
+
+
+@pytest.mark.parametrize(
+    "rule", ["hr", "Work/HR", "./work/hr/", "Work\\HR", "H?", "{vault}/Work/HR"]
+)
+def test_an_excluded_folder_leaves_the_index_and_no_link_brings_it_back(vault, rule):
+    secret = vault.write("Work/HR/pay/a.md", "A boiler.")
+    vault.write("Work/HRM/a.md", "A boiler.")
+    (vault.folder / "link.md").symlink_to(secret)
+    (vault.folder / "shortcut").symlink_to(secret.parent)
+    assert len(vault.paths("boiler")) == 2
+    vault.configure(excluded_folders=(rule.format(vault=vault.folder),))
+    assert vault.paths("boiler") == ["Work/HRM/a.md"]
+
+
+def test_the_files_excluded_in_obsidian_are_excluded_here(vault):
+    vault.write(".obsidian/app.json", json.dumps({"userIgnoreFilters": ["Old/", "/draft\\d/"]}))
+    for path in ("Old/a.md", "x/draft1.md", "Older/a.md"):
+        vault.write(path, "A boiler.")
+    assert vault.paths("boiler") == ["Older/a.md"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "---\ntags: [house, Private]\n---\nA boiler.",
+        "---\nTags:\n  - private/health\n---\nA boiler.",
+        "---\ntags: house, private\n---\nA boiler.",
+        "---\ntags: #private\n---\nA boiler.",
+        "---\ntags: [private\n---\nA boiler.",
+        "---\ntitle: a: b\ntags:\n- house\n- private\n---\nA boiler.",
+        "---\ntags: private\n\nA boiler.",
+        "A boiler. #private",
+        "A boiler. %% #private %%",
+    ],
+)
+def test_a_note_with_an_excluded_tag_is_never_stored(vault, note):
+    vault.configure(excluded_tags=("#private",))
+    vault.write("a.md", note)
+    assert vault.paths("boiler") == []
+    assert b"boiler" not in (vault.index_directory / "data.mdb").read_bytes()
+
+
+def test_what_only_resembles_an_excluded_tag_excludes_nothing(vault):
+    vault.configure(excluded_tags=("private",))
+    vault.write("a.md", "A private boiler, #privateer, `#private`, [[#private]], [x](#private).")
+    assert vault.paths("boiler") == ["a.md"]
+
+
+def test_excluding_a_tag_removes_notes_that_were_indexed_before(vault):
+    vault.write("a.md", "A boiler. #private")
+    assert vault.paths("boiler") == ["a.md"]
+    vault.configure(excluded_tags=("private",))
+    assert vault.paths("boiler") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", NOTE.encode("utf-16")),
+        ("a.md", NOTE.encode("utf-16-le")),
+        ("a.md", NOTE.encode("cp1252")),
+        ("a.md", NOTE.encode("utf-8-sig")),
+        ("a.md", NOTE.replace("\n", "\r\n")),
+        ("a.md", NOTE.replace("title: Heating", "title: Heating\ndate: 2025-99-99\nx: [")),
+        ("A.MD", NOTE),
+        ("Mes idées/été 2025 (1).md", NOTE),
+        ("/".join(["long" * 50] * 3) + ".md", NOTE),
+    ],
+    ids=["utf-16", "no-bom", "cp1252", "bom", "crlf", "bad-yaml", "capitals", "accents", "long"],
+)
+def test_a_note_gives_the_same_passage_however_it_was_saved(vault, name, content):
+    vault.write(name, content)
+    [hit] = vault.search("boiler")
+    assert (hit.path, hit.title, hit.excerpt.heading) == (name, "Heating", "Café")
+    assert hit.excerpt.text == "The boiler cost €900 – “a bargain”, said Zoë."
+
+
+def test_bad_files_are_named_at_every_refresh_and_stop_nothing(vault):
+    vault.configure(largest_note_mb=0.01)
+    vault.write("good.md", "A boiler.")
+    vault.write("empty.md", "")
+    vault.write("binary.md", bytes(range(256)) * 8)
+    vault.write("huge.md", "A boiler. " * 2000)
+    vault.write("torn.pdf", b"%PDF-1.7\nnothing more")
+    vault.write("typo.md", "---\ntitle: [\n---\nA roof.")
+    vault.write(".obsidian/app.json", "{")
+    os.mkfifo(vault.folder / "pipe.md")
+    for link, target in {"loop": ".", "up": "..", "self.md": "self.md", "dead.md": "no"}.items():
+        (vault.folder / link).symlink_to(target)
+    warnings = vault.refresh()
+    named = {warning.removeprefix(f"{vault.folder}/").partition(":")[0] for warning in warnings}
+    assert named == {
+        *("binary.md", "huge.md", "torn.pdf", "typo.md", ".obsidian/app.json"),
+        *("pipe.md", "loop", "up", "self.md", "dead.md"),
+    }
+    assert vault.refresh() == warnings
+    assert vault.paths("boiler") == ["good.md"]
+
+
+def test_a_linked_folder_is_read_once(vault, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere" / "a.md").write_text("A boiler.")
+    for link in ("first", "second"):
+        (vault.folder / link).symlink_to(tmp_path / "elsewhere")
+    assert vault.paths("boiler") == ["first/a.md"]
