@@ -15,13 +15,13 @@ _VALUE = re.compile(rf"(?:\s*=\s*|:?\s+|:)[{QUOTES}]?(?P<value>\w(?:[^\s{QUOTES}
 _VALUE_OF_A_SWITCH = re.compile(r"\s*=|\s+(?:on|off|yes|no|true|false)\W*$", re.IGNORECASE)
 _TOKEN = re.compile(
     rf"""
-      (?P<ticks>`+)[^`]+(?P=ticks)
+      (?<!`)(?P<ticks>`++)[^`]++(?P=ticks)
     | (?<!\w)["“”„«][^"“”„«»]*["“”»](?!\w)
-    | (?<!\w)['‘][^'‘’\n]*['’](?!\w)
+    | (?<!\w)['‘](?!\d)[^'‘’\n]*['’](?!\w)
     | https?://\S+
     | (?<!\S)[–—]\w[^–—\n]*\w[–—](?=[\s,.;?]|$)  # an aside —like this one— is prose
     | (?P<dash>(?<![\w/={HYPHENS}])[{HYPHENS}]{{2,3}} | (?<![^\s?])[{HYPHENS}])
-      (?P<name>[a-zA-Z]\w*(?:[{HYPHENS}]\w+)*)
+      (?P<name>(?i:no\s+(?:web|context)\b) | [a-zA-Z]\w*(?:[{HYPHENS}]+\w+)*)
     """,
     re.VERBOSE,
 )

@@ -42,7 +42,7 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff\ud800-\
 _DIRECTION_MARKS = "\u200e\u200f"
 # The line above the fence is translated, so only its mention and its link are relied on.
 _QUOTE_REPLY = re.compile(
-    r"^(?:[^\n]{0,40}@_\*\*[^\n]*\]\([^\n]*\n+)?(?P<fence>`{3,}|~{3,}) ?quote *\n"
+    r"^(?:[^\n]{0,40}@_\*\*[^\n]{0,200}\]\([^\n]*+\n++)?(?P<fence>`{3,}|~{3,}) ?quote *\n"
     r".*?^(?P=fence) *$",
     re.MULTILINE | re.DOTALL,
 )

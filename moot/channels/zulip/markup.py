@@ -14,7 +14,8 @@ _ZERO_WIDTH_SPACE = "\u200b"
 _UNSENDABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 # Zulip has no escapes, so an invisible character parts each trigger from what completes it.
 _TRIGGER = re.compile(r"@(?=_?\*)|#(?=\*\*)|<(?=time:)|!(?=\[)|\\(?=`)")
-_FENCE = re.compile(r"\s*(?P<fence>`{3,20}|~{3,})[ {.]*(?P<language>[\w+#-]{0,20})[^`]*")
+_FENCE = re.compile(r"\s*(?P<fence>`{3,20}|~{3,})(?P<label>[^`~]*)")
+_LANGUAGE = re.compile(r"[\w+#-]{0,20}", re.ASCII)
 _NOT_CODE = {"", "quote", "quoted", "spoiler", "math"}
 _INLINE = re.compile(
     rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)"
@@ -23,7 +24,7 @@ _INLINE = re.compile(
 )
 _MEDIA = re.compile(
     r"\.(?:a?png|avif|bmp|gif|heic|jpe?g|svg|tiff?|webp|mp[34]|m4[av]|mov|og[gv]|webm|wav|flac|aac)"
-    r"(?![\w/-])|user_uploads/"
+    r"(?![\w/-]|\.\w)|user_uploads/"
     r"|\b(?:youtu\.be|(?:youtube(?:-nocookie)?|vimeo|dropbox|imgur|giphy)\.com)\b",
     re.IGNORECASE,
 )
@@ -76,9 +77,11 @@ def _scan(markdown: str) -> Iterator[tuple[str, tuple[str, str] | None, bool]]:
                 line, fence = fence[0], None
             yield line, fence, False
         elif opening := _FENCE.fullmatch(line):
-            language = opening["language"].lower()
-            is_code = language.isascii() and language not in _NOT_CODE
-            fence = (opening["fence"][:20], language if is_code else "text")
+            label = opening["label"].strip()
+            if not _LANGUAGE.fullmatch(label):
+                yield label, None, True
+                label = ""
+            fence = (opening["fence"][:20], "text" if label.lower() in _NOT_CODE else label)
             yield "".join(fence), fence, False
         else:
             yield line, None, True

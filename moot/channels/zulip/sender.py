@@ -116,7 +116,7 @@ class Sender:
         mention = self._mention(place) if entry.mention else ""
         limit = self._organisation.message_length
         then: list[tuple[str, int | str | None]] = [(done_key, entry.seq)]
-        if entry.mention:
+        if entry.mention or entry.receipt:
             then.append((_UNREPORTED, f"{self._ledger.text(_UNREPORTED) or ''} {entry.seq}"))
         return Letter(
             address=address,
@@ -158,7 +158,7 @@ class Sender:
         return Letter(address=self._intake, parts=tuple(parts), then=(*refused.then, (key, 1)))
 
     def _report_delivery(self) -> None:
-        """Tell the desk of mentions that have landed. While it is away, posting goes on."""
+        """Tell the desk what it waits to hear has landed. While it is away, posting goes on."""
         unreported = self._ledger.text(_UNREPORTED)
         if not unreported or time.monotonic() < self._next_report:
             return

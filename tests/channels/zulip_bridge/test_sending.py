@@ -114,7 +114,7 @@ def test_only_the_asker_is_mentioned_and_only_when_needed(zulip, office, start, 
 def test_a_delivery_is_reported_when_the_desk_is_back(zulip, office, start):
     bridge = start()
     office.away = True
-    held = [office.post(text, mention=True).seq for text in ("Held.", "Blocked.")]
+    held = [office.post("Held.", mention=True).seq, office.post("Asked.", receipt="clock").seq]
     office.post("Later.")
     zulip.wait_for("Later.")
     bridge.stop()
