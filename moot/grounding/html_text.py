@@ -1,6 +1,6 @@
 """The main text of an HTML page.
 
-Article extractors drop definition lists and code, which are the substance of a manual. So
+Article extractors judge each block, and drop some of a manual's definitions and code. So
 trafilatura only helps to find the element that holds the main text, and all of that is kept.
 """
 
