@@ -1,6 +1,7 @@
 """Numbers, dates, names and negations in which a claim departs from its source.
 
 Entailment models overlook such one-word changes, and cannot say which word it was.
+All texts given to this module have been through `standardise`.
 """
 
 import re
@@ -21,10 +22,10 @@ _CALENDAR: dict[str, tuple[_Kind, str]] = {
     **{name: ("weekday", name) for name in _WEEKDAYS.split()},
     "Sept": ("month", "September"),
 }
-_NEGATION = re.compile(r"\b(?:not(?! only| just| until)|no(?!\.)|never|cannot)\b|n['’]t\b", re.I)
+_NEGATION = re.compile(r"\b(?:not(?! only| just| until)|no(?!\.)|never|cannot)\b", re.IGNORECASE)
 # Any of these can say "not" in other words, so a sentence with one is not plainly affirmative.
 _NEGATIVE_SENSE = re.compile(
-    r"n['’]t\b|\b(?:not?|never|cannot|non\w*|nor|neither|nothing|nobody|without|un\w+|dis\w+|only"
+    r"\b(?:not?|never|cannot|non\w*|nor|neither|nothing|nobody|without|un\w+|dis\w+|only"
     r"|lack\w*|fail\w*|avoid\w*|prevent\w*|refus\w*|reject\w*|forbid\w*|prohibit\w*|ignor\w*"
     r"|omit\w*|skip\w*|stop\w*|block\w*|den(?:y|ie)\w*|except|instead|rather|impossible|free"
     r"|optional|zero|off|false)\b",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
+from moot.config import load_settings
 from moot.evidence.checker_settings import CheckerSettings
 from moot.evidence.conflicts import find_conflicts
 from moot.evidence.entailment import EntailmentModel, Judgement
@@ -12,11 +13,13 @@ from moot.evidence.premise import Premise, choose_premise, keys
 from moot.evidence.records import Support
 from moot.evidence.scoring import Findings
 from moot.evidence.spelling import standardise
+from moot.paths import Places
 from moot.text.language import language_of
 from moot.text.words import coverage, words
 
 # With a longer claim, the model's input would be cut short.
 _LONGEST_CLAIM = 1000
+_THREADS_WHEN_ALONE = 2
 
 
 class Checker:
@@ -96,12 +99,13 @@ class Checker:
 
 def check_claim(claim: str, source_text: str) -> Support:
     """Whether `source_text` supports `claim`, by the checker that the owner's config names."""
-    return _checker(CheckerSettings()).check(claim, source_text)
+    settings = load_settings(Places.from_environment())
+    return _checker(settings.checker).check(claim, source_text)
 
 
 @lru_cache(maxsize=1)
 def _checker(settings: CheckerSettings) -> Checker:
-    return Checker(settings, threads=2)
+    return Checker(settings, threads=_THREADS_WHEN_ALONE)
 
 
 def _bare(sentence: str) -> list[str]:
