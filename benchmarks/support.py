@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import yaml
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
+from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
+from sklearn.model_selection import StratifiedKFold  # type: ignore[import-untyped]
 
 from moot.evidence.checker_settings import CheckerSettings
 from moot.evidence.records import Support

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -61,8 +61,9 @@ class EntailmentModel:
         self._encoder.max_seq_length = min(
             self._encoder.max_seq_length or _MOST_TOKENS, _MOST_TOKENS
         )
-        self._labels = Labels.of(name, self._encoder.config.id2label)
-        _halve_vocabulary(self._encoder.model.get_input_embeddings())
+        network: Any = self._encoder.model
+        self._labels = Labels.of(name, network.config.id2label)
+        _halve_vocabulary(network.get_input_embeddings())
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """One judgement for each (premise, claim)."""

@@ -46,11 +46,7 @@ def choose_premise(claim: str, source_text: str) -> Premise:
 
     def gain(index: int) -> float:
         bonus = _NEIGHBOUR_BONUS if index - 1 in chosen or index + 1 in chosen else 1
-        return (
-            bonus
-            * math.fsum(worth[key] for key in shared[index])
-            / (len(pieces[index]) + 200) ** 0.25
-        )
+        return bonus * math.fsum(worth[key] for key in shared[index]) / _bulk(pieces[index])
 
     fits_whole = sum(map(len, pieces)) <= _WHOLE_UP_TO
     room = _WHOLE_UP_TO if fits_whole else _EXTRACT_CHARACTERS
@@ -64,6 +60,11 @@ def choose_premise(claim: str, source_text: str) -> Premise:
         candidates = [i for i in candidates if pieces[i] != pieces[best] and len(pieces[i]) <= room]
     quote = pieces[chosen[0]] if chosen else ""
     return Premise("\n".join(pieces[i] for i in sorted(chosen)), quote, fits_whole)
+
+
+def _bulk(piece: str) -> float:
+    """A mild handicap, since a long sentence shares more words by chance."""
+    return math.pow(len(piece) + 200, 0.25)
 
 
 def _piece_spans(text: str) -> list[Span]:

@@ -21,7 +21,7 @@ class Signals(NamedTuple):
 
 
 # Logistic regression on WiCE with both classes weighted equally: benchmarks/support.py fits it.
-WEIGHTS = Signals(entailment_log_odds=0.2, missing_words=-1.3, missing_name=-1.02, constant=1.87)
+WEIGHTS = Signals(entailment_log_odds=0.17, missing_words=-1.1, missing_name=-1.1, constant=1.53)
 
 
 @dataclass(frozen=True)
