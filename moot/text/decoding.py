@@ -32,6 +32,7 @@ _LEGACY = [
 _SAMPLE = 65_536
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _LINE_END = re.compile("\r\n?|[\x0b\x85\u2028\u2029]")
 # What other encodings look like when read as Windows-1252: long runs of accented letters, or
 # symbols and capitals in the middle of a word.
@@ -47,7 +48,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
     because labels are often wrong and those two almost never are.
     """
     for text in _readings(data, declared):
-        text = text.rstrip("\0")
+        text = _TERMINAL_COLOUR.sub("", text.rstrip("\0"))
         if len(_CONTROL.findall(text, 0, _SAMPLE)) <= 1 + min(len(text), _SAMPLE) // 100:
             return _CONTROL.sub("", _LINE_END.sub("\n", text)).replace("\ufeff", "")
     raise MootError("It holds binary data, not text.")

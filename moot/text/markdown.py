@@ -50,7 +50,9 @@ def plain_text(markdown: str) -> str:
 
     Headings, and nothing else, start with "# ". Front matter, comments and markup are dropped.
     """
-    body = _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", split_front_matter(markdown)[1])
+    # Pasted text has no-break spaces where Markdown's syntax needs plain ones.
+    _, body = split_front_matter(markdown.replace("\xa0", " "))
+    body = _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", body)
     blocks: list[list[str]] = [[]]
     open_groups = 0
     for token, lines in _lines(_parser().parse(body)):

@@ -59,6 +59,10 @@ def test_utf8_cut_off_inside_a_character_loses_only_that_character():
     assert decode(CHINESE.strip().encode()[:-1]) == CHINESE.strip()[:-1] + "\ufffd"
 
 
+def test_the_colours_of_pasted_terminal_output_are_dropped():
+    assert decode(b"\x1b[1;32mpassed\x1b[0m") == "passed"
+
+
 def test_an_empty_file_is_empty_text():
     assert decode(b"") == ""
 

@@ -8,6 +8,7 @@ from moot.text.markdown import plain_text, split_front_matter
     [
         ("One line\nwrapped.\n\n\nTwo.", "One line wrapped.\n\nTwo."),
         ("锅炉每年\n保养一次。", "锅炉每年保养一次。"),
+        ("#\xa0Title\n-\xa0item", "# Title\n\nitem"),
         ("Kept  \napart", "Kept\napart"),
         ("### Deep *title*\nBody\n\nOther\n=====", "# Deep title\n\nBody\n\n# Other"),
         ("- [x] one\n  wrapped\n  - two\n\n1. three", "one wrapped\ntwo\n\nthree"),

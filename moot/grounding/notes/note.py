@@ -46,7 +46,7 @@ def read_note(path: Path, largest_mb: float) -> Note:
         return Note(title=name, names=(name,), text=read_file(path).text)
     if path.stat().st_size > largest_mb * 1e6:
         raise MootError(f"It is larger than notes.largest_note_mb allows ({largest_mb:g} MB).")
-    return _parse(decode(path.read_bytes()), name)
+    return _parse(decode(path.read_bytes()).replace("\xa0", " "), name)
 
 
 def _parse(markdown: str, name: str) -> Note:

@@ -63,7 +63,8 @@ _Stored = TypeVar("_Stored", bound=Record)
 
 def digest(*parts: str) -> bytes:
     """A key of fixed length. LMDB's keys end at 511 bytes, and paths do not."""
-    return hashlib.blake2b(os.fsencode("\0".join(parts)), digest_size=16).digest()
+    data = "\0".join(parts).encode(errors="surrogatepass")
+    return hashlib.blake2b(data, digest_size=16).digest()
 
 
 class Transaction:

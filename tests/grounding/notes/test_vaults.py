@@ -100,6 +100,7 @@ def test_the_files_excluded_in_obsidian_are_excluded_here(vault):
         "---\ntags: [private\n---\nA boiler.",
         "---\ntitle: a: b\ntags:\n- house\n- private\n---\nA boiler.",
         "---\ntags: private\n\nA boiler.",
+        "---\ntags:\xa0private\ntitle:\xa0a\n---\nA boiler.",
         "A boiler. #private",
         "A boiler. %% #private %%",
     ],
