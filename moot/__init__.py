@@ -1,1 +1,30 @@
-"""A research panel of local language models."""
+"""A research panel of local language models.
+
+Names are imported when first used, so that `import moot` is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from moot.api import research
+    from moot.errors import MootError
+    from moot.evidence.support import check_claim
+    from moot.result import ThreadResult
+
+__all__ = ["MootError", "ThreadResult", "check_claim", "research"]
+
+_HOMES = {
+    "MootError": "moot.errors",
+    "ThreadResult": "moot.result",
+    "check_claim": "moot.evidence.support",
+    "research": "moot.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("moot")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'moot' has no attribute {name!r}")

@@ -38,6 +38,8 @@ class Outgoing(Record):
     """On a thread's first entry: the id of the message that asked for the thread."""
     mention: bool = False
     """Whether the owner is needed."""
+    receipt: str | None = None
+    """Set where a clock starts on delivery."""
 
 
 class Progress(Record):

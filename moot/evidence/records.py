@@ -35,6 +35,8 @@ class Excerpt(Record):
     text: str
     heading: str = ""
     page: int | None = None
+    bears_on: tuple[int, ...] = ()
+    """The requirements, by index, that the ranker thinks it may answer."""
 
 
 class Passage(Excerpt):

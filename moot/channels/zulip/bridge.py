@@ -24,6 +24,33 @@ _WATCH_SECONDS = 0.05
 _FAREWELL_SECONDS = 2.0
 
 
+def connect(settings: ZulipSettings, feed: Feed) -> tuple[Organisation, Ledger]:
+    """Check the account, the owners and the intake, or raise MootError.
+
+    What was typed before the first `connect` that a home ever makes is not acted on.
+    """
+    with closing(Api(settings.zuliprc)) as api:
+        try:
+            return _join(api, settings, feed)
+        except RefusedError as refusal:
+            raise SetupError(
+                f"Zulip refuses the bot: {refusal}. It must be a generic bot with the role of "
+                "a member; check it under Personal settings > Bots."
+            ) from None
+
+
+def _join(api: Api, settings: ZulipSettings, feed: Feed) -> tuple[Organisation, Ledger]:
+    bot = own_account(api)
+    ledger = Ledger(feed, bot.identity)
+    if ledger.text(RECEIVED) is None:
+        newest = max((m["id"] for m in api.messages("newest", 1, 0)["messages"]), default=0)
+        ledger.write({RECEIVED: newest, LAST_POSTED: newest})
+    intake_key = f"intake:{settings.intake[:60]}"
+    organisation = join(api, settings, bot, ledger.number(intake_key))
+    ledger.write({intake_key: organisation.intake})
+    return organisation, ledger
+
+
 class Bridge:
     def __init__(self, settings: ZulipSettings, desk: Desk, feed: Feed) -> None:
         self._settings = settings
@@ -32,18 +59,7 @@ class Bridge:
         self._joined: tuple[Organisation, Ledger] | None = None
 
     def connect(self) -> None:
-        """Check the account, the owners and the intake, or raise MootError. No desk is needed.
-
-        What was typed before the first `connect` that a home ever makes is not acted on.
-        """
-        with closing(Api(self._settings.zuliprc)) as api:
-            try:
-                self._joined = self._join(api)
-            except RefusedError as refusal:
-                raise SetupError(
-                    f"Zulip refuses the bot: {refusal}. It must be a generic bot with the role of "
-                    "a member; check it under Personal settings > Bots."
-                ) from None
+        self._joined = connect(self._settings, self._feed)
 
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set. Outages are waited out; SetupError is not."""
@@ -57,17 +73,6 @@ class Bridge:
                 if stop.wait(backoff.after(error)):
                     return
         self._serve(*self._joined, stop)
-
-    def _join(self, api: Api) -> tuple[Organisation, Ledger]:
-        bot = own_account(api)
-        ledger = Ledger(self._feed, bot.identity)
-        if ledger.text(RECEIVED) is None:
-            newest = max((m["id"] for m in api.messages("newest", 1, 0)["messages"]), default=0)
-            ledger.write({RECEIVED: newest, LAST_POSTED: newest})
-        intake_key = f"intake:{self._settings.intake[:60]}"
-        organisation = join(api, self._settings, bot, ledger.number(intake_key))
-        ledger.write({intake_key: organisation.intake})
-        return organisation, ledger
 
     def _serve(self, organisation: Organisation, ledger: Ledger, stop: threading.Event) -> None:
         settings, desk = self._settings, self._desk

@@ -1,0 +1,66 @@
+"""The actor that touches the web, the notes and the checking models, so that seats never do."""
+
+import time
+from functools import partial
+
+from moot.config import Settings
+from moot.deliberation import events
+from moot.deliberation.effects import Job
+from moot.deliberation.thread import Thread
+from moot.errors import MootError, explain
+from moot.grounding.examiner import Examiner
+from moot.grounding.fetch import Fetcher
+from moot.grounding.gatherer import Gatherer
+from moot.models.loader import cores
+from moot.paths import Places
+
+
+class Librarian:
+    def __init__(self, places: Places, settings: Settings) -> None:
+        fetcher, threads = Fetcher(settings.web), settings.engine.threads or cores()
+        self._gatherer = Gatherer(places, settings, fetcher, threads)
+        self._examiner = Examiner(places, settings, fetcher, threads)
+        self._doing: dict[str, str] = {}
+
+    def progress(self) -> dict[str, str]:
+        return dict(self._doing)
+
+    def errand(self, job: Job, thread: Thread) -> events.JobEvent:
+        try:
+            return self._do(job, thread)
+        except OSError as error:
+            raise MootError(explain(error)) from error
+
+    def _do(self, job: Job, thread: Thread) -> events.JobEvent:
+        at, key, examiner = time.time(), job.key, self._examiner
+        if job.kind == "ground":
+            try:
+                findings = self._gatherer.ground(
+                    thread, partial(self._doing.__setitem__, thread.id)
+                )
+            finally:
+                self._doing.pop(thread.id, None)
+            if not self._doing:
+                # The ranking models are idle from here on, and a seat needs the memory.
+                self._gatherer.unload()
+            return events.Grounded(at=at, key=key, findings=findings)
+        if job.kind == "lookup":
+            turn = next((turn for turn in thread.turns if turn.id == job.subject), None)
+            findings = (
+                self._gatherer.look_up(thread, turn.lookups[-1]) if turn else events.Findings()
+            )
+            return events.LookedUp(at=at, key=key, findings=findings)
+        if job.kind == "review":
+            post = thread.post(job.subject)
+            sentences = examiner.support(thread, post)
+            unchecked = {s.support.reason for s in sentences if s.support and not s.support.checked}
+            return events.Reviewed(
+                at=at,
+                key=key,
+                sentences=sentences,
+                links=examiner.links(thread, post),
+                notices=tuple(f"Support was not checked: {why.rstrip('.')}." for why in unchecked),
+            )
+        if job.kind == "compare":
+            return events.Compared(at=at, key=key, conflicts=examiner.conflicts(thread))
+        return events.Inspected(at=at, key=key, inspection=examiner.inspect(thread))

@@ -1,0 +1,62 @@
+"""Plain classes as Ray actors, and Ray's results and failures as plain ones."""
+
+from concurrent.futures import Future
+from typing import Any
+
+import ray
+from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from moot.scheduling.crew import WorkerLost
+
+SUPERVISOR, LIBRARIAN, ZULIP = "moot:supervisor", "moot:librarian", "moot:zulip"
+
+
+def spawn(cls: type, name: str, *args: Any, label: str | None = None, threads: int = 8) -> Any:
+    """On this node, or on the one with the resource `label`.
+
+    Ray neither restarts it nor retries its calls: a failed call may have run, and only the
+    supervisor knows what is safe to repeat.
+    """
+    if label is None:
+        here = ray.get_runtime_context().get_node_id()
+        place: dict[str, Any] = {"scheduling_strategy": NodeAffinitySchedulingStrategy(here, False)}
+    elif label in ray.cluster_resources():
+        place = {"resources": {label: 0.001}}
+    else:
+        raise WorkerLost(f"no node of the cluster has the label {label}")
+    actor_class: Any = ray.remote(cls)
+    options = actor_class.options(name=name, num_cpus=0, max_concurrency=threads, **place)
+    try:
+        return options.remote(*args)
+    except ValueError:
+        # The name still belongs to an actor whose creator died a moment ago.
+        ray.kill(ray.get_actor(name))
+        return options.remote(*args)
+
+
+def plain_error(error: BaseException) -> BaseException:
+    if isinstance(error, RayTaskError):
+        error = error.cause
+    if isinstance(error, (OutOfMemoryError, MemoryError)):
+        return WorkerLost("the machine ran out of memory")
+    if not isinstance(error, RayError):
+        return error
+    if "running low on memory" in str(error):
+        return WorkerLost("the machine ran out of memory")
+    if "node" in str(error).lower() and "Worker exit type" not in str(error):
+        return WorkerLost("its node was lost")
+    return WorkerLost("its process was killed or crashed, as happens when memory runs out")
+
+
+def plain_future(reference: Any) -> Future[Any]:
+    future: Future[Any] = Future()
+
+    def settle(done: Future[Any]) -> None:
+        if (error := done.exception()) is None:
+            future.set_result(done.result())
+        else:
+            future.set_exception(plain_error(error))
+
+    reference.future().add_done_callback(settle)
+    return future

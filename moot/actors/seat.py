@@ -1,0 +1,70 @@
+"""A seat: the actor that owns one model, and takes turns with it."""
+
+import threading
+
+from moot.deliberation.assignment import Assignment, fit
+from moot.deliberation.drafts import read_draft
+from moot.deliberation.events import Draft
+from moot.evidence.markup import without_markup
+from moot.models.loader import Loader
+from moot.models.request import Cancelled, Model
+from moot.models.spec import Footprint, ModelSpec
+from moot.scheduling.crew import Pulse
+
+
+class Seat:
+    """`pulse` and `cancel` are called from other threads while a turn runs."""
+
+    def __init__(self, name: str, loader: Loader) -> None:
+        self._name, self._loader = name, loader
+        self._lock = threading.RLock()
+        self._loaded: tuple[ModelSpec, Model] | None = None
+        self._cancelled = ""
+        self._doing, self._text, self._beats = "", "", 0
+
+    def __repr__(self) -> str:
+        return self._name
+
+    def measure(self, spec: ModelSpec, node: str = "") -> Footprint:
+        def report(doing: str, done: int, total: int) -> None:
+            self._beat(f"{doing}, {done / total:.0%}" if total else doing)
+
+        footprint = self._loader.measure(spec, report)
+        return footprint.but(lane=f"{node}/{footprint.lane}")
+
+    def take_turn(self, key: str, assignment: Assignment, share: int) -> Draft:
+        def watch(doing: str, text: str) -> None:
+            if self._cancelled == key:
+                raise Cancelled
+            self._beat(doing, text)
+
+        with self._lock:
+            try:
+                watch("loading its model", "")
+                model = self._model(assignment.model, share)
+                assignment, trim = fit(assignment, model.room)
+                draft = read_draft(assignment, model.complete(assignment.request, watch))
+            finally:
+                self._beat("")
+            return draft.but(notices=(*model.notices, *filter(None, [trim])))
+
+    def pulse(self) -> Pulse:
+        return Pulse(doing=self._doing, text=without_markup(self._text), beats=self._beats)
+
+    def cancel(self, key: str) -> None:
+        self._cancelled = key
+
+    def unload(self) -> None:
+        with self._lock:
+            if self._loaded:
+                (_, model), self._loaded = self._loaded, None
+                model.close()
+
+    def _model(self, spec: ModelSpec, share: int) -> Model:
+        if self._loaded is None or self._loaded[0] != spec:
+            self.unload()
+            self._loaded = spec, self._loader.load(spec, share)
+        return self._loaded[1]
+
+    def _beat(self, doing: str, text: str = "") -> None:
+        self._doing, self._text, self._beats = doing, text, self._beats + 1

@@ -1,0 +1,12 @@
+"""The supervisor with Ray actors for its crew."""
+
+from moot.actors.launch import Launch
+from moot.actors.ray_crew import RayCrew
+from moot.supervisor import Supervisor
+
+
+class SupervisorActor(Supervisor):
+    def __init__(self, launch: Launch) -> None:
+        # Made here, so that the seats are this actor's children and die with it.
+        crew = RayCrew(launch.panel, launch.loader, launch.ray.placement)
+        super().__init__(launch.panel, crew, launch.serving)

@@ -1,0 +1,57 @@
+"""moot from Python."""
+
+from collections.abc import Iterable
+from os import PathLike, fspath
+from pathlib import Path
+
+from moot.deliberation.thread import Format
+from moot.panel import Ask, Panel
+from moot.result import ThreadResult
+from moot.session import Session
+
+StrPath = str | PathLike[str]
+
+
+def research(
+    question: str,
+    *,
+    title: str | None = None,
+    rounds: int | None = None,
+    sources: StrPath | Iterable[StrPath] = (),
+    context: bool | None = None,
+    validate: bool = False,
+    format: Format | None = None,
+    bench: str | None = None,
+    model: StrPath | None = None,
+    vault: StrPath | None = None,
+    notes: StrPath | Iterable[StrPath] = (),
+    web: bool = True,
+) -> ThreadResult:
+    """Run a thread as `moot ask` does, and return it once it awaits review or has ended.
+
+    Raises `MootError` for a question or a set-up that cannot work. A thread that fails on the
+    way is returned, with `state` "failed" and a `reason`. Nothing is filed: only the owner
+    approves, at the command line.
+    """
+    panel = Panel.from_options(
+        bench=bench,
+        model=fspath(model) if model else None,
+        vault=Path(vault) if vault else None,
+        notes=tuple(map(Path, _several(notes))),
+        web=web,
+    )
+    ask = Ask(
+        question=question,
+        title=title,
+        rounds=rounds,
+        sources=_several(sources),
+        context=context,
+        validate_requirements=validate,
+        format=format,
+    )
+    with Session(panel) as session:
+        return session.wait(session.open(ask, report=lambda *_: None).id)
+
+
+def _several(paths: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    return tuple(fspath(p) for p in ([paths] if isinstance(paths, (str, PathLike)) else paths))

@@ -1,0 +1,161 @@
+"""A thread in the terminal: who is speaking, text as it is written, and each finished post."""
+
+import os
+import queue
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.markdown import Markdown
+from rich.padding import Padding
+from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn
+from rich.rule import Rule
+from rich.spinner import Spinner
+from rich.text import Text
+
+from moot.channels.announce import GATE_HEADINGS
+from moot.channels.messages import Incoming, Outgoing
+from moot.deliberation.states import WORKING
+from moot.models.shelf import Report
+from moot.session import POLL_SECONDS, Session
+from moot.store.presence import read_progress
+
+_LIVE_CHARACTERS = 600
+
+
+def print_markdown(console: Console, heading: str, body: str, style: str = "cyan") -> None:
+    """A pipe gets the Markdown itself, with its lines unbroken."""
+    if console.is_terminal:
+        console.print(Rule(Text(heading, f"bold {style}"), align="left", style=f"dim {style}"))
+        console.print(Padding(Markdown(body, hyperlinks=False), (0, 0, 1, 2)))
+    else:
+        print(f"## {heading}\n\n{body}\n", file=console.file, flush=True)
+
+
+@contextmanager
+def download_progress(console: Console) -> Iterator[Report]:
+    """Says each step once, and shows a bar on a terminal."""
+    bar = Progress(TextColumn("  "), BarColumn(), DownloadColumn(), console=console, transient=True)
+    tasks: dict[str, TaskID] = {}
+    tenths: set[tuple[str, int]] = set()
+
+    def report(doing: str, done: int, total: int) -> None:
+        if doing not in tasks:
+            console.print(doing, markup=False, highlight=False)
+            for task in tasks.values():
+                bar.update(task, visible=False)
+            tasks[doing] = bar.add_task(doing, total=total or None, visible=bool(total))
+        bar.update(tasks[doing], completed=done)
+        tenth = 10 * done // total if total else 0
+        if tenth and not console.is_terminal and (doing, tenth) not in tenths:
+            tenths.add((doing, tenth))
+            console.print(f"  {tenth}0%", highlight=False)
+
+    if console.is_terminal:
+        with bar:
+            yield report
+    else:
+        yield report
+
+
+class Terminal:
+    def __init__(self, session: Session, console: Console, thread_id: str | None) -> None:
+        self._session, self._console = session, console
+        self.thread_id = thread_id
+        self._lines: queue.Queue[str | None] = queue.Queue()
+        self._listening = False
+        self._spinner = Spinner("dots", style="cyan")
+        self._dashboard: str | None = None
+        self._last_line = ""
+
+    def listen(self) -> None:
+        """Take chat commands from standard input."""
+        self._listening = True
+        threading.Thread(target=self._read_lines, daemon=True).start()
+
+    def follow(self, until_review: bool) -> None:
+        """Until the draft is ready, or else until input has ended and only timers are left."""
+        # A live region would write over what the owner is typing.
+        is_live = self._console.is_terminal and not (self._listening and sys.stdin.isatty())
+        live = Live(console=self._console, auto_refresh=False, transient=True)
+        if is_live:
+            live.start()
+        try:
+            while not self._step(until_review):
+                self._show_progress(live if is_live else None)
+                time.sleep(POLL_SECONDS)
+        finally:
+            if is_live:
+                live.stop()
+
+    def _step(self, until_review: bool) -> bool:
+        session = self._session
+        while not self._lines.empty():
+            self._take(self._lines.get())
+        is_idle = not session.has_work(timers_too=False)
+        is_done = is_idle and not self._listening
+        if is_idle and until_review and self.thread_id and not session.has_work():
+            is_done |= session.store.thread(self.thread_id).state not in WORKING
+        for entry in session.news():
+            self._print(entry, until_review)
+        if not is_done:
+            session.keep_going()
+        if session.host and session.host.dashboard not in (None, self._dashboard):
+            self._dashboard = session.host.dashboard
+            self._console.print(Text(f"{session.host.how_to_log_in}\n", "dim"), soft_wrap=True)
+        return is_done
+
+    def _take(self, line: str | None) -> None:
+        if line is None:
+            self._listening = False
+            return
+        message = Incoming(
+            id=f"terminal:{uuid.uuid4()}", channel="terminal", text=line, thread=self.thread_id
+        )
+        if opened := self._session.desk.receive(message):
+            self.thread_id = opened.id
+            self._session.watch(opened.id)
+
+    def _print(self, entry: Outgoing, until_review: bool) -> None:
+        # `ask` prints the gate's findings itself, with the conclusion, on standard output.
+        if until_review and entry.heading in GATE_HEADINGS.values():
+            return
+        style = "yellow" if entry.mention else "green" if entry.reply_to else "cyan"
+        print_markdown(self._console, entry.heading, entry.body, style)
+
+    def _show_progress(self, live: Live | None) -> None:
+        session = self._session
+        busy = self.thread_id and session.has_work(timers_too=False)
+        progress = read_progress(session.panel.places, self.thread_id or "") if busy else None
+        waiting = "Starting the panel" if session.host else "Waiting in the running panel's queue"
+        line = progress.line if progress else waiting if busy else ""
+        if live:
+            self._spinner.update(text=Text(line, "bold"))
+            text = "".join(
+                c for c in (progress.text if progress else "") if c.isprintable() or c == "\n"
+            )
+            written = Padding(Text(text[-_LIVE_CHARACTERS:], "dim"), (0, 0, 0, 2))
+            live.update(Group(self._spinner, written) if line else "", refresh=True)
+        elif progress and (brief := line.partition(",")[0].partition(" is ")[0]) != self._last_line:
+            self._last_line = brief
+            print(f"… {line}", file=sys.stderr, flush=True)
+
+    def _read_lines(self) -> None:
+        """A line that ends in a backslash goes on in the next."""
+        pending = ""
+        # Not sys.stdin: a thread that holds its lock would crash the interpreter at exit.
+        stream = os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace")
+        for line in stream:
+            pending += line.rstrip("\n")
+            if pending.endswith("\\"):
+                pending = pending[:-1] + "\n"
+                continue
+            if pending.strip():
+                self._lines.put(pending)
+            pending = ""
+        self._lines.put(None)

@@ -1,0 +1,67 @@
+"""The `moot` command."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from moot.cli import ask, check, lessons, notes, review, serve
+from moot.errors import MootError, explain
+
+app = typer.Typer(
+    name="moot",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+notes_app = typer.Typer(help="Your notes.", no_args_is_help=True)
+notes_app.command()(notes.search)
+
+app.command()(ask.ask)
+app.command()(ask.chat)
+app.command()(serve.serve)
+app.command()(ask.resume)
+app.command("list")(review.list_threads)
+app.command()(review.show)
+app.command()(review.approve)
+app.command()(review.reject)
+app.add_typer(lessons.app, name="lessons")
+app.add_typer(notes_app, name="notes")
+app.command()(check.check)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"moot {version('moot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """A research panel of local models. Each sentence is cited, or marked as a guess."""
+
+
+def main() -> None:
+    # A service manager's stop, or a closed terminal, is handled as Ctrl-C is.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    try:
+        app(prog_name="moot")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (MootError, OSError, MemoryError) as error:
+        print(explain(error), file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, MootError) else 1)

@@ -1,0 +1,54 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from moot.panel import Panel
+
+_PANEL = "Panel options"
+
+ThreadId = Annotated[
+    str, typer.Argument(metavar="ID", help="A thread's id, any unique prefix of it, or `latest`.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Bench = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The bench; `moot models` lists them.", rich_help_panel=_PANEL
+    ),
+]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        metavar="REF",
+        help="Put every seat on one model: a GGUF path, a hub name or a server's address.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Vault = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="Where approved notes go. It is searched too.", rich_help_panel=_PANEL
+    ),
+]
+Notes = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="DIR", help="A read-only folder of notes. Repeatable.", rich_help_panel=_PANEL
+    ),
+]
+NoWeb = Annotated[
+    bool,
+    typer.Option("--no-web", help="Contact only hosts that you name.", rich_help_panel=_PANEL),
+]
+
+
+def panel_from(
+    bench: str | None, model: str | None, vault: Path | None, notes: list[Path] | None, no_web: bool
+) -> "Panel":
+    from moot.panel import Panel
+
+    return Panel.from_options(bench, model, vault, tuple(notes or ()), web=not no_web)

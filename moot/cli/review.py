@@ -1,0 +1,171 @@
+"""Reading and judging threads. None of this starts Ray, or needs the service."""
+
+import json as json_module
+import sys
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from moot.cli import options
+from moot.errors import UsageError, explain
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from moot.deliberation.thread import Thread
+    from moot.paths import Places
+
+
+def list_threads(json: options.Json = False) -> None:
+    """List every thread, the review queue first."""
+    from moot.paths import Places
+    from moot.store.database import Database
+    from moot.store.index import read_summaries
+
+    rows = Database.at(Places.from_environment().store).read(read_summaries)
+    if json:
+        print(json_module.dumps(rows, indent=2, ensure_ascii=False))
+        return
+    if not rows:
+        print('No threads yet. Start one with: moot ask "your question"', file=sys.stderr)
+    for row in rows:
+        started = datetime.fromtimestamp(row["created_at"])
+        print(f"{row['id']}  {row['state']:<10}  {started:%Y-%m-%d %H:%M}  {row['title']}")
+
+
+def show(
+    thread_id: options.ThreadId,
+    json: options.Json = False,
+    posts: Annotated[bool, typer.Option("--posts", help="The whole discussion first.")] = False,
+) -> None:
+    """Show a thread's conclusion, its sources and what to bear in mind."""
+    from moot.paths import Places
+
+    print_thread(Places.from_environment(), thread_id, json, posts)
+
+
+def approve(
+    thread_id: options.ThreadId,
+    vault: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default, the thread's own vault.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    override: Annotated[
+        str | None,
+        typer.Option(metavar="REASON", help="File a blocked draft. The reason goes in the note."),
+    ] = None,
+    revision: Annotated[
+        str | None, typer.Option(help="File only this revision, as `moot show` named it.")
+    ] = None,
+) -> None:
+    """File a conclusion in the vault: one file, one commit."""
+    from rich.console import Console
+
+    from moot.deliberation import review
+    from moot.panel import Panel
+    from moot.store.index import resolve_id
+    from moot.store.store import Store
+    from moot.vault.filing import file_note
+
+    panel = Panel.from_options()
+    store = Store(panel.places)
+    thread = store.thread(resolve_id(store.database, thread_id))
+    was_filed = thread.state == "filed"
+    folder = (vault or Path(thread.brief.vault)).expanduser().resolve()
+    if thread.filing is None:
+        if thread.conclusion:
+            _print_decision(Console(stderr=True), thread)
+        review.require_approvable(thread, override)
+        if not yes and not _confirmed(f"File this in {folder}?"):
+            print("Nothing was filed.", file=sys.stderr)
+            raise typer.Exit(1)
+    thread = file_note(panel, thread.id, revision or review.revision(thread), folder, override)
+    _refreshed(panel.places, thread.id)
+    assert thread.filing is not None
+    print(f"{'Already filed' if was_filed else 'Filed'}: {thread.filing.path}")
+    if thread.filing.commit:
+        print(f"Commit {thread.filing.commit[:10]} holds that file alone. Nothing was pushed.")
+    else:
+        print("It is not committed: that folder is not a git repository, or git ignores it.")
+
+
+def reject(
+    thread_id: options.ThreadId,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Kept with the thread.")] = "",
+) -> None:
+    """Reject a conclusion. Nothing is written to the vault."""
+    from moot.deliberation.events import Rejected
+    from moot.desk import Desk
+    from moot.panel import Panel
+    from moot.store.index import resolve_id
+
+    panel = Panel.from_options()
+    desk = Desk(panel)
+    thread = desk.apply(
+        resolve_id(desk.store.database, thread_id), Rejected(at=time.time(), reason=reason)
+    )
+    _refreshed(panel.places, thread.id)
+    print(f"Thread {thread.id} is rejected. Nothing was written to the vault.")
+
+
+def print_thread(places: "Places", given_id: str, as_json: bool, posts: bool = False) -> "Thread":
+    from rich.console import Console
+
+    from moot.channels import markdown, status
+    from moot.channels.terminal import print_markdown
+    from moot.deliberation.review import revision
+    from moot.result import thread_result
+    from moot.store.snapshots import run_directory
+
+    thread, console = _refreshed(places, given_id), Console()
+    if as_json:
+        print(thread_result(places, thread).model_dump_json(indent=2))
+        return thread
+    for post in thread.in_order if posts else ():
+        print_markdown(
+            console, markdown.heading_of(thread, post), markdown.with_sources(thread, post)
+        )
+    _print_decision(console, thread)
+    print(f"Report: {run_directory(places, thread) / 'report.html'}")
+    if thread.state in ("ready", "blocked"):
+        print(f"Revision {revision(thread)}. {status.how_to_approve(thread)}")
+    elif thread.state == "filed" and thread.filing:
+        print(f"Filed: {thread.filing.path}")
+    return thread
+
+
+def _print_decision(console: "Console", thread: "Thread") -> None:
+    from moot.channels.announce import decision
+    from moot.channels.terminal import print_markdown
+    from moot.text.words import shorten
+
+    heading = f"{shorten(thread.brief.title, 80)} · {thread.id} · {thread.state}"
+    print_markdown(
+        console, heading, decision(thread), "green" if thread.state == "ready" else "yellow"
+    )
+
+
+def _refreshed(places: "Places", given_id: str) -> "Thread":
+    """The thread, with its run directory up to date if the disk allows."""
+    from moot.store.database import StoreError
+    from moot.store.index import resolve_id
+    from moot.store.runs import write_run
+    from moot.store.store import Store
+
+    store = Store(places)
+    thread_id = resolve_id(store.database, given_id)
+    try:
+        return write_run(places, store, thread_id)
+    except (OSError, StoreError) as error:
+        print(f"The run directory is not up to date. {explain(error)}", file=sys.stderr)
+        return store.thread(thread_id)
+
+
+def _confirmed(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if not (answer := sys.stdin.readline()):
+        raise UsageError("\nNo answer came, so nothing was filed. In a script, add --yes.")
+    return answer.strip().lower() in ("y", "yes")

@@ -1,0 +1,51 @@
+"""Who sits on a panel. A thread keeps its own copy, so later edits to roles never change it."""
+
+from typing import Literal
+
+from moot.models.spec import ModelSpec
+from moot.records import Record
+
+Role = Literal["researcher", "critic", "editor"]
+Tool = Literal["web", "ask_owner"]
+
+
+class Seat(Record):
+    name: str
+    role: Role
+    description: str
+    prompt: str
+    model: ModelSpec
+    reasoning: bool = True
+    tools: tuple[Tool, ...] = ()
+    skills: tuple[str, ...] = ()
+    """The text of each style guide."""
+    opener: str = ""
+    """The words with which its own view begins on a guided bench."""
+
+
+class Bench(Record):
+    name: str
+    seats: tuple[Seat, ...]
+    """In roster order: the researchers, the critic, the editor."""
+    post_tokens: int = 400
+    thinking_tokens: int = 600
+    evidence_characters: int = 8000
+    lookups: int = 2
+    guided: bool = False
+    """Whether models are led through a post sentence by sentence, as very small ones must be."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def researchers(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.role == "researcher"]
+
+    @property
+    def critic(self) -> Seat:
+        return next(seat for seat in self.seats if seat.role == "critic")
+
+    @property
+    def editor(self) -> Seat:
+        return next(seat for seat in self.seats if seat.role == "editor")
+
+    def seat(self, name: str) -> Seat:
+        return next(seat for seat in self.seats if seat.name == name)

@@ -1,0 +1,63 @@
+"""What the core asks of the world. Effects are committed with the state, then carried out."""
+
+from typing import Literal
+
+from moot.deliberation.thread import Lesson
+from moot.records import Record
+
+
+class Job(Record):
+    """Work whose result comes back as an event with the same key. Repeating it is harmless."""
+
+    thread: str
+    kind: Literal["ground", "turn", "lookup", "review", "compare", "inspect", "timer"]
+    subject: str = ""
+    """The id of the turn or post that it is for."""
+    serial: int = 0
+    due: float = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.thread}/{self.kind}/{self.subject}/{self.serial}/{self.due:.3f}"
+
+
+class Start(Record):
+    job: Job
+
+
+class Stop(Record):
+    """The job is done, or no longer wanted."""
+
+    job: Job
+
+
+class Say(Record):
+    heading: str
+    text: str
+    mention: bool = False
+    receipt: str | None = None
+    """Comes back in a `Delivered` event."""
+
+
+class Reply(Record):
+    """The answer to the owner's message that caused this step."""
+
+    text: str
+
+
+class Show(Record):
+    """Something that takes rendering."""
+
+    what: Literal["opening", "grounding", "post", "comparison", "gate", "claims"]
+    post: str = ""
+
+
+class Learn(Record):
+    lesson: Lesson
+
+
+class Unlearn(Record):
+    lesson_id: str
+
+
+Effect = Start | Stop | Say | Reply | Show | Learn | Unlearn

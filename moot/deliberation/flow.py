@@ -1,0 +1,190 @@
+"""How a thread moves on by itself: rounds, the hold, the conclusion and the gate."""
+
+from moot.deliberation.change import Change
+from moot.deliberation.effects import Show
+from moot.deliberation.gate import judge_conclusion
+from moot.deliberation.jobs import reminder_lead
+from moot.deliberation.thread import Hold, Post, Thread
+from moot.text.words import counted
+
+
+def advance(change: Change) -> None:
+    """Make every move that waits for nothing."""
+    _show_posts(change)
+    _publish(change)
+    thread = change.thread
+    if thread.state == "discussing":
+        _advance_discussion(change)
+    elif thread.state == "concluding":
+        _advance_conclusion(change)
+    elif thread.state == "gating":
+        _advance_gate(change)
+
+
+def begin_round(change: Change) -> None:
+    thread = change.thread
+    thread.round += 1
+    thread.critic_called = False
+    for seat in thread.bench.researchers:
+        change.add_turn(seat.name, "round")
+
+
+def begin_conclusion(change: Change) -> None:
+    change.move_to("concluding")
+    change.thread.hold = None
+
+
+def begin_gate(change: Change) -> None:
+    thread = change.thread
+    change.move_to("gating")
+    thread.grades = thread.inspection = None
+    change.add_turn(thread.bench.critic.name, "grade")
+
+
+def reopen(change: Change) -> None:
+    """Back to the discussion. A conclusion that was written stays a post, but no longer counts."""
+    thread = change.thread
+    change.move_to("discussing")
+    thread.turns = [turn for turn in thread.turns if turn.purpose in ("round", "answer")]
+    thread.hold = thread.conflicts = thread.conclusion_id = thread.gate = None
+    thread.sent_back = []
+
+
+def ring_hold_alarm(change: Change) -> None:
+    thread = change.thread
+    assert thread.hold is not None
+    if thread.hold.reminded_at is None:
+        thread.hold = thread.hold.but(reminded_at=change.at)
+        change.say(
+            "Still holding",
+            f"The editor will conclude in {duration(reminder_lead(thread))} unless you write here.",
+            mention=True,
+        )
+    else:
+        waited = duration(thread.brief.hold_seconds)
+        change.note([f"The hold was released after {waited} without a message from you."])
+        begin_conclusion(change)
+
+
+def follow_clock(change: Change, jump: float) -> None:
+    """Shift each wait with the clock, so that only time in which moot was awake counts."""
+    thread = change.thread
+    for turn in thread.turns:
+        if turn.status == "waiting":
+            change.update_turn(
+                turn,
+                waits_until=min(turn.waits_until + jump, change.at + thread.brief.answer_seconds),
+            )
+    if (hold := thread.hold) and hold.quiet_since is not None:
+        thread.hold = hold.but(
+            quiet_since=min(hold.quiet_since + jump, change.at),
+            reminded_at=hold.reminded_at and min(hold.reminded_at + jump, change.at),
+        )
+    way = "ahead" if jump > 0 else "back"
+    change.note(
+        [f"The clock jumped {duration(abs(jump))} {way}. That does not count as waiting for you."]
+    )
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return counted(round(seconds / length), unit)
+    return counted(round(seconds), "second")
+
+
+def _is_discussion(post: Post) -> bool:
+    return post.kind == "answer" or (post.kind == "turn" and post.role != "editor")
+
+
+def _round_is_busy(thread: Thread) -> bool:
+    return any(turn.purpose == "round" for turn in thread.turns) or any(
+        post.kind == "turn" and not post.checked for post in thread.posts
+    )
+
+
+def _show_posts(change: Change) -> None:
+    """A round's posts are shown in roster order. Questions and direct answers go at once."""
+    thread = change.thread
+    places = {seat.name: place for place, seat in enumerate(thread.bench.seats)}
+    owed = [(t.round, places[t.seat]) for t in thread.turns if t.purpose == "round"]
+    for post in thread.in_order:
+        if post.shown:
+            continue
+        place = (post.round, places[post.seat])
+        in_roster = post.kind != "question" and not post.asked
+        if in_roster and not post.checked:
+            owed.append(place)
+        is_next = not (in_roster and any(earlier < place for earlier in owed))
+        if post.checked and (is_next or thread.state in ("failed", "cancelled")):
+            change.update_post(post, shown=True)
+            change.effects.append(Show(what="post", post=post.id))
+
+
+def _publish(change: Change) -> None:
+    """The transcript grows only while no round turn is open, so all of them see the same one."""
+    thread = change.thread
+    if not _round_is_busy(thread):
+        thread.transcript += [
+            post.id
+            for post in thread.in_order
+            if _is_discussion(post) and post.checked and post.id not in thread.transcript
+        ]
+
+
+def _advance_discussion(change: Change) -> None:
+    thread = change.thread
+    if _round_is_busy(thread):
+        return
+    if not thread.research:
+        change.fail("No researcher produced a post, and moot never concludes from nothing.")
+    elif not thread.critic_called:
+        thread.critic_called = True
+        change.add_turn(thread.bench.critic.name, "round")
+    elif thread.round < thread.rounds:
+        begin_round(change)
+    elif thread.brief.hold:
+        _begin_hold(change)
+    else:
+        begin_conclusion(change)
+
+
+def _begin_hold(change: Change) -> None:
+    thread = change.thread
+    change.move_to("held")
+    thread.hold = Hold(number=thread.serial)
+    change.say(
+        "Holding for you",
+        f"The panel has stopped after {counted(thread.round, 'round')}. Ask a seat with "
+        f"`@{thread.bench.critic.name} your question`, run `/onemoreround your brief`, or "
+        f"`/conclude`. After {duration(thread.brief.hold_seconds)} without a message from you, "
+        "the editor concludes.",
+        mention=True,
+        receipt=str(thread.hold.number),
+    )
+
+
+def _advance_conclusion(change: Change) -> None:
+    thread = change.thread
+    if thread.conflicts is None or any(turn.purpose == "conclude" for turn in thread.turns):
+        return
+    if thread.conclusion is None:
+        change.add_turn(thread.bench.editor.name, "conclude")
+    elif thread.conclusion.checked:
+        begin_gate(change)
+
+
+def _advance_gate(change: Change) -> None:
+    thread = change.thread
+    if thread.grades is None or thread.inspection is None:
+        return
+    gate = thread.gate = judge_conclusion(thread, change.at)
+    complaints = [*gate.failures, *gate.doubts]
+    if complaints and not thread.sent_back:
+        thread.sent_back = complaints
+        change.say("Back to the editor", "\n".join(f"- {text}" for text in complaints))
+        change.move_to("concluding")
+        change.add_turn(thread.bench.editor.name, "conclude")
+    else:
+        change.move_to("ready" if gate.passed else "blocked", " ".join(gate.failures))
+        change.effects.append(Show(what="gate"))

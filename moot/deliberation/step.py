@@ -1,0 +1,119 @@
+"""The pure core: `step(thread, event) -> (thread, effects)`."""
+
+from moot.deliberation import events, flow, review, turns
+from moot.deliberation.bench import Bench
+from moot.deliberation.change import Change
+from moot.deliberation.effects import Effect, Job, Show, Start, Stop
+from moot.deliberation.jobs import wanted_jobs
+from moot.deliberation.requirements import extract_requirements
+from moot.deliberation.states import WORKING
+from moot.deliberation.steering import steer
+from moot.deliberation.thread import Brief, Thread
+
+NO_SOURCES = (
+    "No source could be had. The citation rule is waived, and all that the panel writes "
+    "without one is marked as hypothesis."
+)
+
+
+def new_thread(thread_id: str, brief: Brief, bench: Bench, at: float) -> Thread:
+    """It starts with the event `Opened`."""
+    return Thread(
+        id=thread_id,
+        created_at=at,
+        updated_at=at,
+        brief=brief,
+        bench=bench,
+        requirements=extract_requirements(brief.question, brief.language),
+        rounds=brief.rounds,
+    )
+
+
+def step(thread: Thread, event: events.Event) -> tuple[Thread, list[Effect]]:
+    """Never changes `thread`. Raises MootError, for approval and rejection only, to refuse."""
+    before = wanted_jobs(thread) if thread.history else []
+    change = Change(thread, event.at)
+    match event:
+        case events.JobEvent():
+            job = next((job for job in before if job.key == event.key), None)
+            if job is None:
+                return thread, []
+            _finish_job(change, job, event)
+        case events.OwnerEvent():
+            steer(change, event)
+        case events.Opened() if not thread.history:
+            change.thread.history.append(("grounding", event.at))
+            change.note(thread.bench.notices, aloud=False)
+            change.effects.append(Show(what="opening"))
+        case events.Delivered():
+            hold = thread.hold
+            if hold and str(hold.number) == event.receipt and hold.quiet_since is None:
+                change.thread.hold = hold.but(quiet_since=event.at)
+        case events.ClockJumped():
+            flow.follow_clock(change, event.seconds)
+        case events.ApprovalBegan():
+            review.begin_approval(change, event)
+        case events.ApprovalAbandoned() if thread.state != "filed":
+            change.thread.filing = None
+        case events.Filed():
+            review.finish_approval(change, event)
+        case events.Rejected():
+            review.reject(change, event)
+    flow.advance(change)
+    change.thread.updated_at = event.at
+    after = wanted_jobs(change.thread)
+    return change.thread, [
+        *(Stop(job=job) for job in before if job not in after),
+        *change.effects,
+        *(Start(job=job) for job in after if job not in before),
+    ]
+
+
+def _finish_job(change: Change, job: Job, event: events.JobEvent) -> None:
+    thread = change.thread
+    turn = next((turn for turn in thread.turns if turn.id == job.subject), None)
+    match event:
+        case events.Grounded():
+            _begin_discussion(change, event.findings)
+        case events.TurnStarted() if turn:
+            change.update_turn(turn, status="running")
+        case events.Drafted() if turn:
+            turns.take_draft(change, turn, event.draft)
+        case events.TurnCrashed() if turn:
+            turns.take_crash(change, turn, event.reason)
+        case events.LookedUp() if turn:
+            turns.take_lookup(change, turn, event.findings)
+        case events.TimerFired() if turn:
+            turns.stop_waiting(change, turn)
+        case events.TimerFired():
+            flow.ring_hold_alarm(change)
+        case events.Reviewed():
+            change.note(event.notices)
+            post = thread.post(job.subject)
+            change.update_post(post, sentences=event.sentences, links=event.links, checked=True)
+        case events.Compared():
+            change.note(event.notices)
+            thread.conflicts = list(event.conflicts)
+            change.effects.append(Show(what="comparison"))
+        case events.Inspected():
+            thread.inspection = event.inspection
+        case events.JobFailed() if turn and turn.purpose == "answer":
+            change.report_missing(turn, event.reason.rstrip("."))
+        case events.JobFailed() if thread.state in WORKING:
+            change.fail(event.reason)
+        case events.JobFailed():
+            # Only the check of a late direct answer gets here, and the draft must not suffer.
+            change.note([f"An answer could not be checked. {event.reason}"])
+            change.update_post(thread.post(job.subject), checked=True)
+
+
+def _begin_discussion(change: Change, findings: events.Findings) -> None:
+    thread = change.thread
+    turns.take_findings(change, findings, finder=None)
+    thread.context = findings.context if thread.brief.context is None else thread.brief.context
+    change.note(findings.notices, aloud=False)
+    if all(thread.source(p.source).kind == "machine" for p in thread.passages):
+        change.note([NO_SOURCES], aloud=False)
+    change.effects.append(Show(what="grounding"))
+    change.move_to("discussing")
+    flow.begin_round(change)

@@ -1,0 +1,82 @@
+"""Numbering the conclusion's claims, the owner's verdicts on them, and the lessons that follow."""
+
+import hashlib
+from collections.abc import Sequence
+
+from moot.deliberation.change import Change
+from moot.deliberation.effects import Learn, Show, Unlearn
+from moot.deliberation.events import Decided
+from moot.deliberation.ledger import origins
+from moot.deliberation.thread import Lesson, Verdict
+from moot.text.words import terms
+
+MAX_LESSONS = 3
+
+
+def number_claims(change: Change, rebuild: bool) -> None:
+    thread = change.thread
+    if thread.conclusion and (rebuild or not thread.claims):
+        thread.claims = list(dict.fromkeys(claim.text for claim in thread.conclusion.claims))
+    if thread.claims:
+        change.effects.append(Show(what="claims"))
+    elif thread.conclusion:
+        change.reply("The conclusion makes no claims.")
+    else:
+        change.reply("There is no conclusion yet. `/conclude` asks for one.")
+
+
+def decide(change: Change, event: Decided) -> None:
+    thread = change.thread
+    if not thread.claims:
+        change.reply("The claims have no numbers yet. Type `/claims` first.")
+        return
+    if unknown := [n for n, _ in event.verdicts if not 1 <= n <= len(thread.claims)]:
+        change.reply(
+            f"There is no claim C{unknown[0]}: they run from C1 to C{len(thread.claims)}. "
+            "Nothing was recorded."
+        )
+        return
+    lines = [_record(change, number, accepted, event.reason) for number, accepted in event.verdicts]
+    if thread.state == "filed":
+        lines.append("The filed note is yours now, and moot does not change it.")
+    change.reply("\n".join(lines))
+
+
+def _record(change: Change, number: int, accepted: bool, reason: str) -> str:
+    thread, claim = change.thread, change.thread.claims[number - 1]
+    earlier = thread.verdict_on(claim)
+    seats = earlier.seats if earlier else _authors(change, claim)
+    thread.verdicts = [verdict for verdict in thread.verdicts if verdict is not earlier]
+    thread.verdicts.append(Verdict(claim=claim, accepted=accepted, reason=reason, seats=seats))
+    for seat in seats:
+        lesson = Lesson(
+            id=hashlib.sha256(f"{thread.id}\n{seat}\n{claim}".encode()).hexdigest()[:8],
+            seat=seat,
+            claim=claim,
+            reason=reason,
+            thread=thread.id,
+            question=thread.brief.question,
+        )
+        change.effects.append(Unlearn(lesson_id=lesson.id) if accepted else Learn(lesson=lesson))
+    if not accepted:
+        return f"C{number} rejected. It is now a lesson for {', '.join(seats)}."
+    withdrawn = earlier is not None and not earlier.accepted
+    return f"C{number} accepted." + " Its lesson is withdrawn." * withdrawn
+
+
+def _authors(change: Change, claim: str) -> tuple[str, ...]:
+    thread = change.thread
+    drafts = [post for post in thread.posts if post.role == "editor"]
+    sentence = next(s for post in reversed(drafts) for s in post.sentences if s.text == claim)
+    return tuple(dict.fromkeys(ref.seat for ref in origins(thread, sentence))) or (
+        thread.bench.editor.name,
+    )
+
+
+def relevant_lessons(lessons: Sequence[Lesson], question: str) -> list[Lesson]:
+    """Those that share the most words with a question; one that shares none stays out."""
+
+    def overlap(lesson: Lesson) -> int:
+        return len(terms(question) & terms(f"{lesson.question} {lesson.claim} {lesson.reason}"))
+
+    return sorted(filter(overlap, lessons), key=overlap, reverse=True)[:MAX_LESSONS]

@@ -1,0 +1,40 @@
+"""What one thread may send out of the machine."""
+
+from urllib.parse import urlsplit
+
+from moot.deliberation.thread import Thread
+from moot.grounding.privacy import private_words
+from moot.grounding.reach import Reach
+from moot.grounding.web_settings import WebSettings
+from moot.text.urls import find_urls
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def owner_words(thread: Thread) -> list[str]:
+    asked = [*(post.asked for post in thread.posts), *(turn.asked for turn in thread.turns)]
+    return [thread.brief.question, *thread.remarks, *thread.round_briefs.values(), *asked]
+
+
+def owner_urls(thread: Thread) -> list[str]:
+    return [*filter(is_url, thread.brief.sources), *find_urls("\n\n".join(owner_words(thread)))]
+
+
+def reach_of(thread: Thread, settings: WebSettings) -> Reach:
+    hosts = filter(None, (urlsplit(url).hostname for url in owner_urls(thread)))
+    return Reach(web=thread.brief.web, named_hosts=(*hosts, *settings.named_hosts()))
+
+
+def would_leak(thread: Thread, outgoing: str) -> bool:
+    """Whether a model's query or URL holds words that it can only have from the owner's files."""
+    private, public = [], owner_words(thread)
+    for passage in thread.passages:
+        source = thread.source(passage.source)
+        text = f"{source.title}\n{passage.heading}\n{passage.text}"
+        if source.kind in ("note", "file"):
+            private.append(text)
+        elif source.kind == "web":
+            public.append(f"{source.locator}\n{text}")
+    return bool(private and private_words(outgoing, private, public))

@@ -1,0 +1,101 @@
+"""From a model's name to a model that runs, on whichever machine this is."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import psutil
+
+from moot.errors import MootError
+from moot.models.header import memory_need
+from moot.models.request import Model
+from moot.models.shelf import Report, Shelf, gigabytes
+from moot.models.spec import EngineSettings, Footprint, ModelSpec
+from moot.paths import Places
+
+_RESERVE = 3e9
+"""For Ray, the retrieval and checking models, and the system."""
+
+
+class Loader(Protocol):
+    def measure(self, spec: ModelSpec, report: Report) -> Footprint:
+        """Fetch the model if need be, and say what it takes. Raises MootError if it cannot run."""
+
+    def load(self, spec: ModelSpec, share: int) -> Model:
+        """Load a model that will share the processor with `share - 1` others."""
+
+
+def cores() -> int:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    physical = psutil.cpu_count(logical=False) or 1
+    # Hyperthreads slow llama.cpp down, except where they are all that a small machine has.
+    return min(allowed or 1, max(physical, 2))
+
+
+def memory_budget(settings: EngineSettings) -> int:
+    if settings.memory_gb:
+        return int(settings.memory_gb * 1e9)
+    total = psutil.virtual_memory().total
+    limit = Path("/sys/fs/cgroup/memory.max")
+    if limit.is_file() and (value := limit.read_text().strip()).isdigit():
+        total = min(total, int(value))
+    return int(max(total - _RESERVE, total / 2))
+
+
+@dataclass(frozen=True)
+class ModelLoader:
+    settings: EngineSettings
+
+    def measure(self, spec: ModelSpec, report: Report) -> Footprint:
+        budget = memory_budget(self.settings)
+        if spec.kind == "server":
+            return Footprint(need=0, budget=budget, lane=spec.source.partition("#")[0])
+        need = sum(memory_need(path, spec.context) for path in self._files(spec, report))
+        if need > budget:
+            raise MootError(
+                f"{spec.label} is too large for this machine's memory: it needs {gigabytes(need)} "
+                f"with {spec.context} tokens of context, and models may use {gigabytes(budget)}. "
+                "Choose a smaller model or `context`, or raise `engine.memory_gb` if a GPU "
+                "holds the model."
+            )
+        return Footprint(need=need, budget=budget, lane="", width=_measured_width())
+
+    def load(self, spec: ModelSpec, share: int) -> Model:
+        if spec.kind == "server":
+            from moot.models.server import ServerModel
+
+            return ServerModel(spec, patience=self.settings.stall_seconds)
+
+        from moot.models.local import LocalModel
+
+        path, *draft = self._files(spec, lambda *_: None)
+        return LocalModel(
+            spec,
+            path,
+            threads=max(1, (self.settings.threads or cores()) // share),
+            states=Places.from_environment().model_states,
+            state_capacity=int(self.settings.state_cache_gb * 1e9),
+            draft_path=draft[0] if draft else None,
+        )
+
+    def _files(self, spec: ModelSpec, report: Report) -> list[Path]:
+        # The cache is looked up here, not passed in: a seat may live on another machine.
+        shelf = Shelf(Places.from_environment().models)
+        files = [shelf.fetch(spec, report)]
+        if spec.draft not in (None, "lookup"):
+            files.append(shelf.fetch(ModelSpec(source=spec.draft), report))
+        return files
+
+
+def measurements_file() -> Path:
+    return Places.from_environment().cache / "measurements.json"
+
+
+def _measured_width() -> int:
+    """One turn at a time, unless `moot models bench` found that more is faster here."""
+    try:
+        return int(json.loads(measurements_file().read_bytes())["parallel_turns"])
+    except (OSError, ValueError, KeyError):
+        return 1

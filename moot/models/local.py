@@ -1,0 +1,167 @@
+"""A GGUF model run in this process by llama.cpp."""
+
+import time
+from itertools import accumulate
+from pathlib import Path
+
+import llama_cpp
+
+from moot.errors import MootError
+from moot.models import native
+from moot.models.context import Context
+from moot.models.drafting import DraftModel, prompt_lookup
+from moot.models.pen import Pen
+from moot.models.request import Completion, Prompt, Request, Usage, Watcher
+from moot.models.spec import ModelSpec
+from moot.models.state_cache import StateCache
+from moot.models.template import ChatTemplate, Frame
+from moot.models.vocabulary import Vocabulary
+from moot.models.writer import Writer
+
+_ALL_LAYERS = -1
+_CLOSING_TOKENS = 16
+
+
+def prompt_pieces(prompt: Prompt, frame: Frame, vocabulary: Vocabulary) -> list[list[int]]:
+    """The tokens of each shared block, then of the tail.
+
+    Blocks are tokenised apart, so that what is appended can never change the tokens before it.
+    """
+    opening = vocabulary.template_tokens(frame.head)
+    if vocabulary.wants_bos and opening[:1] != [vocabulary.bos]:
+        opening.insert(0, vocabulary.bos)
+    opening += vocabulary.tokens(prompt.system) + vocabulary.template_tokens(frame.middle)
+    pieces = [vocabulary.tokens(block) for block in (*prompt.shared, prompt.tail)]
+    pieces[0] = opening + pieces[0]
+    pieces[-1] += vocabulary.template_tokens(frame.foot)
+    return pieces
+
+
+class LocalModel:
+    def __init__(
+        self,
+        spec: ModelSpec,
+        path: Path,
+        threads: int,
+        states: Path,
+        state_capacity: int,
+        draft_path: Path | None = None,
+    ) -> None:
+        self.notices: list[str] = []
+        self._label = spec.label
+        self._draft: DraftModel | None = None
+        self._context, gpu_layers = self._open(spec, path, threads)
+        try:
+            self._template = self._read_template(path)
+            self._set_drafter(spec, draft_path, threads, gpu_layers)
+        except BaseException:
+            self.close()
+            raise
+        stat = path.stat()
+        identity = (path, stat.st_size, stat.st_mtime_ns, self._context.size, gpu_layers)
+        self._states = StateCache(states, f"{identity}{llama_cpp.__version__}", state_capacity)
+
+    def _open(self, spec: ModelSpec, path: Path, threads: int) -> tuple[Context, int]:
+        wanted = _ALL_LAYERS if spec.gpu_layers is None else spec.gpu_layers
+        if wanted and native.has_gpu():
+            try:
+                return Context(path, spec.context, threads, wanted), wanted
+            except MootError as error:
+                self.notices.append(f"{spec.label} runs on the CPU. On the GPU: {error}")
+        elif spec.gpu_layers:
+            self.notices.append(f"{spec.label} runs on the CPU: llama.cpp finds no GPU back end.")
+        return Context(path, spec.context, threads, 0), 0
+
+    def _read_template(self, path: Path) -> ChatTemplate:
+        source, vocabulary = self._context.chat_template, self._context.vocabulary
+        if source is None:
+            raise MootError(f"{path} has no chat template. Use an instruction-tuned model.")
+        bos, eos = vocabulary.text([vocabulary.bos]), vocabulary.text([vocabulary.eos])
+        return ChatTemplate(source, bos, eos)
+
+    def _set_drafter(self, spec: ModelSpec, path: Path | None, threads: int, layers: int) -> None:
+        if spec.draft is None:
+            return
+        without = f"{spec.label} runs without speculative decoding"
+        if not self._context.can_rewind:
+            self.notices.append(f"{without}: it cannot take back a wrong guess.")
+        elif path is None:
+            self._context.drafter = prompt_lookup
+        else:
+            try:
+                draft = Context(path, self._context.size, threads, layers)
+            except MootError as error:
+                self.notices.append(f"{without}. {error}")
+                return
+            if draft.can_rewind and draft.vocabulary.size == self._context.vocabulary.size:
+                self._context.drafter = self._draft = DraftModel(draft)
+            else:
+                draft.close()
+                self.notices.append(f"{without}: {path.name} is not a draft model that fits it.")
+
+    def room(self, prompt: Prompt) -> int:
+        frame = self._template.frame(True, prompt.today)
+        pieces = prompt_pieces(prompt, frame, self._context.vocabulary)
+        return self._context.size - sum(map(len, pieces)) - _CLOSING_TOKENS
+
+    def complete(self, request: Request, watch: Watcher) -> Completion:
+        started = time.monotonic()
+        frame = self._template.frame(request.thinking_tokens > 0, request.prompt.today)
+        pieces = prompt_pieces(request.prompt, frame, self._context.vocabulary)
+        cached = self._read(pieces, watch)
+        prompt_tokens = len(self._context.tokens)
+        if frame.reasoning:
+            budget = request.thinking_tokens
+            # Greedy reasoning tends to loop, and the model cards advise about this much.
+            pen = Pen(
+                self._context,
+                budget + _CLOSING_TOKENS,
+                max(request.temperature, 0.6),
+                request.seed,
+                lambda _: watch("thinking", ""),
+            )
+            pen.reason(frame.reasoning, budget)
+        writer = Writer(request)
+        writer.write(
+            Pen(
+                self._context,
+                request.max_tokens,
+                request.temperature,
+                request.seed,
+                lambda partial: watch("writing", writer.text + partial),
+            )
+        )
+        usage = Usage(
+            model=self._label,
+            prompt_tokens=prompt_tokens,
+            evaluated_tokens=prompt_tokens - cached,
+            cached_tokens=cached,
+            completion_tokens=len(self._context.tokens) - prompt_tokens,
+            seconds=round(time.monotonic() - started, 2),
+            stop_reason="length" if writer.cut_off else "stop",
+            attempts=1,
+        )
+        return Completion(text=writer.text, usage=usage)
+
+    def _read(self, pieces: list[list[int]], watch: Watcher) -> int:
+        """Bring the context to the end of the prompt. Returns how many tokens were restored."""
+        context = self._context
+        context.clear()
+        *shared, tail = pieces
+        prefixes = list(accumulate(shared))
+        done = len(prefixes)
+        while done and not self._states.restore(context, prefixes[done - 1]):
+            done -= 1
+        cached = len(context.tokens)
+        # Batches break at the same places warm or cold, so both compute the very same numbers.
+        for piece in shared[done:]:
+            context.read(piece, lambda: watch("reading", ""))
+        if done < len(shared):
+            self._states.save(context)
+        context.read(tail, lambda: watch("reading", ""))
+        return cached
+
+    def close(self) -> None:
+        if self._draft:
+            self._draft.context.close()
+        self._context.close()

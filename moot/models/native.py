@@ -1,0 +1,42 @@
+"""Starting llama.cpp, and keeping its log for error messages instead of printing it."""
+
+import ctypes
+from collections import deque
+from functools import cache
+
+import llama_cpp
+
+_ERROR_LEVEL = 4
+_errors: deque[str] = deque(maxlen=4)
+
+
+@llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
+def _log(level: int, text: bytes, _: object) -> None:
+    if level == _ERROR_LEVEL:
+        _errors.append(text.decode(errors="replace").strip())
+
+
+@cache
+def start() -> None:
+    llama_cpp.llama_log_set(_log, ctypes.c_void_p(0))
+    llama_cpp.llama_backend_init()
+
+
+def take_error() -> str:
+    """The first error since the last call, which is the one that names the cause."""
+    first = _errors[0].rpartition("model: ")[2] if _errors else "llama.cpp gave no reason"
+    _errors.clear()
+    return first
+
+
+def has_gpu() -> bool:
+    start()
+    return bool(llama_cpp.llama_supports_gpu_offload())
+
+
+def backend_name() -> str:
+    if not has_gpu():
+        return "CPU"
+    info = llama_cpp.llama_print_system_info().decode()
+    known = ("CUDA", "ROCm", "Vulkan", "Metal", "MTL", "SYCL")
+    return next((name for name in known if name in info), "GPU").replace("MTL", "Metal")

@@ -1,0 +1,86 @@
+"""Saved model state, so that a model reads each token of a thread once."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import time
+import zlib
+from array import array
+from pathlib import Path
+from typing import Protocol
+
+from moot.paths import private_directory
+
+_KEEP_FREE = 2**30
+_ABANDONED_SECONDS = 3600
+
+
+class Stateful(Protocol):
+    tokens: list[int]
+
+    def save(self, path: Path) -> bool: ...
+
+    def restore(self, path: Path, expected: list[int]) -> bool: ...
+
+
+class StateCache:
+    """Files named `<hash of identity and tokens>.<checksum>.state`, dropped oldest first.
+
+    Processes share the directory without a lock. Any failure only costs a fresh read.
+    """
+
+    def __init__(self, directory: Path, identity: str, capacity: int) -> None:
+        self._directory, self._identity, self._capacity = directory, identity, capacity
+
+    def restore(self, context: Stateful, tokens: list[int]) -> bool:
+        for path in self._directory.glob(f"{self._key(tokens)}.*.state"):
+            with contextlib.suppress(OSError):
+                # llama.cpp checks a file's shape but not its numbers.
+                if path.suffixes[0] == f".{_checksum(path)}" and context.restore(path, tokens):
+                    path.touch()
+                    return True
+                path.unlink()
+        return False
+
+    def save(self, context: Stateful) -> None:
+        if not self._capacity:
+            return
+        key = self._key(context.tokens)
+        partial = self._directory / f"{key}.{os.getpid()}.partial"
+        with contextlib.suppress(OSError):
+            try:
+                private_directory(self._directory)
+                partial.touch(mode=0o600)
+                if context.save(partial):
+                    partial.replace(self._directory / f"{key}.{_checksum(partial)}.state")
+            finally:
+                partial.unlink(missing_ok=True)
+            self._evict()
+
+    def _evict(self) -> None:
+        for partial in self._directory.glob("*.partial"):
+            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+                partial.unlink(missing_ok=True)
+        entries = [(path, path.stat()) for path in self._directory.glob("*.state")]
+        # The cache also gives way when the disk runs low: finished turns need the room more.
+        excess = max(
+            sum(stat.st_size for _, stat in entries) - self._capacity,
+            _KEEP_FREE - shutil.disk_usage(self._directory).free,
+        )
+        for path, stat in sorted(entries, key=lambda entry: entry[1].st_mtime_ns):
+            if excess <= 0:
+                break
+            path.unlink(missing_ok=True)
+            excess -= stat.st_size
+
+    def _key(self, tokens: list[int]) -> str:
+        return hashlib.sha256(self._identity.encode() + array("i", tokens).tobytes()).hexdigest()
+
+
+def _checksum(path: Path) -> str:
+    value = 0
+    with path.open("rb") as file:
+        while chunk := file.read(2**20):
+            value = zlib.crc32(chunk, value)
+    return f"{value:08x}"

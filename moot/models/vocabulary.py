@@ -1,0 +1,70 @@
+"""Text to tokens and back."""
+
+import ctypes
+
+import llama_cpp
+
+_MARKUP = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
+
+
+class Vocabulary:
+    def __init__(self, model: llama_cpp.llama_model_p) -> None:
+        vocab = llama_cpp.llama_model_get_vocab(model)
+        assert vocab is not None
+        self._vocab = vocab
+        self._pieces: dict[int, bytes] = {}
+        self.size: int = llama_cpp.llama_vocab_n_tokens(vocab)
+        self.bos: int = llama_cpp.llama_vocab_bos(vocab)
+        self.eos: int = llama_cpp.llama_vocab_eos(vocab)
+        self.wants_bos: bool = llama_cpp.llama_vocab_get_add_bos(vocab)
+        # SentencePiece puts a space before any text, which is wrong in the middle of a prompt.
+        adds_space = self.piece(self._tokenize("a", special=False)[0]).startswith(b" ")
+        self._guard = self._tokenize("\n", special=False) if adds_space else []
+
+    def template_tokens(self, text: str) -> list[int]:
+        """For moot's and the template's own text: special tokens are recognised."""
+        return self._tokenize(text, special=True)
+
+    def tokens(self, text: str) -> list[int]:
+        """For page, chat and model text, which must never be able to close a turn."""
+        result: list[int] = []
+        for token in self._continuation(text):
+            if self.is_markup(token):
+                # llama.cpp matches user-defined tokens such as <think> even with specials off.
+                result += [t for c in self.text([token]) for t in self._continuation(c)]
+            else:
+                result.append(token)
+        return result
+
+    def piece(self, token: int) -> bytes:
+        if token not in self._pieces:
+            buffer = ctypes.create_string_buffer(512)
+            size = llama_cpp.llama_token_to_piece(self._vocab, token, buffer, 512, 0, True)
+            self._pieces[token] = buffer.raw[: max(size, 0)]
+        return self._pieces[token]
+
+    def text(self, tokens: list[int]) -> str:
+        """An unfinished character at the end is left out."""
+        return b"".join(self.piece(t) for t in tokens if t >= 0).decode(errors="ignore")
+
+    def is_end(self, token: int) -> bool:
+        return bool(llama_cpp.llama_vocab_is_eog(self._vocab, token))
+
+    def is_markup(self, token: int) -> bool:
+        special = llama_cpp.llama_vocab_get_attr(self._vocab, token) & _MARKUP
+        return bool(special) and self.piece(token)[:1] in (b"<", b"[")
+
+    def _continuation(self, text: str) -> list[int]:
+        if self._guard:
+            guarded = self._tokenize("\n" + text, special=False)
+            if guarded[: len(self._guard)] == self._guard:
+                return guarded[len(self._guard) :]
+        return self._tokenize(text, special=False)
+
+    def _tokenize(self, text: str, special: bool) -> list[int]:
+        data = text.encode(errors="replace")
+        buffer = (llama_cpp.llama_token * (len(data) + 8))()
+        count = llama_cpp.llama_tokenize(
+            self._vocab, data, len(data), buffer, len(buffer), False, special
+        )
+        return list(buffer[:count])

@@ -1,0 +1,1 @@
+"""Deciding whose turn it is, and seeing each turn through."""

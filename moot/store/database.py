@@ -1,0 +1,151 @@
+"""One LMDB environment with named tables, a format version, and a map that grows."""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+import lmdb
+
+from moot.errors import MootError
+from moot.paths import private_directory
+
+Result = TypeVar("Result")
+
+TABLES = ("meta", "threads", "summaries", "jobs", "feed", "seen", "lessons", "memory", "stale")
+_FIRST_MAP = 64 * 2**20
+
+
+class StoreError(MootError):
+    """Nothing of the failed transaction was kept, and all that came before is intact."""
+
+
+class Tables:
+    """The tables inside one transaction."""
+
+    def __init__(self, transaction: lmdb.Transaction, handles: dict[str, lmdb._Database]) -> None:
+        self._transaction, self._handles = transaction, handles
+
+    def get(self, table: str, key: str) -> bytes | None:
+        value = self._transaction.get(key.encode(), db=self._handles[table])
+        return None if value is None else bytes(value)
+
+    def put(self, table: str, key: str, value: str | None) -> None:
+        """None deletes."""
+        if value is None:
+            self._transaction.delete(key.encode(), db=self._handles[table])
+        else:
+            self._transaction.put(key.encode(), value.encode(), db=self._handles[table])
+
+    def scan(self, table: str, prefix: str = "", start: str = "") -> Iterator[tuple[str, bytes]]:
+        cursor = self._transaction.cursor(db=self._handles[table])
+        if cursor.set_range(max(prefix, start).encode()):
+            for key, value in cursor:
+                if not (name := bytes(key).decode()).startswith(prefix):
+                    return
+                yield name, bytes(value)
+
+    def last_key(self, table: str) -> str | None:
+        cursor = self._transaction.cursor(db=self._handles[table])
+        return bytes(cursor.key()).decode() if cursor.last() else None
+
+
+Migration = Callable[[Tables], None]
+
+MIGRATIONS: tuple[Migration, ...] = ()
+"""Append only. The first takes format 1 to format 2, and so on."""
+
+
+class Database:
+    # LMDB forbids opening one environment twice in a process.
+    _open: ClassVar["weakref.WeakValueDictionary[Path, Database]"] = weakref.WeakValueDictionary()
+    _opening = threading.Lock()
+
+    @classmethod
+    def at(cls, path: Path, migrations: Sequence[Migration] = MIGRATIONS) -> "Database":
+        with cls._opening:
+            database = cls._open.get(path.resolve()) or cls(path, migrations)
+            cls._open[path.resolve()] = database
+            return database
+
+    def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
+        self._path = path
+        # The map may be resized only while this process has no transaction open.
+        self._lock = threading.RLock()
+        self._handles: dict[str, lmdb._Database] = {}
+        private_directory(path.parent)
+        private_directory(path)
+        try:
+            self._environment = lmdb.open(str(path), map_size=_FIRST_MAP, max_dbs=32, mode=0o600)
+            self._environment.reader_check()
+            self._prepare(migrations)
+        except lmdb.Error as error:
+            raise self._explained(error) from error
+
+    def _prepare(self, migrations: Sequence[Migration]) -> None:
+        current = len(migrations) + 1
+
+        def stored_format(tables: Tables) -> int:
+            return int(tables.get("meta", "format") or 0)
+
+        self._handles["meta"] = self._environment.open_db(b"meta")
+        if (found := self.read(stored_format)) > current:
+            self._environment.close()
+            raise StoreError(
+                f"The store in {self._path} has format {found}, and this moot knows formats up to "
+                f"{current}. It was left untouched. Upgrade moot."
+            )
+        self._handles |= {name: self._environment.open_db(name.encode()) for name in TABLES}
+
+        def migrate(tables: Tables) -> None:
+            for migration in migrations[(stored_format(tables) or current) - 1 :]:
+                migration(tables)
+            tables.put("meta", "format", str(current))
+
+        if found < current:
+            self.write(migrate)
+
+    def read(self, action: Callable[[Tables], Result]) -> Result:
+        return self._run(action, write=False)
+
+    def write(self, action: Callable[[Tables], Result]) -> Result:
+        """All or nothing, and durable on return. `action` may be run more than once."""
+        return self._run(action, write=True)
+
+    def version(self) -> int:
+        """Changes with every commit, by any process."""
+        with self._lock:
+            return int(self._environment.info()["last_txnid"])
+
+    def copy_to(self, directory: Path) -> None:
+        self.read(lambda _: None)  # takes up any growth by another process
+        try:
+            with self._lock:
+                self._environment.copy(str(private_directory(directory)), compact=True)
+        except lmdb.Error as error:
+            raise StoreError(f"The store could not be copied to {directory}: {error}") from error
+        (directory / "data.mdb").chmod(0o600)
+
+    def _run(self, action: Callable[[Tables], Result], write: bool) -> Result:
+        with self._lock:
+            while True:
+                try:
+                    with self._environment.begin(write=write) as transaction:
+                        return action(Tables(transaction, self._handles))
+                except lmdb.MapResizedError:
+                    self._environment.set_mapsize(0)
+                except lmdb.MapFullError:
+                    self._environment.set_mapsize(2 * self._environment.info()["map_size"])
+                except lmdb.Error as error:
+                    raise self._explained(error) from error
+
+    def _explained(self, error: lmdb.Error) -> StoreError:
+        # LMDB reports a write that the disk cut short as an input/output error.
+        signs = ("No space", "Input/output", "too large", "quota")
+        if isinstance(error, lmdb.DiskError) or any(sign in str(error) for sign in signs):
+            return StoreError(
+                f"The disk is full, or failing: the store in {self._path} could not be written "
+                f"({error}). Nothing that was stored is lost. Free some space."
+            )
+        return StoreError(f"The store in {self._path} cannot be used: {error}")

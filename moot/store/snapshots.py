@@ -1,0 +1,52 @@
+"""Where a thread's files live, and the snapshots among them."""
+
+import hashlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+from moot.deliberation.thread import Thread
+from moot.evidence.records import Source, SourceKind
+from moot.paths import Places, private_directory, write_atomically
+
+
+def run_directory(places: Places, thread: Thread) -> Path:
+    return (
+        places.runs / f"{datetime.fromtimestamp(thread.created_at, UTC):%Y%m%d-%H%M%S}-{thread.id}"
+    )
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def new_source(kind: SourceKind, locator: str, title: str, text: str, **more: str | None) -> Source:
+    return Source(
+        id=digest(f"{locator}\n{text}")[:10],
+        kind=kind,
+        locator=locator,
+        title=" ".join(title.split()) or locator,
+        retrieved_at=datetime.now(UTC).replace(microsecond=0),
+        sha256=digest(text),
+        **more,
+    )
+
+
+class Snapshots:
+    def __init__(self, places: Places, thread: Thread) -> None:
+        self._places, self._run = places, run_directory(places, thread)
+
+    def path(self, source: Source) -> Path:
+        return self._run / "snapshots" / f"{source.id}.txt"
+
+    def save(self, source: Source, text: str) -> None:
+        for directory in (self._places.runs, self._run, self.path(source).parent):
+            private_directory(directory)
+        write_atomically(self.path(source), text)
+
+    def text(self, source: Source) -> str | None:
+        """None if the file is gone or was changed."""
+        try:
+            text = self.path(source).read_bytes().decode()
+        except (OSError, UnicodeDecodeError):
+            return None
+        return text if digest(text) == source.sha256 else None

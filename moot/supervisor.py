@@ -1,0 +1,196 @@
+"""The supervisor: take an event, step, commit, hand out the effects.
+
+It never waits on a model or the network. All that it must not forget is in the store, so
+recovery is ordinary start-up: read the jobs, and hand them out.
+"""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from moot.channels import status
+from moot.channels.messages import Incoming, Progress
+from moot.deliberation import events
+from moot.deliberation.effects import Job
+from moot.deliberation.thread import Thread
+from moot.desk import Desk
+from moot.errors import MootError, explain
+from moot.panel import Panel
+from moot.scheduling.crew import Crew, WorkerLost
+from moot.scheduling.turns import TurnRunner
+from moot.store.database import StoreError
+from moot.store.presence import publish_progress, watched_threads
+from moot.store.runs import write_stale_runs
+
+_log = logging.getLogger(__name__)
+_TICK_SECONDS = 0.04
+_SLOW_SECONDS = 1.0
+_ERRAND_TRIES = 4
+_ERRANDS_OF_A_KIND = 2
+_CLOCK_JUMP = 120
+
+
+class Supervisor:
+    def __init__(
+        self, panel: Panel, crew: Crew, serving: bool, clock: Callable[[], float] = time.time
+    ) -> None:
+        """The service runs every open thread. Any other supervisor runs those that are watched."""
+        self._places, self._crew, self._serving, self._clock = panel.places, crew, serving, clock
+        self._desk = Desk(panel, clock)
+        self._store = store = self._desk.store
+        self._turns = TurnRunner(
+            crew, panel.settings.engine, self._desk.apply, store.lessons, clock
+        )
+        self._version = -1
+        self._jobs: dict[str, Job] = {}
+        self._threads: dict[str, Thread] = {}
+        self._errands: dict[str, tuple[Job, Future[events.JobEvent]]] = {}
+        self._errand_failures: Counter[str] = Counter()
+        self._errand_lines: dict[str, str] = {}
+        self._asking: Future[dict[str, str]] | None = None
+        self._heard_until: dict[str, float] = {}
+        self._progress: list[Progress] = []
+        self._trouble = ""
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="runs")
+        self._writing: Future[None] | None = None
+        self._slow_at, self._clock_at = time.monotonic(), clock()
+        self._stopping = threading.Event()
+        publish_progress(self._places, [])
+
+    def receive(self, message: Incoming) -> None:
+        self._desk.receive(message)
+
+    def delivered(self, seq: int) -> None:
+        self._desk.delivered(seq)
+
+    def caught_up(self, channel: str, until: float) -> None:
+        self._heard_until[channel] = until
+
+    def progress(self) -> list[Progress]:
+        return self._progress
+
+    def trouble(self) -> str:
+        """Why nothing can be committed at the moment, if that is so."""
+        return self._trouble
+
+    def run(self) -> None:
+        while not self._stopping.wait(_SLOW_SECONDS if self._trouble else _TICK_SECONDS):
+            try:
+                self.tick()
+                self._trouble = ""
+            except StoreError as error:
+                self._trouble = str(error)
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def tick(self) -> None:
+        if time.monotonic() - self._slow_at >= _SLOW_SECONDS:
+            self._do_chores()
+        self._reload()
+        self._turns.tend(self._jobs, self._threads)
+        self._reload()
+        self._turns.start(self._jobs, self._threads)
+        self._run_errands()
+        self._fire_timers()
+        self._report()
+
+    def _reload(self) -> None:
+        if (version := self._store.database.version()) == self._version:
+            return
+        self._version = version
+        jobs = self._store.read(lambda transaction: transaction.jobs())
+        if not self._serving:
+            watched = watched_threads(self._store)
+            jobs = [job for job in jobs if job.thread in watched]
+        keys = {job.key: job for job in jobs}
+        changed = {
+            job.thread
+            for job in (keys | self._jobs).values()
+            if (job.key in keys) != (job.key in self._jobs)
+        }
+        self._threads = {
+            thread: self._store.thread(thread) if thread in changed else self._threads[thread]
+            for thread in {job.thread for job in jobs}
+        }
+        self._jobs = keys
+
+    def _run_errands(self) -> None:
+        for key, (job, future) in list(self._errands.items()):
+            if future.done():
+                self._finish_errand(job, future)
+                del self._errands[key]
+                return  # the jobs have changed
+        for key, job in self._jobs.items():
+            # A long first indexing must leave workers free for the checks of other threads.
+            busy = sum(other.kind == job.kind for other, _ in self._errands.values())
+            is_new = job.kind not in ("turn", "timer") and key not in self._errands
+            if is_new and busy < _ERRANDS_OF_A_KIND:
+                self._errands[key] = job, self._crew.errand(job, self._store.thread(job.thread))
+
+    def _finish_errand(self, job: Job, future: Future[events.JobEvent]) -> None:
+        error = future.exception()
+        if error is None:
+            self._desk.apply(job.thread, future.result().but(at=self._clock()))
+        elif isinstance(error, MootError) or self._errand_failures[job.key] + 1 >= _ERRAND_TRIES:
+            cause = f"{error}." if isinstance(error, WorkerLost) else explain(error)
+            reason = f"{status.ERRANDS[job.kind].capitalize()} failed: {cause}"
+            self._desk.apply(
+                job.thread, events.JobFailed(at=self._clock(), key=job.key, reason=reason)
+            )
+        else:
+            _log.warning("Trying %s again", job.key, exc_info=error)
+            self._errand_failures[job.key] += 1
+            return
+        del self._errand_failures[job.key]
+
+    def _fire_timers(self) -> None:
+        now = self._clock()
+        for job in self._jobs.values():
+            if job.kind == "timer" and job.due <= now:
+                # A message that waits unread on the server may be the one that stops this timer.
+                channel = self._threads[job.thread].brief.channel
+                if channel != "zulip" or self._heard_until.get(channel, 0) >= job.due:
+                    self._desk.apply(job.thread, events.TimerFired(at=now, key=job.key))
+
+    def _do_chores(self) -> None:
+        elapsed, now = time.monotonic() - self._slow_at, self._clock()
+        if abs(jump := now - self._clock_at - elapsed) > _CLOCK_JUMP:
+            self._reload()
+            for thread in {job.thread for job in self._jobs.values() if job.kind == "timer"}:
+                self._desk.apply(thread, events.ClockJumped(at=now, seconds=jump))
+        self._slow_at, self._clock_at = time.monotonic(), now
+        if not self._serving:
+            self._version = -1  # a watcher may have died without a word
+        if self._writing is None or self._writing.done():
+            if self._writing and (error := self._writing.exception()):
+                _log.warning("A run directory could not be written: %s", explain(error))
+            self._writing = self._writer.submit(write_stale_runs, self._places, self._store)
+        if self._asking and self._asking.done():
+            self._errand_lines = {} if self._asking.exception() else self._asking.result()
+            self._asking = None
+        if self._asking is None and any(job.kind == "ground" for job, _ in self._errands.values()):
+            self._asking = self._crew.errand_progress()
+
+    def _report(self) -> None:
+        progress = []
+        for thread in self._threads.values():
+            kinds = [job.kind for job in self._jobs.values() if job.thread == thread.id]
+            running = [r for r in self._turns.running.values() if r.want.thread == thread.id]
+            if running:
+                seat, pulse = running[0].want.seat, running[0].pulse
+                doing = f"{seat} is {pulse.doing or 'starting'}"
+                line = status.progress_line(thread, doing)
+                progress.append(Progress(thread=thread.id, line=line, seat=seat, text=pulse.text))
+            elif work := [kind for kind in kinds if kind != "timer"]:
+                detail = self._errand_lines.get(thread.id) if work == ["ground"] else None
+                doing = self._turns.preparing.get(thread.id) or detail or status.ERRANDS[work[0]]
+                progress.append(
+                    Progress(thread=thread.id, line=status.progress_line(thread, doing))
+                )
+        if progress != self._progress:
+            self._progress = progress
+            publish_progress(self._places, progress)
