@@ -1,5 +1,5 @@
-# Written and labelled by a model after the checker's rules were settled; the details are
-# invented. Do not tune on this file.
+# Written and labelled by a model; the details are invented. Nothing in the checker was tuned
+# on this file, so keep it that way.
 passages:
   - text: |-
       Fernbase manual > Backups

@@ -23,7 +23,7 @@ class CheckerSettings(Record):
         description="A claim that scores below this is flagged. Raise it to flag more.",
     )
     conflict_threshold: float = Field(
-        default=0.9,
+        default=0.95,
         gt=0,
         lt=1,
         description="How sure the model must be that two seats' claims contradict each other.",

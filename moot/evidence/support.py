@@ -1,5 +1,6 @@
 """Checking whether a source supports the claim that cites it."""
 
+import gc
 import math
 from collections.abc import Sequence
 from functools import lru_cache
@@ -65,6 +66,8 @@ class Checker:
 
     def unload(self) -> None:
         self._model = None
+        # The model's modules refer to each other, so only a collection frees them.
+        gc.collect()
 
     def _obstacle(self, claim: str, source_text: str = "") -> str | None:
         """Why no verdict can be given, if so."""
