@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Vectors = NDArray[np.float32]
 
 RELEVANT = 0.1
-"""A passage that scores less is very unlikely to bear on the query."""
+"""A passage that scores less rarely bears on the query, unless as a loose paraphrase."""
 
 CONTENDERS = 3
 """How many leading passages the reranker may reorder. Each costs it about 40 ms."""

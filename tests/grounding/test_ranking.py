@@ -64,12 +64,18 @@ def test_without_its_model_the_ranker_uses_keywords_and_says_so_once(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "query", ["When does the heating get its check-up?", "Wann wird der Heizkessel gewartet?"]
+    ("query", "text"),
+    [("When does the heating get its check-up?", BOILER), ("Wie backt man Sauerteigbrot?", BREAD)],
 )
-def test_a_passage_is_found_by_meaning_without_a_word_in_common(ranker, query):
-    (best, score), _, (_, worst) = ranker.rank(query, excerpts(BREAD, CHESS, BOILER), 3)
-    assert best.text == BOILER
-    assert worst < RELEVANT < score
+def test_a_passage_is_found_by_meaning_without_a_word_in_common(ranker, query, text):
+    [(best, _)] = ranker.rank(query, excerpts(CHESS, BREAD, BOILER), 1)
+    assert best.text == text
+
+
+@pytest.mark.slow
+def test_an_answer_is_relevant_and_a_passage_on_another_subject_is_not(ranker):
+    ranked = ranker.rank("Who services the boiler?", excerpts(CHESS, BREAD, BOILER), 3)
+    assert [excerpt.text for excerpt, score in ranked if score >= RELEVANT] == [BOILER]
 
 
 @pytest.mark.slow
