@@ -62,5 +62,9 @@ class Librarian:
                 notices=tuple(f"Support was not checked: {why.rstrip('.')}." for why in unchecked),
             )
         if job.kind == "compare":
-            return events.Compared(at=at, key=key, conflicts=examiner.conflicts(thread))
+            try:
+                return events.Compared(at=at, key=key, conflicts=examiner.conflicts(thread))
+            except MootError as error:
+                notice = f"Contradictions were not looked for. {error}"
+                return events.Compared(at=at, key=key, conflicts=(), notices=(notice,))
         return events.Inspected(at=at, key=key, inspection=examiner.inspect(thread))

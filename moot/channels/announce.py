@@ -29,7 +29,7 @@ def show(thread: Thread, effect: Show) -> Say:
         return _grounding(thread)
     if effect.what == "comparison":
         notes = [*disagreements(thread), *shared_sources(thread)]
-        nothing = "The checker found no contradiction between the seats."
+        nothing = "No contradiction between the seats is known."
         return Say(heading="Before the editor writes", text=bullets(map(inert, notes)) or nothing)
     heading = GATE_HEADINGS[thread.state]
     return Say(

@@ -4,7 +4,7 @@ from moot.config import Settings
 from moot.deliberation.ledger import positions
 from moot.deliberation.thread import Conflict, Inspection, Post, SourceCheck, Thread
 from moot.errors import MootError
-from moot.evidence.records import LinkCheck, Sentence, Source
+from moot.evidence.records import LinkCheck, Sentence, Source, Support
 from moot.evidence.support import Checker
 from moot.grounding.fetch import Fetcher
 from moot.grounding.links import check_links
@@ -53,12 +53,16 @@ class Examiner:
     def _scored(self, thread: Thread, sentence: Sentence) -> Sentence:
         if not sentence.citations:
             return sentence
-        passages = map(thread.passage, dict.fromkeys(c.passage for c in sentence.citations))
-        text = "\n".join(
-            f"{thread.source(p.source).title}: {p.heading}".rstrip(": ") + f"\n{p.text}"
-            for p in passages
-        )
-        return sentence.but(support=self._checker.check(sentence.text, text))
+        parts = []
+        for passage in map(thread.passage, dict.fromkeys(c.passage for c in sentence.citations)):
+            # A passage seldom names its own subject, but its title or address does.
+            source = thread.source(passage.source)
+            parts.append(f"{source.title} > {passage.heading} ({source.locator})\n{passage.text}")
+        try:
+            support = self._checker.check(sentence.text, "\n".join(parts))
+        except MootError as error:
+            support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
+        return sentence.but(support=support)
 
     def _recheck(self, thread: Thread, conclusion: Post, source: Source) -> SourceCheck:
         citations = [c for c in conclusion.citations if c.source == source.id]

@@ -202,7 +202,7 @@ class Gatherer:
     def _rank(self, query: str, pile: _Pile, folders: Sequence[Path] = ()) -> Ranking:
         ranking = self._ranker.rank(query, pile.excerpts, _CANDIDATES)
         for hit in self._notes.search(query, folders, _CANDIDATES) if folders else ():
-            text = self._notes.text(hit)
+            text = hit.note_text
             locator = str(hit.folder / hit.path)
             note = new_source("note", locator, hit.title, text, panel_output_of=hit.panel_output_of)
             ranking.append((hit.excerpt.but(source=pile.add(note, text).id), hit.score))

@@ -32,10 +32,7 @@ def select(
     Weak passages only distract a model, but a source that the owner `named` keeps its best one.
     """
     rankings = [sorted(r, key=lambda pair: -pair[1]) for r in (*others, *by_requirement)]
-    good = [
-        [excerpt for excerpt, score in r if score >= max(RELEVANT, _SHARE_OF_BEST * r[0][1])]
-        for r in rankings
-    ]
+    good = [_worth_showing(ranking, named) for ranking in rankings]
     order = [excerpt for row in zip_longest(*good) for excerpt in row if excerpt]
     best_of_named: dict[str, Excerpt] = {}
     for excerpt, _ in sorted((pair for r in rankings for pair in r), key=lambda pair: -pair[1]):
@@ -53,3 +50,13 @@ def select(
             )
             chosen[excerpt.text] = excerpt.but(bears_on=bears_on)
     return list(chosen.values())
+
+
+def _worth_showing(ranking: Ranking, named: set[str]) -> list[Excerpt]:
+    """A loosely worded question scores low on its own answer, so the best few get some slack."""
+    return [
+        excerpt
+        for place, (excerpt, score) in enumerate(ranking)
+        if score >= _SHARE_OF_BEST * ranking[0][1]
+        and (excerpt.source in named or score >= (RELEVANT if place > 1 else RELEVANT / 3))
+    ]

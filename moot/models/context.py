@@ -60,7 +60,9 @@ class Context:
         params.n_gpu_layers = gpu_layers
         # Weights are repacked for the processor, so a mapped file would be resident twice.
         params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
-        model = llama_cpp.llama_model_load_from_file(os.fsencode(path), params)
+        model: llama_cpp.llama_model_p | None = llama_cpp.llama_model_load_from_file(
+            os.fsencode(path), params
+        )
         if model is None:
             raise MootError(
                 f"The model file {path} could not be loaded: {native.take_error()}. "

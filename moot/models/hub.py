@@ -53,7 +53,8 @@ class Repository:
 
         class Progress(tqdm):
             def __init__(self, *args: Any, **kwargs: Any) -> None:
-                super().__init__(*args, **{**kwargs, "file": io.StringIO(), "disable": False})
+                kwargs |= {"file": io.StringIO(), "disable": False}
+                super().__init__(*args, **kwargs)  # type: ignore[no-untyped-call]
 
             def display(self, *_: Any, **__: Any) -> None:
                 report(doing, done + int(self.n), total)

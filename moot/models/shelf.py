@@ -38,7 +38,7 @@ class Shelf:
             return Path(spec.source)
         pointer = self._folder(spec) / "model"
         if pointer.is_file():
-            path = pointer.parent / json.loads(pointer.read_bytes())["file"]
+            path = pointer.parent / str(json.loads(pointer.read_bytes())["file"])
             if all(part.is_file() for part in parts(path)):
                 return path
         return None

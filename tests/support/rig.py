@@ -1,0 +1,138 @@
+"""The real supervisor, store, seats and librarian in one process, without Ray."""
+
+import itertools
+from concurrent.futures import Future
+
+import yaml
+
+from moot.actors.librarian import Librarian
+from moot.actors.seat import Seat
+from moot.channels.messages import Incoming
+from moot.desk import Desk
+from moot.panel import Ask, Panel
+from moot.supervisor import Supervisor
+from tests.support.scripted import ScriptedLoader, sensible
+
+QUESTION = "How deep is the harbour at Port Alder?"
+FACT = "The harbour at Port Alder is 14 metres deep."
+PAGE = f"{FACT} It was dredged in 1987. Ferries leave from the north quay twice a day."
+
+QUICK_CONFIG = {
+    "notes": {"embedding_model": "", "reranker": ""},
+    "checker": {"languages": []},
+    "web": {
+        service: {"enabled": False}
+        for service in ("wikipedia", "arxiv", "crossref", "europepmc", "stackexchange")
+    },
+}
+"""No search service, and no model for ranking or checking, so that nothing slow is loaded."""
+
+
+def write_config(home, **settings):
+    home.mkdir(parents=True, exist_ok=True)
+    (home / "config.yaml").write_text(yaml.safe_dump(QUICK_CONFIG | settings))
+
+
+def write_page(folder, text=PAGE, name="harbour.md"):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text)
+    return folder / name
+
+
+def settled(call, *args):
+    future = Future()
+    try:
+        future.set_result(call(*args))
+    except Exception as error:
+        future.set_exception(error)
+    return future
+
+
+class InlineCrew:
+    """Does each piece of work at once, in the caller's thread."""
+
+    def __init__(self, panel, loader):
+        self._loader, self._seats = loader, {}
+        self._librarian = Librarian(panel.places, panel.settings)
+
+    def _seat(self, name):
+        return self._seats.setdefault(name, Seat(name, self._loader))
+
+    def measure(self, seat, model):
+        return settled(self._seat(seat).measure, model)
+
+    def take_turn(self, key, assignment, share):
+        return settled(self._seat(assignment.seat).take_turn, key, assignment, share)
+
+    def pulse(self, seat):
+        return settled(self._seat(seat).pulse)
+
+    def cancel(self, seat, key):
+        self._seat(seat).cancel(key)
+
+    def unload(self, seat):
+        return settled(self._seat(seat).unload)
+
+    def kill(self, seat):
+        self._seats.pop(seat, None)
+
+    def errand(self, job, thread):
+        return settled(self._librarian.errand, job, thread)
+
+    def errand_progress(self):
+        return settled(self._librarian.progress)
+
+    def count_queue(self, length):
+        pass
+
+
+class Rig:
+    """`Rig(home).ask()` gives a stored thread that is ready for review."""
+
+    def __init__(self, home, script=sensible, loader=None, options=None, **settings):
+        write_config(home, **settings)
+        self.home, self.now = home, 1_800_000_000.0
+        self.panel = Panel.from_options(**(options or {}))
+        self.loader = loader or ScriptedLoader(script, log=home / "prompts.jsonl")
+        self.desk = Desk(self.panel, self._clock)
+        self.store = self.desk.store
+        self._ids = itertools.count()
+        self.restart()
+
+    def _clock(self):
+        self.now += 0.001
+        return self.now
+
+    def restart(self):
+        self.crew = InlineCrew(self.panel, self.loader)
+        self.supervisor = Supervisor(self.panel, self.crew, serving=True, clock=self._clock)
+
+    def open(self, question=QUESTION, sources=None, channel="terminal", **options):
+        if sources is None:
+            sources = [write_page(self.home.parent / "pages")]
+        ask = Ask(question=question, sources=tuple(map(str, sources)), **options)
+        return self.desk.open(*self.panel.prepare(ask, channel)).id
+
+    def run(self, until=None):
+        """Until `until()` holds, or else until only timers are left."""
+        for _ in range(5000):
+            self.supervisor.tick()
+            jobs = self.store.read(lambda transaction: transaction.jobs())
+            if until() if until else all(job.kind == "timer" for job in jobs):
+                return
+        raise AssertionError(f"still waiting, with {jobs}")
+
+    def ask(self, question=QUESTION, sources=None, **options):
+        thread_id = self.open(question, sources, **options)
+        self.run()
+        return self.store.thread(thread_id)
+
+    def say(self, thread_id, text, channel="terminal"):
+        """Type a chat message, and return the reply."""
+        message = Incoming(id=f"m{next(self._ids)}", channel=channel, text=text, thread=thread_id)
+        self.desk.receive(message)
+        (reply,) = [entry for entry in self.feed() if entry.reply_to == message.id]
+        return reply.body
+
+    def feed(self):
+        return self.store.feed(0, limit=100_000)
