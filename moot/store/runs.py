@@ -15,6 +15,7 @@ from moot.deliberation.bench import Seat
 from moot.deliberation.thread import Thread
 from moot.models.request import Usage
 from moot.paths import Places, private_directory, write_atomically
+from moot.report import render_report
 from moot.store.claims import claim_ledger
 from moot.store.index import resolve_id
 from moot.store.snapshots import Snapshots, run_directory
@@ -58,6 +59,7 @@ def _files(thread: Thread, snapshots: Snapshots) -> dict[str, str]:
         "state.json": _json(_state(thread)),
         "sources.md": _sources(thread, snapshots),
         "claims.json": _json(claims),
+        "report.html": render_report(thread, snapshots),
     }
     if drafts:
         files["synthesis.md"] = "\n\n---\n\n".join(map(_verbatim, drafts)) + "\n"

@@ -1,0 +1,41 @@
+// Evidence opens by `:target`, so it works in previewers that run no script. This adds comfort:
+// the open sentence stays marked, and closing keeps the reader's place.
+"use strict";
+
+function openEvidence() {
+  return document.querySelector(".evidence:target");
+}
+
+function sentenceOf(evidence) {
+  return document.querySelector(`.sentence[href="#${evidence.id}"]`);
+}
+
+function markOpenSentence() {
+  document.querySelector(".sentence[aria-current]")?.removeAttribute("aria-current");
+  const evidence = openEvidence();
+  if (!evidence) return;
+  sentenceOf(evidence).setAttribute("aria-current", "true");
+  evidence.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+}
+
+function closeEvidence() {
+  const evidence = openEvidence();
+  if (!evidence) return;
+  // No element has this id, so nothing scrolls.
+  location.replace("#closed");
+  sentenceOf(evidence).focus({ preventScroll: true });
+}
+
+addEventListener("hashchange", markOpenSentence);
+addEventListener("load", markOpenSentence);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") closeEvidence();
+});
+document.addEventListener("click", (event) => {
+  if (event.target.closest(".close, .sentence[aria-current]")) {
+    event.preventDefault();
+    closeEvidence();
+  } else if (!event.target.closest(".evidence, a, summary") && getSelection().isCollapsed) {
+    closeEvidence();
+  }
+});

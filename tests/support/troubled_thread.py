@@ -1,0 +1,124 @@
+"""A thread built by hand, with one of every mark and of every fault that a report must show."""
+
+from moot.deliberation.bench import Bench, Seat
+from moot.deliberation.gate import judge_conclusion
+from moot.deliberation.thread import (
+    Brief,
+    ClaimRef,
+    Conflict,
+    Inspection,
+    Post,
+    SourceCheck,
+    Thread,
+    Verdict,
+)
+from moot.evidence.records import Citation, LinkCheck, Passage, Search, Sentence, Support
+from moot.models.request import Usage
+from moot.models.spec import ModelSpec
+from moot.store.snapshots import Snapshots, new_source
+
+START = 1_800_000_000.0
+SURVEY_URL, GAZETTE_URL = "https://survey.invalid/alder", "https://gazette.invalid/ferries"
+DEPTH = "The harbour at Port Alder is 14 metres deep at low water."
+DREDGED = "It was last dredged in 1987."
+FERRIES = "Ferries leave from the north quay twice a day."
+FILLER = "Soundings were taken from a launch along lines laid out between the two piers. " * 40
+SURVEY = f"The survey begins here. {FILLER}{DEPTH} {DREDGED} {FILLER}The survey ends here."
+ROLES = dict.fromkeys(("Analyst", "Explorer", "Scholar", "Pragmatist"), "researcher")
+ROLES |= {"Skeptic": "critic", "Editor": "editor"}
+
+
+def troubled_thread(places, extra="", locator=SURVEY_URL):
+    """The thread and its snapshots. `extra` goes into every text that moot does not write."""
+    model = ModelSpec(source="maker/small-GGUF", name=f"small{extra}")
+    seats = [Seat(name=n, role=r, description="", prompt="", model=model) for n, r in ROLES.items()]
+    asks = (f"How deep is the harbour at Port Alder?{extra}", f"What does a berth cost?{extra}")
+    thread = Thread(
+        id="a1b2c3",
+        created_at=START,
+        updated_at=START + 900,
+        brief=Brief(title=f"The harbour at Port Alder{extra}", question=" ".join(asks)),
+        bench=Bench(name="small", seats=tuple(seats), notices=("All seats share one model.",)),
+        requirements=asks,
+        rounds=1,
+        notices=[f"A page could not be read.{extra}"],
+        remarks=[f"Mind the tides.{extra}"],
+        searches=[Search(service="wikipedia", query=f"alder{extra}", outcome="failed")],
+    )
+    snapshots = Snapshots(places, thread)
+    for url, title, text in (
+        (locator, f"Harbour survey{extra}", SURVEY.replace(DEPTH, f"{extra}{DEPTH}{extra}")),
+        (GAZETTE_URL, "The Alder Gazette", f"{FERRIES} Tickets are sold on board."),
+        (f"{GAZETTE_URL}?utm_source=feed", "Gazette feed", FERRIES),
+        ("https://almanac.invalid/", "Tide almanac", "Spring tides reach four metres."),
+    ):
+        source = new_source("web", url, title, text)
+        snapshots.save(source, text)
+        thread.sources.append(source)
+    _discuss(thread, snapshots, extra)
+    _judge(thread, locator, extra)
+    return thread, snapshots
+
+
+def _discuss(thread, snapshots, extra):
+    def cited(text, source, quote, support):
+        start, handle = snapshots.text(source).index(quote), f"S{len(thread.passages) + 1}"
+        where = {"source": source.id, "start": start, "page": 3}
+        thread.passages.append(
+            Passage(handle=handle, text=quote, heading=f"Depths{extra}", bears_on=(0,), **where)
+        )
+        citation = Citation(passage=handle, quote=quote, end=start + len(quote), **where)
+        return Sentence(text=text + extra, mark="cited", citations=(citation,), support=support)
+
+    def post(seat, *sentences, kind="turn", **fields):
+        number = len(thread.posts) + 1
+        usage = Usage(model="small", evaluated_tokens=1200, seconds=7.0 * number)
+        fields |= {"role": ROLES[seat], "round": 1, "kind": kind, "at": START + number}
+        thread.posts.append(
+            Post(id=f"p{number}", seat=seat, sentences=sentences, usage=usage, **fields)
+        )
+
+    survey, gazette, feed, _ = thread.sources
+    good = Support(supported=True, score=0.93, quote="")
+    weak = good.but(supported=False, score=0.04, reason=f"the passage says 1987, not 1997{extra}")
+    unread = good.but(supported=False, checked=False, reason="the language is unknown")
+    deep = cited("The harbour is 14 metres deep at low water.", survey, DEPTH + extra, good)
+    late = cited("It was dredged in 1997.", survey, DREDGED, weak)
+    ferries = cited("Two ferries sail each day.", gazette, FERRIES, unread)
+    shallow = Sentence(text=f"The harbour is too shallow for ferries.{extra}", mark="inference")
+    absent = Sentence(text="This turn is missing: it was empty.", mark="remark")
+    post("Analyst", deep, late)
+    post("Explorer", ferries)
+    post("Scholar", cited("Ferries use the north quay.", feed, FERRIES, good))
+    post("Pragmatist", absent, kind="missing", discarded=(f"Well,{extra}",))
+    post("Skeptic", shallow, recalled=(f"https://recalled.invalid/{extra}",))
+    post(
+        "Editor",
+        deep,
+        late,
+        ferries,
+        Sentence(text="So most coasters can enter at any tide.", mark="inference", paragraph=1),
+        Sentence(text="Berths may be cheaper in winter.", mark="hypothesis", paragraph=1),
+        Sentence(text="No pilot is needed.", mark="inference", paragraph=1),
+    )
+    thread.transcript, thread.conclusion_id = ["p1", "p2", "p3", "p5"], "p6"
+    first = ClaimRef(post="p2", seat="Explorer", text=ferries.text)
+    second = ClaimRef(post="p5", seat="Skeptic", text=shallow.text)
+    thread.conflicts = [Conflict(first=first, second=second, score=0.98)]
+
+
+def _judge(thread, locator, extra):
+    why = f"the port requires one{extra}"
+    thread.verdicts = [Verdict(claim="No pilot is needed.", accepted=False, reason=why, seats=())]
+    thread.inspection = Inspection(
+        links=(
+            LinkCheck(url=locator, verdict="refused", detail=f"HTTP 403{extra}"),
+            LinkCheck(url=GAZETTE_URL, verdict="missing", detail="HTTP 404"),
+        ),
+        sources=(SourceCheck(source=thread.sources[0].id, changed=True),),
+    )
+    thread.grades = ["pass", "fail"]
+    thread.gate = judge_conclusion(thread, START + 125)
+    thread.state, thread.reason = "blocked", " ".join(thread.gate.failures)
+    began = {"grounding": 0, "discussing": 4, "concluding": 84, "gating": 110, "blocked": 125}
+    thread.history = [(state, START + seconds) for state, seconds in began.items()]
