@@ -19,6 +19,7 @@ Drafter = Callable[[list[int]], list[int]]
 
 # A cancelled turn stops between batches. On a processor, larger ones are no faster.
 _CPU_BATCH, _GPU_BATCH = 128, 512
+MAX_GUESSES = 4
 
 
 class Context:
@@ -26,6 +27,7 @@ class Context:
 
     def __init__(self, path: Path, size: int, threads: int, gpu_layers: int) -> None:
         native.start()
+        native.forget_errors()
         self._model = self._load(path, gpu_layers)
         self.size = min(size, llama_cpp.llama_model_n_ctx_train(self._model) or size)
         self.batch_size = _GPU_BATCH if gpu_layers else _CPU_BATCH
@@ -35,6 +37,10 @@ class Context:
         params.n_threads = params.n_threads_batch = threads
         params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
         params.swa_full = False
+        # By default there is room for the scores of a whole batch: 0.5 GB on a large vocabulary.
+        params.n_outputs_max = MAX_GUESSES + 1
+        # A GPU that could not take the model must not be lent its batches either.
+        params.op_offload = params.offload_kqv = bool(gpu_layers)
         context = llama_cpp.llama_init_from_model(self._model, params)
         if context is None:
             llama_cpp.llama_model_free(self._model)
@@ -89,28 +95,30 @@ class Context:
         """Scores for the token that follows all that were pushed."""
         self._settle_guesses()
         if self._computed < len(self.tokens):
-            spare = min(self.size - len(self.tokens), self.batch_size - 1)
+            spare = min(self.size - len(self.tokens), MAX_GUESSES)
             guesses = self.drafter(self.tokens)[:spare] if self.drafter else []
             self._compute(guesses)
         return self._rows[0]
 
     def read(self, tokens: Sequence[int], between_batches: Callable[[], None]) -> None:
         """Compute a stretch of prompt now."""
+        if self._guessed:
+            self.rewind(len(self.tokens))
         for start in range(0, len(tokens), self.batch_size):
             between_batches()
             self.push(tokens[start : start + self.batch_size])
             self._compute([])
 
     def rewind(self, length: int) -> None:
-        """Keep the first `length` tokens. Only for a model that `can_rewind`."""
+        """Keep the first `length` tokens; `logits` then needs one more. Only if `can_rewind`."""
         del self.tokens[length:]
         self._computed = min(self._computed, length)
-        self._guessed = []
+        self._guessed, self._rows = [], []
         llama_cpp.llama_memory_seq_rm(self._memory, 0, self._computed, -1)
 
     def clear(self) -> None:
         llama_cpp.llama_memory_clear(self._memory, False)
-        self.tokens, self._computed, self._guessed = [], 0, []
+        self.tokens, self._computed, self._guessed, self._rows = [], 0, [], []
 
     def save(self, path: Path) -> bool:
         tokens = (llama_cpp.llama_token * len(self.tokens))(*self.tokens)
@@ -172,5 +180,6 @@ class Context:
             batch.token[i], batch.pos[i] = token, position + i
             batch.n_seq_id[i], batch.seq_id[i][0] = 1, 0
             batch.logits[i] = i >= len(tokens) - outputs
+        native.forget_errors()
         if llama_cpp.llama_decode(self._context, batch) != 0:
             raise RuntimeError(f"llama.cpp could not compute a batch: {native.take_error()}")

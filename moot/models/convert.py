@@ -4,6 +4,7 @@ import ctypes
 import json
 import math
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
-from moot.errors import MootError
+from moot.errors import MootError, explain
 from moot.models import native
 
 QUANTISATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0", "F16", "F32")
@@ -30,18 +31,13 @@ def require_llama(config: dict[str, Any], name: str) -> None:
 
 def convert(folder: Path, target: Path, quantisation: str) -> None:
     """`target` appears only when it is complete."""
-    config = _json(folder / "config.json")
-    require_llama(config, folder.name)
     full, partial = target.with_suffix(".full.partial"), target.with_suffix(".partial")
     try:
-        writer = gguf.GGUFWriter(full, "llama")
-        _add_shape(writer, config)
-        _add_tokenizer(writer, folder, config)
-        _add_tensors(writer, folder, config)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-        writer.close()
+        with closing(gguf.GGUFWriter(full, "llama")) as writer:
+            _add_model(writer, folder)
+            writer.write_header_to_file()
+            writer.write_kv_data_to_file()
+            writer.write_tensors_to_file()
         _quantise(full, partial, quantisation)
         partial.replace(target)
     finally:
@@ -49,8 +45,23 @@ def convert(folder: Path, target: Path, quantisation: str) -> None:
         partial.unlink(missing_ok=True)
 
 
+def _add_model(writer: gguf.GGUFWriter, folder: Path) -> None:
+    try:
+        config = _json(folder / "config.json")
+        require_llama(config, folder.name)
+        _add_shape(writer, config)
+        _add_tokenizer(writer, folder, config)
+        _add_tensors(writer, folder, config)
+    except (ValueError, LookupError, TypeError) as error:
+        raise MootError(
+            f"The model's files in {folder} are damaged or incomplete ({explain(error)}). "
+            "Delete that folder, and moot will download them again."
+        ) from error
+
+
 def _quantise(source: Path, target: Path, quantisation: str) -> None:
     native.start()
+    native.forget_errors()
     params = llama_cpp.llama_model_quantize_default_params()
     kind = "ALL_F32" if quantisation == "F32" else f"MOSTLY_{quantisation}"
     params.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_{kind}")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from moot.models.context import Context
+from moot.models.context import MAX_GUESSES, Context
 
-_MATCH, _GUESSES = 3, 4
+_MATCH = 3
 
 
 def prompt_lookup(tokens: list[int]) -> list[int]:
@@ -16,7 +16,7 @@ def prompt_lookup(tokens: list[int]) -> list[int]:
     if not len(matches):
         return []
     start = int(matches[-1]) + _MATCH
-    return tokens[start : start + _GUESSES]
+    return tokens[start : start + MAX_GUESSES]
 
 
 class DraftModel:
@@ -27,12 +27,12 @@ class DraftModel:
 
     def __call__(self, tokens: list[int]) -> list[int]:
         draft = self.context
-        if len(tokens) + _GUESSES > draft.size:
+        if len(tokens) + MAX_GUESSES > draft.size:
             return []
         pairs = enumerate(zip(draft.tokens, tokens, strict=False))
         common = next((i for i, (mine, theirs) in pairs if mine != theirs), len(draft.tokens))
         draft.rewind(min(common, len(tokens) - 1))
         draft.push(tokens[len(draft.tokens) :])
-        for _ in range(_GUESSES):
+        for _ in range(MAX_GUESSES):
             draft.push([int(draft.logits().argmax())])
         return draft.tokens[len(tokens) :]

@@ -1,16 +1,18 @@
 """What a GGUF file says about itself, and the memory that running it takes."""
 
 import mmap
+import os
 import re
 import struct
 from pathlib import Path
 from typing import Any
 
-from moot.errors import MootError
+from moot.errors import MootError, explain
 
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
-_STRING, _ARRAY = 8, 9
+_UINT32, _STRING, _ARRAY, _UINT64 = 4, 8, 9, 10
 _WORKING_SPACE = 200 * 2**20
+_LARGEST_BATCH = 512
 SPLIT = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 
 
@@ -26,8 +28,16 @@ def read_metadata(path: Path) -> dict[str, Any]:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
             if data.read(4) != b"GGUF":
                 raise ValueError("it does not begin like one")
-            _, _, count = struct.unpack("<IQQ", data.read(20))
-            return {_value(data, _STRING): _value(data, _value(data, 4)) for _ in range(count)}
+            _, tensors, keys = struct.unpack("<IQQ", data.read(20))
+            metadata = {
+                _value(data, _STRING): _value(data, _value(data, _UINT32)) for _ in range(keys)
+            }
+            last = max((_tensor_offset(data) for _ in range(tensors)), default=0)
+            if data.tell() + last > len(data):
+                raise MootError(f"The model file {path} is cut short. Download it again.")
+            return metadata
+    except OSError as error:
+        raise MootError(f"The model file cannot be read: {explain(error)}") from error
     except (ValueError, KeyError, OverflowError, struct.error) as error:
         raise MootError(
             f"{path} is not a GGUF model, or is damaged. Delete it and download it again."
@@ -36,7 +46,7 @@ def read_metadata(path: Path) -> dict[str, Any]:
 
 def _value(data: mmap.mmap, kind: int) -> Any:
     if kind == _STRING:
-        return data.read(_value(data, 10)).decode(errors="replace")
+        return data.read(_value(data, _UINT64)).decode(errors="replace")
     if kind != _ARRAY:
         layout = "<" + _SCALARS[kind]
         return struct.unpack(layout, data.read(struct.calcsize(layout)))[0]
@@ -45,14 +55,15 @@ def _value(data: mmap.mmap, kind: int) -> Any:
         layout = f"<{count}{_SCALARS[kind]}"
         return struct.unpack(layout, data.read(struct.calcsize(layout)))
     for _ in range(count):
-        data.seek(int.from_bytes(data.read(8), "little") or _require_more(data), 1)
+        data.seek(struct.unpack("<Q", data.read(8))[0], os.SEEK_CUR)
     return None
 
 
-def _require_more(data: mmap.mmap) -> int:
-    if data.tell() >= len(data):
-        raise ValueError("the file ends early")
-    return 0
+def _tensor_offset(data: mmap.mmap) -> int:
+    """Steps over a tensor's name, shape and type, to where its weights begin."""
+    _value(data, _STRING)
+    data.seek(8 * _value(data, _UINT32) + 4, os.SEEK_CUR)
+    return int(_value(data, _UINT64))
 
 
 def parts(path: Path) -> list[Path]:
@@ -66,9 +77,7 @@ def parts(path: Path) -> list[Path]:
 
 def memory_need(path: Path, context: int) -> int:
     """Bytes for the weights, the attention cache and working space."""
-    metadata = read_metadata(path)
-    if absent := [part for part in parts(path) if not part.is_file()]:
-        raise MootError(f"The model file {absent[0]} does not exist.")
+    metadata, *_ = map(read_metadata, parts(path))
     weights = sum(part.stat().st_size for part in parts(path))
     return weights + _cache_bytes(metadata, context) + _WORKING_SPACE
 
@@ -79,21 +88,31 @@ def _cache_bytes(metadata: dict[str, Any], context: int) -> int:
     def get(key: str, default: Any = 0) -> Any:
         return metadata.get(f"{architecture}.{key}", default)
 
-    def per_layer(value: Any) -> tuple[Any, ...]:
-        return value if isinstance(value, tuple) else (value,) * int(get("block_count"))
+    layers = range(get("block_count"))
+
+    def of_layer(layer: int, key: str, default: Any = 0) -> Any:
+        value = get(key, default)
+        return value[layer] if isinstance(value, tuple) else value
+
+    def slides(layer: int) -> bool:
+        # Where a file does not say which layers slide, all count in full: the estimate errs high.
+        pattern = of_layer(layer, "attention.sliding_window_pattern")
+        return pattern if isinstance(pattern, bool) else bool(pattern and (layer + 1) % pattern)
 
     context = min(context, get("context_length", context))
-    heads = max(per_layer(get("attention.head_count", 1)), default=1) or 1
-    key = get("attention.key_length", get("embedding_length") // heads)
-    width = key + get("attention.value_length", key)
-    pattern = get("attention.sliding_window_pattern")
-    # Where a file does not say which layers slide, all count in full: the estimate errs high.
-    sliding = per_layer(pattern if isinstance(pattern, tuple) else False)
-    window = min(context, get("attention.sliding_window", context) + 512)
-    cells = sum(
-        kv_heads * (window if slides else context)
-        for kv_heads, slides in zip(
-            per_layer(get("attention.head_count_kv", heads)), sliding, strict=False
-        )
-    )
-    return int(cells * width * 2 // (get("full_attention_interval") or 1))
+    window = min(context, get("attention.sliding_window", context) + _LARGEST_BATCH)
+    recurrent = 4 * get("ssm.inner_size") * (get("ssm.state_size") + get("ssm.conv_kernel"))
+    total = 0
+    for layer in layers[: len(layers) - get("attention.shared_kv_layers")]:
+        heads = of_layer(layer, "attention.head_count")
+        kv_heads = of_layer(layer, "attention.head_count_kv", heads)
+        if not kv_heads or (layer + 1) % (get("full_attention_interval") or 1):
+            total += recurrent
+            continue
+        key = get("attention.key_length", get("embedding_length") // (heads or 1))
+        value, cells = get("attention.value_length", key), context
+        if slides(layer):
+            key = get("attention.key_length_swa", key)
+            value, cells = get("attention.value_length_swa", value), window
+        total += 2 * kv_heads * (key + value) * cells
+    return int(total)

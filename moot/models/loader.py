@@ -15,6 +15,7 @@ from moot.models.shelf import Report, Shelf, gigabytes
 from moot.models.spec import EngineSettings, Footprint, ModelSpec
 from moot.paths import Places
 
+_CONTROL_GROUP = Path("/sys/fs/cgroup")
 _RESERVE = 3e9
 """For Ray, the retrieval and checking models, and the system."""
 
@@ -31,16 +32,25 @@ def cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     physical = psutil.cpu_count(logical=False) or 1
     # Hyperthreads slow llama.cpp down, except where they are all that a small machine has.
-    return min(allowed or 1, max(physical, 2))
+    count = min(allowed or 1, max(physical, 2))
+    match _container_limit("cpu.max"):
+        case [quota, period]:
+            return max(1, min(count, quota // period))
+    return count
+
+
+def _container_limit(name: str) -> list[int]:
+    """The numbers in a control group's file. The word `max` stands where there is no limit."""
+    try:
+        return [int(word) for word in (_CONTROL_GROUP / name).read_text().split()]
+    except (OSError, ValueError):
+        return []
 
 
 def memory_budget(settings: EngineSettings) -> int:
     if settings.memory_gb:
         return int(settings.memory_gb * 1e9)
-    total = psutil.virtual_memory().total
-    limit = Path("/sys/fs/cgroup/memory.max")
-    if limit.is_file() and (value := limit.read_text().strip()).isdigit():
-        total = min(total, int(value))
+    total = min([psutil.virtual_memory().total, *_container_limit("memory.max")])
     return int(max(total - _RESERVE, total / 2))
 
 
@@ -96,6 +106,6 @@ def measurements_file() -> Path:
 def _measured_width() -> int:
     """One turn at a time, unless `moot models bench` found that more is faster here."""
     try:
-        return int(json.loads(measurements_file().read_bytes())["parallel_turns"])
-    except (OSError, ValueError, KeyError):
+        return max(1, int(json.loads(measurements_file().read_bytes())["parallel_turns"]))
+    except (OSError, ValueError, KeyError, TypeError):
         return 1

@@ -10,6 +10,7 @@ from moot.errors import MootError
 from moot.models import native
 from moot.models.context import Context
 from moot.models.drafting import DraftModel, prompt_lookup
+from moot.models.header import parts
 from moot.models.pen import Pen
 from moot.models.request import Completion, Prompt, Request, Usage, Watcher
 from moot.models.spec import ModelSpec
@@ -27,9 +28,7 @@ def prompt_pieces(prompt: Prompt, frame: Frame, vocabulary: Vocabulary) -> list[
 
     Blocks are tokenised apart, so that what is appended can never change the tokens before it.
     """
-    opening = vocabulary.template_tokens(frame.head)
-    if vocabulary.wants_bos and opening[:1] != [vocabulary.bos]:
-        opening.insert(0, vocabulary.bos)
+    opening = vocabulary.opening_tokens(frame.head)
     opening += vocabulary.tokens(prompt.system) + vocabulary.template_tokens(frame.middle)
     pieces = [vocabulary.tokens(block) for block in (*prompt.shared, prompt.tail)]
     pieces[0] = opening + pieces[0]
@@ -57,17 +56,21 @@ class LocalModel:
         except BaseException:
             self.close()
             raise
-        stat = path.stat()
-        identity = (path, stat.st_size, stat.st_mtime_ns, self._context.size, gpu_layers)
-        self._states = StateCache(states, f"{identity}{llama_cpp.__version__}", state_capacity)
+        files = [(str(part), part.stat().st_size, part.stat().st_mtime_ns) for part in parts(path)]
+        identity = (files, self._context.size, gpu_layers, llama_cpp.__version__)
+        self._states = StateCache(states, repr(identity), state_capacity)
 
     def _open(self, spec: ModelSpec, path: Path, threads: int) -> tuple[Context, int]:
         wanted = _ALL_LAYERS if spec.gpu_layers is None else spec.gpu_layers
         if wanted and native.has_gpu():
             try:
                 return Context(path, spec.context, threads, wanted), wanted
-            except MootError as error:
-                self.notices.append(f"{spec.label} runs on the CPU. On the GPU: {error}")
+            except MootError:
+                # If the file is at fault, the next load says so.
+                self.notices.append(
+                    f"{spec.label} runs on the CPU, since the GPU could not take it. "
+                    "To offload a part of it, lower the model's `gpu_layers`."
+                )
         elif spec.gpu_layers:
             self.notices.append(f"{spec.label} runs on the CPU: llama.cpp finds no GPU back end.")
         return Context(path, spec.context, threads, 0), 0

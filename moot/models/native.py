@@ -1,18 +1,17 @@
 """Starting llama.cpp, and keeping its log for error messages instead of printing it."""
 
 import ctypes
-from collections import deque
 from functools import cache
 
 import llama_cpp
 
 _ERROR_LEVEL = 4
-_errors: deque[str] = deque(maxlen=4)
+_errors: list[str] = []
 
 
 @llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
 def _log(level: int, text: bytes, _: object) -> None:
-    if level == _ERROR_LEVEL:
+    if level == _ERROR_LEVEL and not _errors:
         _errors.append(text.decode(errors="replace").strip())
 
 
@@ -20,6 +19,11 @@ def _log(level: int, text: bytes, _: object) -> None:
 def start() -> None:
     llama_cpp.llama_log_set(_log, ctypes.c_void_p(0))
     llama_cpp.llama_backend_init()
+
+
+def forget_errors() -> None:
+    """Call this before work whose failure will be explained, so that no earlier one is blamed."""
+    _errors.clear()
 
 
 def take_error() -> str:

@@ -6,8 +6,10 @@ citation is verified afterwards like any other.
 
 import json
 import os
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing, suppress
 from typing import Any
 
 import requests
@@ -22,6 +24,13 @@ _TEMPLATE_TOKENS = 128
 _BYTES_PER_TOKEN = 3
 """Errs on the safe side, for a server that offers no tokenizer."""
 
+# A server finds special tokens wherever they stand, and moot cannot know which it has. So an
+# invisible character is put into whatever looks like one, and taken out of the reply again.
+_JOINER = "\u2060"
+_INSIDE_MARKUP = re.compile(
+    r"(?<=<)(?=[^\s<>]+>)|(?<=\[)(?=/?g?[A-Z_]{3,}\])|(?<=/)(?=(?:no_?)?think\b)"
+)
+
 
 class ServerModel:
     def __init__(self, spec: ModelSpec, patience: float) -> None:
@@ -32,34 +41,39 @@ class ServerModel:
         self._session = requests.Session()
         # A proxy from the environment would be sent the owner's notes.
         self._session.trust_env = False
-        if key := os.environ.get(spec.api_key_variable or ""):
+        if variable := spec.api_key_variable:
+            if not (key := os.environ.get(variable, "").strip()):
+                raise MootError(f"{spec.label} needs its server's key in the variable {variable}.")
             self._session.headers["Authorization"] = f"Bearer {key}"
-        served = self._call("GET", "/v1/models").json().get("data") or [{}]
-        self._model = self._model or served[0].get("id", "")
+        first = self._first_model()
+        self._model = self._model or first
         settings = self._extension("GET", "/props").get("default_generation_settings", {})
         self._size = min(spec.context, settings.get("n_ctx") or spec.context)
 
     def room(self, prompt: Prompt) -> int:
-        text = "".join((prompt.system, *prompt.shared, prompt.tail))
+        text = prompt.system + _user_message(prompt)
         tokens = self._extension("POST", "/tokenize", {"content": text}).get("tokens")
         used = len(tokens) if tokens else len(text.encode()) // _BYTES_PER_TOKEN
         return int(self._size - used - _TEMPLATE_TOKENS)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
         started = time.monotonic()
-        raw, finish, reasoned = "", None, False
+        raw, text, finish, reasoned = "", "", None, False
         counts: dict[str, Any] = {}
-        for chunk in self._stream(request):
-            counts = chunk.get("usage") or counts
-            for choice in chunk.get("choices") or ():
-                delta = choice.get("delta") or {}
-                raw += delta.get("content") or ""
-                reasoned |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
-                finish = choice.get("finish_reason") or finish
-            watch("writing" if raw else "thinking", strip_reasoning(raw))
+        watch("reading", "")
+        # Closing the connection is what makes the server stop writing a cancelled turn.
+        with closing(self._stream(request)) as chunks:
+            for chunk in chunks:
+                counts = chunk.get("usage") or counts
+                for choice in chunk.get("choices") or ():
+                    delta = choice.get("delta") or {}
+                    raw += (delta.get("content") or "").replace(_JOINER, "")
+                    reasoned |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
+                    finish = choice.get("finish_reason") or finish
+                text = strip_reasoning(raw)
+                watch("writing" if text or not (raw or reasoned) else "thinking", text)
         if finish is None:
-            raise ConnectionError(f"{self._root} hung up in the middle of a reply")
-        text = strip_reasoning(raw)
+            raise ConnectionError(f"The model server at {self._root} hung up in mid-reply")
         cached = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
         stop_reason = "length" if finish == "length" else "stop"
         usage = Usage(
@@ -77,17 +91,23 @@ class ServerModel:
     def close(self) -> None:
         self._session.close()
 
-    def _stream(self, request: Request) -> Iterator[dict[str, Any]]:
+    def _first_model(self) -> str:
+        try:
+            served = self._call("GET", "/v1/models").json()["data"]
+            return str(served[0]["id"]) if served else ""
+        except (ValueError, LookupError, TypeError) as error:
+            raise MootError(
+                f"{self._root} is not an OpenAI-compatible server: it lists no models at "
+                "/v1/models. Check the model's `source`."
+            ) from error
+
+    def _stream(self, request: Request) -> Generator[dict[str, Any], None, None]:
         prompt = request.prompt
-        # The server parses special tokens wherever they stand, so break up what looks like one.
-        content = "".join((*prompt.shared, prompt.tail))
-        for opening in ("<|", "<turn", "<channel", "<start_of", "<end_of", "</s>", "[INST", "[/"):
-            content = content.replace(opening, f"{opening[0]} {opening[1:]}")
         body = {
             "model": self._model,
             "messages": [
                 {"role": "system", "content": prompt.system},
-                {"role": "user", "content": content},
+                {"role": "user", "content": _user_message(prompt)},
             ],
             "max_tokens": request.max_tokens + request.thinking_tokens,
             "temperature": request.temperature,
@@ -97,29 +117,69 @@ class ServerModel:
             "chat_template_kwargs": {"enable_thinking": request.thinking_tokens > 0},
         }
         with self._call("POST", "/v1/chat/completions", body, stream=True) as response:
-            for line in response.iter_lines():
-                if line.startswith(b"data:") and (data := line[5:].strip()) != b"[DONE]":
-                    yield json.loads(data)
+            try:
+                for line in response.iter_lines():
+                    field, _, data = line.partition(b":")
+                    if field in (b"data", b"error") and data.strip() not in (b"", b"[DONE]"):
+                        chunk = json.loads(data)
+                        if field == b"error" or chunk.get("error"):
+                            raise ConnectionError(
+                                f"The model server at {self._root} failed: {_reason(data)}"
+                            )
+                        yield chunk
+            except (requests.RequestException, ValueError) as error:
+                raise ConnectionError(
+                    f"The model server at {self._root} hung up in mid-reply"
+                ) from error
 
     def _extension(self, method: str, path: str, body: object = None) -> dict[str, Any]:
         """The reply to a call that only llama-server knows; empty from any other server."""
         try:
             return dict(self._call(method, path, body).json())
-        except (MootError, ValueError, TypeError):
+        except (MootError, ConnectionError, ValueError, TypeError):
             return {}
 
     def _call(
         self, method: str, path: str, body: object = None, stream: bool = False
     ) -> requests.Response:
+        """Raises ConnectionError where trying again may help, and MootError where it cannot."""
+        server = f"The model server at {self._root}"
         try:
             response = self._session.request(
-                method, self._root + path, json=body, stream=stream, timeout=self._timeout
+                method,
+                self._root + path,
+                json=body,
+                stream=stream,
+                timeout=self._timeout,
+                # Only the host that the owner named may be sent a prompt.
+                allow_redirects=False,
             )
-        except requests.ConnectionError as error:
-            raise MootError(f"The model server at {self._root} does not answer.") from error
-        problem = f"The model server at {self._root} answered {response.status_code}"
-        if response.status_code >= 500:
-            raise ConnectionError(f"{problem}: {response.text[:200]}")
-        if not response.ok:
-            raise MootError(f"{problem}: {response.text[:200]}")
-        return response
+        except requests.ReadTimeout as error:
+            raise ConnectionError(f"{server} was silent for {self._timeout[1]:g} s") from error
+        except requests.RequestException as error:
+            raise MootError(
+                f"{server} does not answer. Start it, or correct the model's `source`."
+            ) from error
+        if response.status_code < 300:
+            return response
+        problem = f"{server} answered {response.status_code}: {_reason(response.content)}"
+        if response.status_code >= 500 or response.status_code == 429:
+            raise ConnectionError(problem)
+        if response.status_code in (401, 403):
+            raise MootError(f"{problem}. The model's `api_key_variable` says where its key is.")
+        raise MootError(f"{problem}.")
+
+
+def _user_message(prompt: Prompt) -> str:
+    return _INSIDE_MARKUP.sub(_JOINER, "".join((*prompt.shared, prompt.tail)))
+
+
+def _reason(body: bytes) -> str:
+    """The message in an error's JSON, wherever this server puts it, or else the text itself."""
+    reason = body.decode(errors="replace")
+    with suppress(ValueError):
+        reason = json.loads(reason)
+    for key in ("error", "message"):
+        if isinstance(reason, dict):
+            reason = reason.get(key, reason)
+    return " ".join(str(reason).split())[:200].rstrip(".") or "no reason given"

@@ -7,6 +7,7 @@ import shutil
 import time
 import zlib
 from array import array
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -34,11 +35,14 @@ class StateCache:
         self._directory, self._identity, self._capacity = directory, identity, capacity
 
     def restore(self, context: Stateful, tokens: list[int]) -> bool:
+        if not self._capacity:
+            return False
         for path in self._directory.glob(f"{self._key(tokens)}.*.state"):
             with contextlib.suppress(OSError):
                 # llama.cpp checks a file's shape but not its numbers.
                 if path.suffixes[0] == f".{_checksum(path)}" and context.restore(path, tokens):
-                    path.touch()
+                    with contextlib.suppress(FileNotFoundError):
+                        os.utime(path)
                     return True
                 path.unlink()
         return False
@@ -47,22 +51,26 @@ class StateCache:
         if not self._capacity:
             return
         key = self._key(context.tokens)
-        partial = self._directory / f"{key}.{os.getpid()}.partial"
+        partial = self._directory / f"{key}.{os.urandom(4).hex()}.partial"
         with contextlib.suppress(OSError):
+            private_directory(self._directory)
+            if not self._evict():
+                return
             try:
-                private_directory(self._directory)
                 partial.touch(mode=0o600)
-                if context.save(partial):
+                # An entry larger than the whole cache would only push all the others out.
+                if context.save(partial) and partial.stat().st_size <= self._capacity:
                     partial.replace(self._directory / f"{key}.{_checksum(partial)}.state")
             finally:
                 partial.unlink(missing_ok=True)
             self._evict()
 
-    def _evict(self) -> None:
-        for partial in self._directory.glob("*.partial"):
-            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+    def _evict(self) -> bool:
+        """Whether the cache is now within its limits."""
+        for partial, stat in self._files("*.partial"):
+            if time.time() - stat.st_mtime > _ABANDONED_SECONDS:
                 partial.unlink(missing_ok=True)
-        entries = [(path, path.stat()) for path in self._directory.glob("*.state")]
+        entries = list(self._files("*.state"))
         # The cache also gives way when the disk runs low: finished turns need the room more.
         excess = max(
             sum(stat.st_size for _, stat in entries) - self._capacity,
@@ -73,6 +81,12 @@ class StateCache:
                 break
             path.unlink(missing_ok=True)
             excess -= stat.st_size
+        return excess <= 0
+
+    def _files(self, pattern: str) -> Iterator[tuple[Path, os.stat_result]]:
+        for path in self._directory.glob(pattern):
+            with contextlib.suppress(FileNotFoundError):
+                yield path, path.stat()
 
     def _key(self, tokens: list[int]) -> str:
         return hashlib.sha256(self._identity.encode() + array("i", tokens).tobytes()).hexdigest()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, NoReturn
 
@@ -41,6 +41,7 @@ _CHANNELS = Reasoning("<|channel>thought\n", "<channel|>")
 _BRACKETS = Reasoning("[THINK]", "[/THINK]")
 _TAGS = Reasoning("<think>", "</think>", then="\n\n")
 _FAMILIES = (_HARMONY, _RECIPIENTS, _CHANNELS, _BRACKETS, _TAGS)
+_END_OF_TURN = re.compile(r"<\|(?:return|end|eot)\|>\s*$")
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,9 @@ class ChatTemplate:
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
         environment.filters["tojson"] = lambda value, **_: json.dumps(value, ensure_ascii=False)
-        # This tag only marks spans for training.
-        source = re.sub(r"\{%-?\s*(end)?generation\s*-?%\}", "", source)
+        # This tag only marks spans for training. An `if` in its place trims space as it would.
+        source = re.sub(r"(\{%-?)\s*generation\s*(-?%\})", r"\1 if true \2", source)
+        source = re.sub(r"(\{%-?)\s*endgeneration\s*(-?%\})", r"\1 endif \2", source)
         try:
             self._template = environment.from_string(source)
         except jinja2.TemplateError as error:
@@ -93,7 +95,11 @@ class ChatTemplate:
         # Some templates name the tag only to strip it from history, for models that never think.
         switched = "enable_thinking" in source and "<think>" in source
         opened = self._render(True, date.min).rstrip().endswith("<think>")
-        return _TAGS if switched or opened else None
+        if not (switched or opened):
+            return None
+        # Families differ in the space after the closing tag, and show theirs with thinking off.
+        _, closed, gap = self._render(False, date.min).partition(_USER)[2].rpartition(_TAGS.closes)
+        return replace(_TAGS, then=gap) if closed else _TAGS
 
     def _render(self, think: bool, today: date) -> str:
         separate = [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": _USER}]
@@ -109,10 +115,11 @@ class ChatTemplate:
                     raise_exception=_raise,
                     **self._tokens,
                 )
-            except jinja2.TemplateError as error:
+            except Exception as error:
+                # A template is a program, and may fail in any way that Python can.
                 problem = str(error)
                 continue
-            if _SYSTEM in text and _USER in text:
+            if re.findall(f"{_SYSTEM}|{_USER}", text) == [_SYSTEM, _USER]:
                 return text
         raise MootError(f"The model's chat template cannot be used: {problem}")
 
@@ -121,7 +128,7 @@ def strip_reasoning(text: str) -> str:
     """The answer alone, from output in which reasoning may be closed, open or never opened."""
     for family in _FAMILIES:
         if family.skip and family.skip.strip() in text:
-            return text.rpartition(family.skip.strip())[2].strip()
+            return _END_OF_TURN.sub("", text.rpartition(family.skip.strip())[2]).strip()
         if not family.skip:
             text = text.rpartition(family.closes)[2]
         text = text.partition(family.opens.strip())[0]

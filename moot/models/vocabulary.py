@@ -4,7 +4,8 @@ import ctypes
 
 import llama_cpp
 
-_MARKUP = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
+# Other user-defined tokens are plain text, such as runs of white space.
+_MARKUP_OPENINGS = (b"<", b"[", b"/")
 
 
 class Vocabulary:
@@ -21,9 +22,14 @@ class Vocabulary:
         adds_space = self.piece(self._tokenize("a", special=False)[0]).startswith(b" ")
         self._guard = self._tokenize("\n", special=False) if adds_space else []
 
+    def opening_tokens(self, text: str) -> list[int]:
+        """For the template's text that begins a prompt."""
+        tokens = self._tokenize(text, special=True)
+        return [self.bos, *tokens] if self.wants_bos and tokens[:1] != [self.bos] else tokens
+
     def template_tokens(self, text: str) -> list[int]:
         """For moot's and the template's own text: special tokens are recognised."""
-        return self._tokenize(text, special=True)
+        return self._continuation(text, special=True)
 
     def tokens(self, text: str) -> list[int]:
         """For page, chat and model text, which must never be able to close a turn."""
@@ -51,15 +57,17 @@ class Vocabulary:
         return bool(llama_cpp.llama_vocab_is_eog(self._vocab, token))
 
     def is_markup(self, token: int) -> bool:
-        special = llama_cpp.llama_vocab_get_attr(self._vocab, token) & _MARKUP
-        return bool(special) and self.piece(token)[:1] in (b"<", b"[")
+        attributes = llama_cpp.llama_vocab_get_attr(self._vocab, token)
+        if attributes & llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED:
+            return self.piece(token).startswith(_MARKUP_OPENINGS)
+        return bool(attributes & llama_cpp.LLAMA_TOKEN_ATTR_CONTROL)
 
-    def _continuation(self, text: str) -> list[int]:
+    def _continuation(self, text: str, special: bool = False) -> list[int]:
         if self._guard:
-            guarded = self._tokenize("\n" + text, special=False)
+            guarded = self._tokenize("\n" + text, special)
             if guarded[: len(self._guard)] == self._guard:
                 return guarded[len(self._guard) :]
-        return self._tokenize(text, special=False)
+        return self._tokenize(text, special)
 
     def _tokenize(self, text: str, special: bool) -> list[int]:
         data = text.encode(errors="replace")
