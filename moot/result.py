@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from moot.channels.markdown import label, prose
+from moot.channels.markdown import inert, label, prose
 from moot.deliberation.ledger import caveats
 from moot.deliberation.review import revision
 from moot.deliberation.states import State
@@ -79,7 +79,7 @@ def thread_result(places: Places, thread: Thread) -> ThreadResult:
     cited = {citation.source for post in thread.posts for citation in post.citations}
     conclusion = _text(thread, thread.conclusion) if thread.conclusion else None
     if conclusion and (notes := caveats(thread)):
-        conclusion.text += "\n\n" + " ".join(notes)
+        conclusion.text += "\n\n" + " ".join(map(inert, notes))
     return ThreadResult(
         id=thread.id,
         title=thread.brief.title,

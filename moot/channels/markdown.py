@@ -6,30 +6,14 @@ from itertools import groupby
 from pathlib import PurePath
 from urllib.parse import quote
 
+from moot.channels.inert import ZERO_WIDTH, code
+from moot.channels.inert import inert as inert
 from moot.deliberation.thread import Post, Thread
 from moot.evidence.records import Citation, LinkCheck, Sentence, Source
 
-_ZERO_WIDTH = "\u200b"
-_OPENS_MARKUP = re.compile(
-    r"\](?=[(\[:])|!(?=\[)|\[(?=[\[^]|\d+\])|<(?=[A-Za-z/!%?])|\{(?=[{%])|%(?=%)|\$(?=\$)"
-)
-
-
-def inert(text: str) -> str:
-    """One line that renders as it reads in Zulip, Obsidian and a terminal.
-
-    Zulip knows no backslash escapes, so markup is broken up with a zero-width space.
-    """
-    line = "".join(c for c in " ".join(text.split()) if c.isprintable())
-    line = _OPENS_MARKUP.sub(lambda match: match[0] + _ZERO_WIDTH, line)
-    line = re.sub(r"``+|~~+", lambda run: _ZERO_WIDTH.join(run[0]), line)
-    # Obsidian's Dataview runs inline code that begins with = or $=.
-    line = re.sub(r"`(?=\s*\$?=)", "`" + _ZERO_WIDTH, line)
-    return line.replace("`", "'") if line.count("`") % 2 else line
-
 
 def link(text: str, url: str) -> str:
-    label = inert(text).replace("[", "(").replace("]", ")")
+    label = inert(text.replace("[", "(").replace("]", ")"))
     return f"[{label}]({quote(url, safe=':/?#@&=+,;%~!*$')})"
 
 
@@ -56,6 +40,8 @@ def label(thread: Thread, sentence: Sentence) -> str:
     checks = thread.gate.sources if thread.gate else ()
     if any(c.quote in check.quotes_gone for check in checks for c in sentence.citations):
         return "flagged: the source has changed and no longer says this"
+    if any(c.quote in k.quotes_not_in_snapshot for k in checks for c in sentence.citations):
+        return "flagged: the quotation is not in the snapshot"
     if sentence.citations and all(
         thread.source(c.source).panel_output_of for c in sentence.citations
     ):
@@ -69,21 +55,22 @@ def prose(thread: Thread, post: Post, reference: str = " [{}]") -> str:
     numbers = {citation: number for number, citation in enumerate(post.citations, 1)}
 
     def render(sentence: Sentence) -> str:
-        text = inert(sentence.text)
-        for url in sorted(post.recalled, key=len, reverse=True):
-            text = re.sub(rf"(?<![`\w/]){re.escape(url)}(?![\w/`])", _not_read, text)
+        text = inert(_mark_recalled(sentence.text, post.recalled))
         if (verdict := thread.verdict_on(sentence.text)) and not verdict.accepted:
             text = f"~~{text}~~"
-        text += "".join(reference.format(numbers[c]) for c in sentence.citations)
+        references = "".join(reference.format(numbers[c]) for c in sentence.citations)
+        if text.endswith("!") and references.startswith("["):
+            text += ZERO_WIDTH  # or the two would open an image
         mark = label(thread, sentence)
-        return f"{text} *({inert(mark).replace('*', '')})*" if mark else text
+        return text + references + (f" *({inert(mark)})*" if mark else "")
 
     paragraphs = groupby(post.sentences, key=lambda sentence: sentence.paragraph)
     return "\n\n".join(" ".join(map(render, sentences)) for _, sentences in paragraphs)
 
 
-def _not_read(url: re.Match[str]) -> str:
-    return f"`{url[0]}` (not read)"
+def _mark_recalled(text: str, urls: Iterable[str]) -> str:
+    any_url = "|".join(map(re.escape, sorted(urls, key=len, reverse=True)))
+    return re.sub(rf"(?:{any_url})(?![\w/])`?", r"\g<0> (not read)", text) if any_url else text
 
 
 def describe_link(check: LinkCheck) -> str:
@@ -109,7 +96,7 @@ def with_sources(thread: Thread, post: Post, links: Iterable[LinkCheck] | None =
             f"[{number}] {cited_place(thread, citation)}{verdict}\n> “{inert(citation.quote)}”"
         )
     parts += [
-        f"`{url.replace('`', '')}` was recalled, not read · {describe_link(checks[url])}"
+        f"{code(url)} was recalled, not read · {describe_link(checks[url])}"
         for url in post.recalled
         if url in checks
     ]

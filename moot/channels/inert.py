@@ -1,0 +1,76 @@
+"""Text that a page or a model wrote, as Markdown that shows it and does nothing else.
+
+Zulip knows no backslash escapes, so a word that would act as markup is set as code. That reads
+the same in Zulip, Obsidian, a terminal and a pipe, and it can be copied.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+ZERO_WIDTH = "\u200b"
+_JOINERS = "\u200c\u200d"
+
+_CODE_SPAN = re.compile(r"(`[^` ](?:[^`]*[^` ])?`)")
+_MARKUP = re.compile(
+    r"""
+      \[[^\[\]]{0,60}\] | </?[A-Za-z][^<>]{0,60}>   # short ones whole, so that they read well
+    | [\[\]*\\] | <(?![ \d=]|$) | &\#?\w+;
+    | (?<![^\W_])_ | _(?![^\W_])                    # inside a word it is no emphasis
+    | ~~ | ^~ | ~$ | == | ::
+    | \$(?!\d)                                      # a price stays prose
+    | (?<![^\W_])\#(?!\d+(?![\w/-])) | (?<!\w)\^ | \^$
+    | // | \bwww\. | \bmailto: | (?<=\S)@(?=\S)     # what renderers turn into links
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# Typographic marks end a word, and so do scripts that are written without spaces.
+_WORD = re.compile(r"[^ \u2010-\u2027\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef]+")
+_OPENS_BLOCK = re.compile(r">|[-+](?: |$)|[-=|: ]+$|\d+[.)](?: |$)")
+_TEMPLATE = re.compile(r"<(?=`*%)|\{(?=`*[{%])|%(?=%)")
+
+
+def inert(text: str) -> str:
+    """One line that renders as it reads. Code spans in it stay code."""
+    line, is_code = "", list[bool]()
+    for index, piece in enumerate(_CODE_SPAN.split(_one_line(text))):
+        is_span = index % 2 == 1
+        line += piece if is_span else piece.replace("`", "ˋ")
+        is_code += [is_span] * len(piece)
+    is_markup = [False] * len(line)
+    for match in _MARKUP.finditer(line):
+        for place in range(*match.span()):
+            is_markup[place] = not is_code[place]
+    for start, end in _words(line):
+        if any(is_markup[start:end]):
+            is_code[start:end] = [True] * (end - start)
+    runs = groupby(zip(line, is_code, is_markup, strict=True), key=lambda row: row[1] or row[2])
+    pieces = (("".join(c for c, _, _ in run if c != "`"), as_code) for as_code, run in runs)
+    shown = "".join(code(piece) if as_code else piece for piece, as_code in pieces)
+    return ZERO_WIDTH * bool(_OPENS_BLOCK.match(shown)) + without_templates(shown)
+
+
+def code(text: str) -> str:
+    """One code span, whatever the text holds."""
+    line = without_templates(_one_line(text).replace("`", "ˋ"))
+    # Obsidian's Dataview runs inline code that begins with = or $=.
+    return f"`{ZERO_WIDTH * (not line or line.startswith(('=', '$=')))}{line}`"
+
+
+def without_templates(text: str) -> str:
+    """Template engines, and Obsidian's %% comments, do not stop at code spans."""
+    return _TEMPLATE.sub(rf"\g<0>{ZERO_WIDTH}", text)
+
+
+def _one_line(text: str) -> str:
+    kept = (c for c in text if c.isprintable() or c.isspace() or c in _JOINERS)
+    return " ".join("".join(kept).split())
+
+
+def _words(line: str) -> Iterator[tuple[int, int]]:
+    """Where each word is, without the sentence's punctuation around it."""
+    for match in _WORD.finditer(line):
+        word = match[0].rstrip(".,;:!?")
+        closes_aside = word.endswith(")") and (word[0] == "(" or word.count(")") > word.count("("))
+        opens_aside = word.startswith("(") and (closes_aside or word.count("(") > word.count(")"))
+        yield match.start() + opens_aside, match.start() + len(word) - closes_aside
