@@ -1,5 +1,6 @@
 """One LMDB environment with named tables, a format version, and a map that grows."""
 
+import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -57,6 +58,13 @@ MIGRATIONS: tuple[Migration, ...] = ()
 """Append only. The first takes format 1 to format 2, and so on."""
 
 
+def _require_room(path: Path) -> None:
+    """LMDB maps a new lock file without allocating it, which on a full disk is a bus error."""
+    if not (path / "lock.mdb").exists():
+        with tempfile.TemporaryFile(dir=path) as trial:
+            trial.write(bytes(2**16))
+
+
 class Database:
     # LMDB forbids opening one environment twice in a process.
     _open: ClassVar["weakref.WeakValueDictionary[Path, Database]"] = weakref.WeakValueDictionary()
@@ -69,42 +77,55 @@ class Database:
             cls._open[path.resolve()] = database
             return database
 
-    def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
+    def __init__(self, path: Path, migrations: Sequence[Migration] = MIGRATIONS) -> None:
         self._path = path
         # The map may be resized only while this process has no transaction open.
         self._lock = threading.RLock()
         self._handles: dict[str, lmdb._Database] = {}
+        self._format = len(migrations) + 1
         private_directory(path.parent)
-        private_directory(path)
+        _require_room(private_directory(path))
         try:
             self._environment = lmdb.open(str(path), map_size=_FIRST_MAP, max_dbs=32, mode=0o600)
-            self._environment.reader_check()
-            self._prepare(migrations)
         except lmdb.Error as error:
             raise self._explained(error) from error
+        try:
+            self._prepare(migrations)
+        except BaseException:
+            self.close()
+            raise
 
     def _prepare(self, migrations: Sequence[Migration]) -> None:
-        current = len(migrations) + 1
-
-        def stored_format(tables: Tables) -> int:
-            return int(tables.get("meta", "format") or 0)
-
-        self._handles["meta"] = self._environment.open_db(b"meta")
-        if (found := self.read(stored_format)) > current:
-            self._environment.close()
-            raise StoreError(
-                f"The store in {self._path} has format {found}, and this moot knows formats up to "
-                f"{current}. It was left untouched. Upgrade moot."
-            )
-        self._handles |= {name: self._environment.open_db(name.encode()) for name in TABLES}
+        def open_table(name: str) -> lmdb._Database:
+            return self._retrying(lambda: self._environment.open_db(name.encode()))
 
         def migrate(tables: Tables) -> None:
-            for migration in migrations[(stored_format(tables) or current) - 1 :]:
+            # Read again, since another process may have migrated meanwhile.
+            for migration in migrations[(self._stored_format(tables) or self._format) - 1 :]:
                 migration(tables)
-            tables.put("meta", "format", str(current))
+            tables.put("meta", "format", str(self._format))
 
-        if found < current:
+        self._retrying(self._environment.reader_check)
+        # Opening a table may create it, so the format is checked before the others are opened.
+        self._handles["meta"] = open_table("meta")
+        found = self.read(self._stored_format)
+        self._handles |= {name: open_table(name) for name in TABLES}
+        if found < self._format:
             self.write(migrate)
+
+    def _stored_format(self, tables: Tables) -> int:
+        """0 for a new store. Raises for a format that is newer than this code."""
+        found = int(tables.get("meta", "format") or 0)
+        if found > self._format:
+            raise StoreError(
+                f"The store in {self._path} has format {found}, and this moot knows formats up to "
+                f"{self._format}. It was left untouched. Upgrade moot."
+            )
+        return found
+
+    def close(self) -> None:
+        """Only for a database that was not shared through `at`."""
+        self._environment.close()
 
     def read(self, action: Callable[[Tables], Result]) -> Result:
         return self._run(action, write=False)
@@ -119,20 +140,34 @@ class Database:
             return int(self._environment.info()["last_txnid"])
 
     def copy_to(self, directory: Path) -> None:
-        self.read(lambda _: None)  # takes up any growth by another process
+        """The store as of one commit, whatever other processes write meanwhile."""
+        data = private_directory(directory) / "data.mdb"
+
+        def copy() -> None:
+            data.unlink(missing_ok=True)  # left by a try that found the map grown
+            self._environment.copy(str(directory), compact=True)
+
         try:
-            with self._lock:
-                self._environment.copy(str(private_directory(directory)), compact=True)
-        except lmdb.Error as error:
-            raise StoreError(f"The store could not be copied to {directory}: {error}") from error
-        (directory / "data.mdb").chmod(0o600)
+            self._retrying(copy)
+        except StoreError as error:
+            cause = error.__cause__
+            raise StoreError(f"The store could not be copied to {directory}: {cause}") from error
+        data.chmod(0o600)
 
     def _run(self, action: Callable[[Tables], Result], write: bool) -> Result:
+        def transact() -> Result:
+            with self._environment.begin(write=write) as transaction:
+                tables = Tables(transaction, self._handles)
+                self._stored_format(tables)  # a newer moot may migrate under a running service
+                return action(tables)
+
+        return self._retrying(transact)
+
+    def _retrying(self, operation: Callable[[], Result]) -> Result:
         with self._lock:
             while True:
                 try:
-                    with self._environment.begin(write=write) as transaction:
-                        return action(Tables(transaction, self._handles))
+                    return operation()
                 except lmdb.MapResizedError:
                     self._environment.set_mapsize(0)
                 except lmdb.MapFullError:
@@ -147,5 +182,10 @@ class Database:
             return StoreError(
                 f"The disk is full, or failing: the store in {self._path} could not be written "
                 f"({error}). Nothing that was stored is lost. Free some space."
+            )
+        if isinstance(error, lmdb.InvalidError | lmdb.CorruptedError | lmdb.PageNotFoundError):
+            return StoreError(
+                f"The store in {self._path} is damaged ({error}). Move that folder aside, and "
+                "bring back a backup with `moot restore`."
             )
         return StoreError(f"The store in {self._path} cannot be used: {error}")

@@ -35,7 +35,7 @@ def resolve_id(database: Database, given: str) -> str:
         if latest is None:
             raise UsageError('There is no thread yet. Start one with: moot ask "your question"')
         return latest.decode()
-    prefix = given.strip().lower()[:64]
+    prefix = given.encode(errors="replace").decode().strip().lower()[:64]
     found = database.read(lambda tables: [key for key, _ in tables.scan("summaries", prefix)])
     if len(found) == 1 and prefix:
         return found[0]

@@ -23,8 +23,15 @@ from moot.store.store import Store
 
 
 def write_stale_runs(places: Places, store: Store) -> None:
+    """Raises the first failure, but only after trying every run."""
+    failures = []
     for thread_id in store.stale_runs():
-        write_run(places, store, thread_id)
+        try:
+            write_run(places, store, thread_id)
+        except OSError as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
 
 
 def write_run(places: Places, store: Store, thread_id: str) -> Thread:

@@ -1,0 +1,35 @@
+"""`moot backup` and `moot restore`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def backup(
+    destination: Annotated[
+        Path, typer.Argument(help="A new .tar.gz file, or a folder to put one in.")
+    ] = Path(),
+) -> None:
+    """Copy threads, lessons, run directories, config and roles into one archive."""
+    from moot.paths import Places
+    from moot.store.backup import write_backup
+
+    print(write_backup(Places.from_environment(), destination.expanduser()))
+    print("Your vault, models and credentials are not in it.", file=sys.stderr)
+
+
+def restore(
+    archive: Annotated[Path, typer.Argument(help="A file that `moot backup` wrote.")],
+) -> None:
+    """Put a backup into a home that has no threads."""
+    from moot.paths import Places
+    from moot.store.backup import restore_backup
+    from moot.text.words import counted
+
+    places = Places.from_environment()
+    restored = restore_backup(places, archive.expanduser())
+    print(f"Restored {counted(restored.threads, 'thread')} into {places.state}.")
+    for path in restored.set_aside:
+        print(f"Your {path.stem} was kept. The backup's differs, and is in {path}.")
