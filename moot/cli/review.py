@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from moot.deliberation.thread import Thread
     from moot.paths import Places
 
+_INTERRUPTED = 130
+
 
 def list_threads(json: options.Json = False) -> None:
     """List every thread, the review queue first."""
@@ -44,7 +46,7 @@ def show(
     """Show a thread's conclusion, its sources and what to bear in mind."""
     from moot.paths import Places
 
-    print_thread(Places.from_environment(), thread_id, json, posts)
+    print_thread(Places.from_environment(), thread_id, json, posts, notices=True)
 
 
 def approve(
@@ -74,20 +76,27 @@ def approve(
     store = Store(panel.places)
     thread = store.thread(resolve_id(store.database, thread_id))
     was_filed = thread.state == "filed"
-    folder = (vault or Path(thread.brief.vault)).expanduser().resolve()
+    folder = (vault or Path(thread.brief.vault or panel.vault)).expanduser().resolve()
+    override = override and _as_text(override)
     if thread.filing is None:
         if thread.conclusion:
-            _print_decision(Console(stderr=True), thread)
+            _print_decision(Console(stderr=True), thread, notices=True)
         review.require_approvable(thread, override)
         if not yes and not _confirmed(f"File this in {folder}?"):
             print("Nothing was filed.", file=sys.stderr)
             raise typer.Exit(1)
-    thread = file_note(panel, thread.id, revision or review.revision(thread), folder, override)
-    _refreshed(panel.places, thread.id)
+    elif not was_filed:
+        print("Finishing an approval that was begun earlier.", file=sys.stderr)
+    try:
+        thread = file_note(panel, thread.id, revision or review.revision(thread), folder, override)
+        _refreshed(panel.places, thread.id)
+    except KeyboardInterrupt:
+        print(f"\nInterrupted. To finish, run: moot approve {thread.id}", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
     assert thread.filing is not None
     print(f"{'Already filed' if was_filed else 'Filed'}: {thread.filing.path}")
     if thread.filing.commit:
-        print(f"Commit {thread.filing.commit[:10]} holds that file alone. Nothing was pushed.")
+        print(f"Committed as {thread.filing.commit[:10]}. moot pushes nothing.")
     else:
         print("It is not committed: that folder is not a git repository, or git ignores it.")
 
@@ -104,14 +113,16 @@ def reject(
 
     panel = Panel.from_options()
     desk = Desk(panel)
-    thread = desk.apply(
-        resolve_id(desk.store.database, thread_id), Rejected(at=time.time(), reason=reason)
-    )
+    rejected = Rejected(at=time.time(), reason=_as_text(reason))
+    thread = desk.apply(resolve_id(desk.store.database, thread_id), rejected)
     _refreshed(panel.places, thread.id)
     print(f"Thread {thread.id} is rejected. Nothing was written to the vault.")
 
 
-def print_thread(places: "Places", given_id: str, as_json: bool, posts: bool = False) -> "Thread":
+def print_thread(
+    places: "Places", given_id: str, as_json: bool, posts: bool = False, notices: bool = False
+) -> "Thread":
+    """`notices` is for a reader who did not watch the thread run."""
     from rich.console import Console
 
     from moot.channels import markdown, status
@@ -128,20 +139,25 @@ def print_thread(places: "Places", given_id: str, as_json: bool, posts: bool = F
         print_markdown(
             console, markdown.heading_of(thread, post), markdown.with_sources(thread, post)
         )
-    _print_decision(console, thread)
+    _print_decision(console, thread, notices)
     print(f"Report: {run_directory(places, thread) / 'report.html'}")
-    if thread.state in ("ready", "blocked"):
+    if thread.filing and thread.state != "filed":
+        print(f"Its approval is unfinished. To finish, run: moot approve {thread.id}")
+    elif thread.state in ("ready", "blocked"):
         print(f"Revision {revision(thread)}. {status.how_to_approve(thread)}")
-    elif thread.state == "filed" and thread.filing:
+    elif thread.filing:
         print(f"Filed: {thread.filing.path}")
     return thread
 
 
-def _print_decision(console: "Console", thread: "Thread") -> None:
+def _print_decision(console: "Console", thread: "Thread", notices: bool) -> None:
     from moot.channels.announce import decision
+    from moot.channels.markdown import bullets, inert
     from moot.channels.terminal import print_markdown
     from moot.text.words import shorten
 
+    if notices and thread.notices:
+        print_markdown(console, "Notices", bullets(map(inert, thread.notices)))
     heading = f"{shorten(thread.brief.title, 80)} · {thread.id} · {thread.state}"
     print_markdown(
         console, heading, decision(thread), "green" if thread.state == "ready" else "yellow"
@@ -162,6 +178,11 @@ def _refreshed(places: "Places", given_id: str) -> "Thread":
     except (OSError, StoreError) as error:
         print(f"The run directory is not up to date. {explain(error)}", file=sys.stderr)
         return store.thread(thread_id)
+
+
+def _as_text(argument: str) -> str:
+    """A shell can pass bytes that are not text, and those cannot be stored."""
+    return argument.encode(errors="replace").decode().strip()
 
 
 def _confirmed(question: str) -> bool:

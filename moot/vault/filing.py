@@ -5,8 +5,9 @@ whether it was done already, so approving again finishes the job.
 """
 
 import os
+import shutil
 import time
-from collections.abc import Iterator
+import unicodedata
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -14,10 +15,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from moot.deliberation import events
+from moot.deliberation.review import require_approvable
 from moot.deliberation.thread import Filing, Thread
 from moot.desk import Desk
 from moot.errors import MootError
 from moot.panel import Panel
+from moot.paths import private_directory
 from moot.text.words import shorten
 from moot.vault.git import Repository
 from moot.vault.note import note_stem, render_note
@@ -33,86 +36,101 @@ def file_note(
         if thread.state == "filed":
             return thread
         if thread.filing is None:
-            folder = _prepare(vault, panel.settings.vault_folder)
+            require_approvable(thread, override)
             today, override = date.today(), override if thread.state == "blocked" else None
             filing = Filing(
-                path=str(next(_free_paths(folder, note_stem(thread.brief.title, today)))),
-                text=render_note(thread, today, override) if thread.conclusion else "",
+                path=str(_choose_path(panel, vault, note_stem(thread.brief.title, today))),
+                text=render_note(thread, today, override),
                 revision=revision,
                 override=override,
             )
             thread = desk.apply(thread_id, events.ApprovalBegan(at=time.time(), filing=filing))
         assert thread.filing is not None
+        repository = _repository(panel, Path(thread.filing.path).parent)
         try:
-            commit = _write_and_commit(thread, thread.filing)
+            commit = _write_and_commit(thread, thread.filing, repository)
         except (MootError, OSError):
-            if not Path(thread.filing.path).exists() or not _is_ours(thread, thread.filing):
+            if not _is_ours(thread, thread.filing):
                 desk.apply(thread_id, events.ApprovalAbandoned(at=time.time()))
             raise
         return desk.apply(thread_id, events.Filed(at=time.time(), commit=commit))
 
 
-def _prepare(vault: Path, subfolder: str) -> Path:
-    """A vault that moot has to create becomes a repository. An owner's folder is left as it is."""
-    is_new = not vault.exists()
-    vault.mkdir(parents=True, exist_ok=True)
-    repository = Repository(vault)
-    if is_new:
-        repository.create()
-    if repository.exists():
+def _repository(panel: Panel, folder: Path) -> Repository:
+    # A first try, on a machine where git was never set up, should end with a filed note.
+    is_moots_own = folder.is_relative_to(panel.places.default_vault.resolve())
+    return Repository(folder, needs_identity=not is_moots_own)
+
+
+def _choose_path(panel: Panel, vault: Path, stem: str) -> Path:
+    """A name that nothing has, in a folder that is ready for it."""
+    if vault.exists() and not vault.is_dir():
+        raise MootError(f"The vault {vault} is a file. Name a folder with --vault.")
+    _create_if_absent(vault, is_default=vault == panel.places.default_vault.resolve())
+    folder = vault / panel.settings.vault_folder
+    folder.mkdir(parents=True, exist_ok=True)
+    repository = _repository(panel, folder)
+    taken = {_folded(path.name) for path in folder.iterdir()}
+    names = (f"{stem}.md" if number == 1 else f"{stem} ({number}).md" for number in count(1))
+    name = next(n for n in names if _folded(n) not in taken and not repository.knows(n))
+    if repository.would_track(name):
         repository.require_ready()
-    (vault / subfolder).mkdir(parents=True, exist_ok=True)
-    return vault / subfolder
+    return folder / name
 
 
-def _free_paths(folder: Path, stem: str) -> Iterator[Path]:
-    # Case is ignored, since the vault may be synced to a file system that ignores it.
-    taken = {path.name.casefold() for path in folder.iterdir()}
-    repository = Repository(folder)
-    for number in count(1):
-        path = folder / (f"{stem}.md" if number == 1 else f"{stem} ({number}).md")
-        if path.name.casefold() not in taken and not repository.commit_of(path):
-            yield path
+def _folded(name: str) -> str:
+    """The vault may be synced to a file system that ignores case and how accents are encoded."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _create_if_absent(vault: Path, is_default: bool) -> None:
+    """A new vault becomes a repository, unless it lies in one of the owner's."""
+    if vault.exists():
+        return
+    vault.parent.mkdir(parents=True, exist_ok=True)
+    if is_default or not Repository(vault.parent).exists():
+        # Made beside its place, or an interruption would leave what looks like a plain folder.
+        partial = vault.with_name(f".{vault.name}.moot-partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        Repository(private_directory(partial)).create()
+        partial.rename(vault)
 
 
 def _is_ours(thread: Thread, filing: Filing) -> bool:
-    """True also if the owner or a hook has edited it since."""
-    return (
-        filing.revision.encode() in (data := Path(filing.path).read_bytes())
-        and thread.id.encode() in data
-    )
+    """Whether the note is in its place, even if the owner or a hook has edited it since."""
+    path = Path(filing.path)
+    data = path.read_bytes() if path.is_file() else b""
+    return filing.revision.encode() in data and thread.id.encode() in data
 
 
-def _write_and_commit(thread: Thread, filing: Filing) -> str | None:
+def _write_and_commit(thread: Thread, filing: Filing, repository: Repository) -> str | None:
     path = Path(filing.path)
     path.parent.mkdir(parents=True, exist_ok=True)
     _write_new(path, filing.text, thread.id)
     if not _is_ours(thread, filing):
         raise MootError(f"{path} has appeared meanwhile, and moot never overwrites. Approve again.")
-    repository = Repository(path.parent)
-    if not repository.exists() or repository.ignores(path):
+    if not repository.would_track(path.name):
         return None
-    if repository.commit_of(path) is None:
-        repository.require_ready()
-        try:
-            repository.commit_only(
-                path, f"File “{shorten(thread.brief.title, 60)}”\n\nmoot thread {thread.id}"
-            )
-        except MootError as error:
-            repository.unstage(path)
-            if path.read_bytes() == filing.text.encode():
-                path.unlink()
-            raise MootError(
-                f"{error}\nNothing was committed. Mend that, and approve again."
-            ) from error
-    return repository.commit_of(path)
+    if commit := repository.commit_of(path.name):
+        return commit
+    repository.require_ready()
+    message = f"File “{shorten(thread.brief.title, 60)}”\n\nmoot thread {thread.id}"
+    try:
+        repository.commit_only(path.name, message)
+    except MootError as error:
+        if commit := repository.commit_of(path.name):
+            return commit  # git was stopped in a hook that runs after the commit
+        if repository.unstage(path.name) and path.read_bytes() == filing.text.encode():
+            path.unlink()
+        raise MootError(f"{error}\nNothing was committed. Mend that, and approve again.") from error
+    return repository.commit_of(path.name)
 
 
 def _write_new(path: Path, text: str, thread_id: str) -> None:
     """The whole file or none, and never in place of another."""
     partial = path.with_name(f".moot-{thread_id}.partial")
     try:
-        if path.exists():
+        if os.path.lexists(path):
             return
         with partial.open("wb") as file:
             file.write(text.encode())
@@ -122,7 +140,7 @@ def _write_new(path: Path, text: str, thread_id: str) -> None:
             os.link(partial, path)
         except OSError:
             # Either the name was just taken, or this file system has no hard links.
-            if not path.exists():
+            if not os.path.lexists(path):
                 partial.rename(path)
     finally:
         partial.unlink(missing_ok=True)
