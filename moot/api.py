@@ -4,7 +4,12 @@ from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
 
+from pydantic import ValidationError
+from rich.console import Console
+
+from moot.channels.terminal import download_progress
 from moot.deliberation.thread import Format
+from moot.errors import UsageError
 from moot.panel import Ask, Panel
 from moot.result import ThreadResult
 from moot.session import Session
@@ -31,7 +36,8 @@ def research(
 
     Raises `MootError` for a question or a set-up that cannot work. A thread that fails on the
     way is returned, with `state` "failed" and a `reason`. Nothing is filed: only the owner
-    approves, at the command line.
+    approves, at the command line. Nothing is printed, except that a download is announced on
+    standard error.
     """
     panel = Panel.from_options(
         bench=bench,
@@ -40,17 +46,24 @@ def research(
         notes=tuple(map(Path, _several(notes))),
         web=web,
     )
-    ask = Ask(
-        question=question,
-        title=title,
-        rounds=rounds,
-        sources=_several(sources),
-        context=context,
-        validate_requirements=validate,
-        format=format,
-    )
+    try:
+        ask = Ask(
+            question=question,
+            title=title,
+            rounds=rounds,
+            sources=_several(sources),
+            context=context,
+            validate_requirements=validate,
+            format=format,
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0]).removesuffix("_requirements")
+        raise UsageError(f"`{name}` cannot be {problem['input']!r}. {problem['msg']}.") from error
     with Session(panel) as session:
-        return session.wait(session.open(ask, report=lambda *_: None).id)
+        with download_progress(Console(stderr=True)) as report:
+            thread = session.open(ask, report)
+        return session.wait(thread.id)
 
 
 def _several(paths: StrPath | Iterable[StrPath]) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The owner's settings: `config.yaml`, in which every key is optional."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator, mod
 
 from moot.channels.zulip.settings import ZulipSettings
 from moot.deliberation.thread import Format
+from moot.errors import UsageError
 from moot.evidence.checker_settings import CheckerSettings
 from moot.grounding.notes.settings import NotesSettings
 from moot.grounding.web_settings import WebSettings
@@ -17,7 +19,13 @@ from moot.settings_file import parse_settings, read_text
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("base", Path.cwd())) / path.expanduser()
+    base = Path((info.context or {}).get("base", Path.cwd()))
+    return base / Path(os.path.expandvars(path)).expanduser()
+
+
+def _hub_name_or_folder(model: str, info: ValidationInfo) -> str:
+    is_folder = model.startswith(("~", ".", "$"))
+    return str(_beside_the_file(Path(model), info)) if is_folder else model
 
 
 ConfigPath = Annotated[Path, AfterValidator(_beside_the_file)]
@@ -35,7 +43,9 @@ class SeatConfig(Record):
 
 
 class BenchConfig(Record):
-    """What a bench leaves unset is taken from the default bench, if it borrows its models."""
+    """A bench that borrows the default bench's models also takes the lengths, `lookups` and
+    `guided` that it leaves unset from there. If all its models are very small, it takes them from
+    `starter`."""
 
     description: str = Field("", description="Shown by `moot models`.")
     notice: str = Field("", description="Said at the start of each thread.")
@@ -59,8 +69,17 @@ class BenchConfig(Record):
 
 
 class Catalogue(Record):
-    models: dict[str, ModelSpec] = Field({}, description="Models by a name of your choice.")
+    models: dict[str, ModelSpec] = Field(
+        {}, description="Models by a name of your choice. A source alone will do."
+    )
     benches: dict[str, BenchConfig] = Field({}, description="Benches by name.")
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _from_sources(cls, models: Any) -> Any:
+        if not isinstance(models, dict):
+            return models
+        return {key: {"source": m} if isinstance(m, str) else m for key, m in models.items()}
 
 
 class Settings(Catalogue):
@@ -78,10 +97,30 @@ class Settings(Catalogue):
     checker: CheckerSettings = Field(CheckerSettings(), description="The support checker.")
     zulip: ZulipSettings = Field(ZulipSettings(), description="The Zulip service.")
 
+    # Paths are made absolute here, because Ray's workers have another HOME and working directory.
+    @field_validator("notes")
+    @classmethod
+    def _locate_folders(cls, notes: NotesSettings, info: ValidationInfo) -> NotesSettings:
+        return notes.but(
+            folders=tuple(_beside_the_file(path, info) for path in notes.folders),
+            embedding_model=_hub_name_or_folder(notes.embedding_model, info),
+            reranker=_hub_name_or_folder(notes.reranker, info),
+        )
+
+    @field_validator("checker")
+    @classmethod
+    def _locate_checker(cls, checker: CheckerSettings, info: ValidationInfo) -> CheckerSettings:
+        return checker.but(model=_hub_name_or_folder(checker.model, info))
+
+    @field_validator("zulip")
+    @classmethod
+    def _locate_zuliprc(cls, zulip: ZulipSettings, info: ValidationInfo) -> ZulipSettings:
+        return zulip.but(zuliprc=zulip.zuliprc and _beside_the_file(zulip.zuliprc, info))
+
     @field_validator("vault_folder")
     @classmethod
     def _stays_inside(cls, folder: str) -> str:
-        if Path(folder).is_absolute() or ".." in Path(folder).parts:
+        if folder.startswith(("/", "~")) or ".." in Path(folder).parts:
             raise ValueError("give a folder inside the vault, such as Research")
         return folder
 
@@ -89,11 +128,10 @@ class Settings(Catalogue):
 def load_settings(places: Places) -> Settings:
     """Relative paths are taken from the file's folder."""
     path = places.config_file
-    if not path.is_file():
-        return Settings()
-    settings = parse_settings(read_text(path), Settings, path)
-    notes, zulip = settings.notes, settings.zulip
-    return settings.but(
-        notes=notes.but(folders=tuple(path.parent / f.expanduser() for f in notes.folders)),
-        zulip=zulip.but(zuliprc=zulip.zuliprc and path.parent / zulip.zuliprc),
-    )
+    if path.is_file():
+        return parse_settings(read_text(path), Settings, path)
+    # Passing it over would send queries to services that the owner believes to be off.
+    for misnamed in (path.with_suffix(".yml"), path.with_suffix(".yaml.txt")):
+        if misnamed.is_file():
+            raise UsageError(f"moot does not read {misnamed}. Rename it to {path.name}.")
+    return Settings()

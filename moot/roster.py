@@ -1,195 +1,185 @@
-"""Seating a bench: roles, their models, and warnings about the mix."""
+"""Seating a bench: a model for each member, the bench's settings, and warnings about the mix."""
 
-import re
 from collections import defaultdict
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 from itertools import cycle
 from pathlib import Path
+from typing import TypeVar, get_args
 
-from moot.config import BenchConfig, Catalogue, SeatConfig, Settings
-from moot.deliberation.bench import Bench, Seat, Tool
+from moot.config import BenchConfig, Catalogue, Settings
+from moot.deliberation.bench import Bench, Role, Seat, Tool
 from moot.errors import UsageError
 from moot.models.spec import ModelSpec, absolute_source
 from moot.paths import Places
-from moot.roles import Library, RoleFile, lookup_key
-from moot.settings_file import did_you_mean, parse_settings
-from moot.text.words import terms, words
+from moot.roles import Library
+from moot.roles.casting import Casting, Member
+from moot.settings_file import closest, did_you_mean, parse_settings
 
-_RESEARCHERS = 4
-_GENERALISTS = ("Analyst", "Investigator", "Pragmatist", "Explorer")
-_TUNING = ("post_tokens", "thinking_tokens", "evidence_characters", "lookups", "guided", "notice")
-_SEAT_NAME = re.compile(r"\w[\w .&'-]{0,39}")
-_TOOLS: tuple[Tool, ...] = ("web", "ask_owner")
+_Entry = TypeVar("_Entry")
+
+_BUILT_IN = Path(__file__).with_name("benches.yaml")
+_TUNING = ("post_tokens", "thinking_tokens", "evidence_characters", "lookups", "guided")
 
 
 @cache
-def _built_in() -> Catalogue:
-    path = Path(__file__).with_name("benches.yaml")
-    return parse_settings(path.read_text(), Catalogue, path)
+def built_in() -> Catalogue:
+    return parse_settings(_BUILT_IN.read_text(encoding="utf-8"), Catalogue, _BUILT_IN)
 
 
 class Roster:
+    """The built-in models and benches with the owner's laid over them. Names match in any case."""
+
     def __init__(self, settings: Settings, places: Places, project: Path) -> None:
         self._settings, self._places, self._project = settings, places, project
-        self.models = {
-            key: spec.but(name=spec.name or key)
-            for key, spec in (_built_in().models | settings.models).items()
-        }
-        self.benches = _built_in().benches | settings.benches
+        self.models = _overlaid(built_in().models, settings.models)
+        self.benches = _overlaid(built_in().benches, settings.benches)
 
-    def model(self, reference: str, base: Path | None = None) -> ModelSpec:
-        """A name from the catalogue, or a source. `base` is what a relative path is taken from."""
-        spec = self.models.get(reference) or self.models.get(reference.lower())
-        if spec is None:
-            source = absolute_source(reference, base or self._project)
-            known = {s.source.partition(":")[0]: s for s in self.models.values() if s.kind == "hub"}
-            return known.get(source) or ModelSpec(source=source)
-        draft = spec.draft
-        if draft is not None and draft != "lookup":
-            named = self.models.get(draft)
-            draft = absolute_source(named.source if named else draft, self._places.config)
-        return spec.but(source=absolute_source(spec.source, self._places.config), draft=draft)
+    @cached_property
+    def _library(self) -> Library:
+        return Library(self._places, self._project)
+
+    def model(self, reference: str, base: Path | None = None, origin: str = "") -> ModelSpec:
+        """A name from the catalogue, or a source.
+
+        `base` is what a relative path is taken from, and `origin` opens an error message.
+        """
+        if name := _key(self.models, reference):
+            return self._catalogued(name)
+        source = self._source(reference, base or self._project, origin)
+        for name, spec in self.models.items():
+            if spec.kind == "hub" and source in (spec.source, spec.source.partition(":")[0]):
+                return self._catalogued(name)
+        return ModelSpec(source=source)
 
     def config(self, name: str | None) -> tuple[str, BenchConfig]:
-        name = name or self._settings.bench
-        for known, config in self.benches.items():
-            if known.lower() == name.lower():
-                return known, config
-        raise UsageError(f"There is no bench '{name}'. {did_you_mean(name, list(self.benches))}")
+        """With no name, the default bench's."""
+        wanted = name or self._settings.bench
+        if known := _key(self.benches, wanted):
+            return known, self.benches[known]
+        opening = "There" if name else f"{self._places.config_file}: in 'bench', there"
+        advice = did_you_mean(wanted, list(self.benches))
+        raise UsageError(f"{opening} is no bench '{wanted}'. {advice}")
 
     def bench(self, name: str | None, question: str = "", model: str | None = None) -> Bench:
         """`model` puts every seat on one model."""
         name, config = self.config(name)
-        library = Library(self._places, self._project)
-        chosen = [(seat, self._role(library, name, seat.role)) for seat in config.seats]
-        called, notices = self._called_for(library, name, config, chosen, question)
-        chosen += [(SeatConfig(role=role.name), role) for role in called]
-        chosen.sort(key=lambda pair: ("researcher", "critic", "editor").index(pair[1].role))
-        self._validate(name, chosen)
-        lender = self._lender(config, chosen)
-        spare = self._spare_models(library, lender)
-        seats = []
-        for entry, role in chosen:
-            if model:
-                spec = self.model(model)
-            elif role.model and not entry.model:
-                spec = self.model(role.model, role.path.parent)
-            else:
-                spec = self.model(entry.model or next(spare[role.role]), self._places.config)
-            seats.append(
-                Seat(
-                    name=entry.name or role.name,
-                    role=role.role,
-                    description=role.description,
-                    prompt=role.prompt,
-                    model=spec,
-                    reasoning=role.reasoning,
-                    tools=tuple(tool for tool in _TOOLS if tool in role.tools),
-                    skills=library.skills_of(role),
-                    opener=role.opener,
-                )
-            )
+        members, reasons = self._casting(name, config).for_question(question)
+        if model:
+            models, lender = [self.model(model)] * len(members), config
+        else:
+            models, lender = self._deal(name, config, members)
+        seats = tuple(map(self._seat, members, models))
+        fallback = built_in().benches["starter"] if all(m.is_tiny for m in models) else lender
         tuning = {
-            key: getattr(config if key in config.model_fields_set else lender, key)
+            key: getattr(config if key in config.model_fields_set else fallback, key)
             for key in _TUNING
         }
-        notice = tuning.pop("notice")
-        if model and "guided" not in config.model_fields_set:
-            tuning["guided"] |= "smollm" in seats[0].model.source.lower()
-        notices += [notice] if notice else _warnings(seats)
-        return Bench(name=name, seats=tuple(seats), notices=tuple(notices), **tuning)
+        notices = (*reasons, *_notices(config.notice or lender.notice, seats))
+        return Bench(name=name, seats=seats, notices=notices, **tuning)
 
-    def _role(self, library: Library, bench: str, name: str) -> RoleFile:
-        if role := library.find(name):
-            return role
-        known = [role.name for role in library.roles.values()]
-        raise self._error(bench, f"'{name}' has no role file. {did_you_mean(name, known)}")
+    def models_of(self, name: str | None) -> list[ModelSpec]:
+        """Every model that a bench may need, whatever the question."""
+        name, config = self.config(name)
+        models, _ = self._deal(name, config, self._casting(name, config).everyone())
+        return list(dict.fromkeys(models))
 
-    def _called_for(
-        self,
-        library: Library,
-        bench: str,
-        config: BenchConfig,
-        chosen: list[tuple[SeatConfig, RoleFile]],
-        question: str,
-    ) -> tuple[list[RoleFile], list[str]]:
-        """The roles whose descriptions share words with the question, and why each is seated."""
-        seated = [role for _, role in chosen]
-        is_open = "*" in config.if_called_for
-        candidates = (
-            [role for role in library.roles.values() if role.role == "researcher"]
-            if is_open
-            else [self._role(library, bench, name) for name in config.if_called_for]
-        )
-        fits = {role: _telling_words(question, role, library) for role in candidates}
-        called = [role for role in candidates if fits[role] and role not in seated]
-        called.sort(key=lambda role: -len(fits[role]))
-        places = max(0, _RESEARCHERS - sum(role.role == "researcher" for role in seated))
-        called = called[:places] if is_open else called
-        notices = [
-            f"{role.name} is seated because the question mentions {', '.join(fits[role])}."
-            for role in called
-        ]
-        if is_open and len(called) < places:
-            generalists = [self._role(library, bench, name) for name in _GENERALISTS]
-            fill = [role for role in generalists if role not in (*called, *seated)]
-            fill = fill[: places - len(called)]
-            notices.append(f"Generalists take the other seats: {', '.join(r.name for r in fill)}.")
-            called += fill
-        return called, notices
+    def _catalogued(self, name: str) -> ModelSpec:
+        spec, base = self.models[name], self._places.config
+        origin = f"{self._places.config_file}: in 'models.{name}"
+        draft = spec.draft
+        if draft is not None and draft != "lookup":
+            named = _key(self.models, draft)
+            source = self.models[named].source if named else draft
+            draft = self._source(source, base, f"{origin}.draft', ")
+        source = self._source(spec.source, base, f"{origin}.source', ")
+        return spec.but(name=spec.name or name, source=source, draft=draft)
 
-    def _validate(self, bench: str, chosen: list[tuple[SeatConfig, RoleFile]]) -> None:
-        names = [entry.name or role.name for entry, role in chosen]
-        keys = [lookup_key(name) for name in names]
-        for name in names:
-            if keys.count(lookup_key(name)) > 1:
-                fix = f"Give one another name: {{role: {name}, name: Second {name}}}."
-                raise self._error(bench, f"two seats are named {name}. {fix}")
-            if not _SEAT_NAME.fullmatch(name):
-                raise self._error(bench, f"'{name}' cannot name a seat. Use up to 40 letters.")
-        kinds = [role.role for _, role in chosen]
-        for kind, example in (
-            ("researcher", "Analyst"),
-            ("critic", "Skeptic"),
-            ("editor", "Editor"),
-        ):
-            if kind not in kinds:
-                raise self._error(bench, f"there is no {kind}. Add one, such as {example}.")
-            if kind != "researcher" and kinds.count(kind) > 1:
-                raise self._error(bench, f"there is more than one {kind}. Remove one.")
+    def _source(self, reference: str, base: Path, origin: str) -> str:
+        try:
+            return absolute_source(reference, base)
+        except UsageError as error:
+            close = closest(reference, list(self.models))
+            problem = f"'{reference}' is not a model. Did you mean '{close}'?" if close else error
+            raise UsageError(f"{origin}{problem}") from error
 
-    def _lender(
-        self, config: BenchConfig, chosen: list[tuple[SeatConfig, RoleFile]]
-    ) -> BenchConfig:
-        """The bench whose models go to seats that name none."""
-        if config.models or all(entry.model or role.model for entry, role in chosen):
-            return config
-        _, default = self.config(None)
-        has_models = default.models or all(seat.model for seat in default.seats)
-        return default if has_models else _built_in().benches["small"]
+    def _casting(self, name: str, config: BenchConfig) -> Casting:
+        return Casting(self._library, config, self._origin(name, config))
 
-    def _spare_models(self, library: Library, lender: BenchConfig) -> dict[str, "cycle[str]"]:
-        if lender.models:
-            return dict.fromkeys(("researcher", "critic", "editor"), cycle(lender.models))
+    def _origin(self, name: str, config: BenchConfig) -> str:
+        file = _BUILT_IN if config is built_in().benches.get(name) else self._places.config_file
+        return f"{file}: in 'benches.{name}"
+
+    def _deal(
+        self, name: str, config: BenchConfig, members: list[Member]
+    ) -> tuple[list[ModelSpec], BenchConfig]:
+        """A model for each member, and the bench that lent some, or else this one."""
+        origin, base = self._origin(name, config), self._places.config
+        own = [self._own_model(member, origin) for member in members]
+        lender = config
+        spare: dict[Role, Iterator[ModelSpec]] = {}
+        if config.models:
+            deck = cycle([self.model(m, base, f"{origin}.models', ") for m in config.models])
+            spare = dict.fromkeys(get_args(Role), deck)
+        elif not all(own):
+            spare, lender = self._borrow(config)
+        models = [spec or next(spare[m.role.role]) for spec, m in zip(own, members, strict=True)]
+        return models, lender
+
+    def _own_model(self, member: Member, origin: str) -> ModelSpec | None:
+        role = member.role
+        if member.model:
+            return self.model(member.model, self._places.config, f"{origin}.seats', ")
+        if role.model:
+            return self.model(role.model, role.path.parent, f"{role.path}: in 'model', ")
+        return None
+
+    def _borrow(self, borrower: BenchConfig) -> tuple[dict[Role, Iterator[ModelSpec]], BenchConfig]:
+        """The default bench's models by kind of seat. That bench itself borrows from `small`."""
+        name, default = self.config(None)
+        if default is borrower:
+            name, default = "small", built_in().benches["small"]
+        members, _ = self._casting(name, default).for_question("")
+        models, its_lender = self._deal(name, default, members)
         by_kind = defaultdict(list)
-        for seat in lender.seats:
-            if seat.model and (role := library.find(seat.role)):
-                by_kind[str(role.role)].append(seat.model)
-        return {kind: cycle(models) for kind, models in by_kind.items()}
+        for member, spec in zip(members, models, strict=True):
+            by_kind[member.role.role].append(spec)
+        own_tuning = {key: getattr(default, key) for key in default.model_fields_set}
+        return {kind: cycle(specs) for kind, specs in by_kind.items()}, its_lender.but(**own_tuning)
 
-    def _error(self, bench: str, problem: str) -> UsageError:
-        return UsageError(f"{self._places.config_file}: in 'benches.{bench}.seats', {problem}")
+    def _seat(self, member: Member, model: ModelSpec) -> Seat:
+        role = member.role
+        return Seat(
+            name=member.name,
+            role=role.role,
+            description=role.description,
+            prompt=role.prompt,
+            model=model,
+            reasoning=role.reasoning,
+            tools=tuple(tool for tool in get_args(Tool) if tool in role.tools),
+            skills=self._library.skills_of(role),
+            opener=role.opener,
+        )
 
 
-def _telling_words(question: str, role: RoleFile, library: Library) -> list[str]:
-    """Words of the question that this role's description has, and hardly any other's."""
-    descriptions = [terms(f"{other.name} {other.description}") for other in library.roles.values()]
-    own = terms(f"{role.name} {role.description}")
-    telling = {term for term in own if sum(term in other for other in descriptions) <= 2}
-    return [word for word in dict.fromkeys(words(question)) if terms(word) & telling]
+def _key(entries: dict[str, _Entry], name: str) -> str | None:
+    return next((key for key in entries if key.lower() == name.strip().lower()), None)
 
 
-def _warnings(seats: list[Seat]) -> list[str]:
+def _overlaid(below: dict[str, _Entry], above: dict[str, _Entry]) -> dict[str, _Entry]:
+    return below | {_key(below, name) or name: entry for name, entry in above.items()}
+
+
+def _notices(notice: str, seats: tuple[Seat, ...]) -> list[str]:
+    models = {seat.model for seat in seats}
+    if notice == built_in().benches["starter"].notice:
+        # It says all that the warnings would, but is true only of one very small model.
+        return [notice] if len(models) == 1 and models.pop().is_tiny else _warnings(seats)
+    return [notice, *_warnings(seats)] if notice else _warnings(seats)
+
+
+def _warnings(seats: tuple[Seat, ...]) -> list[str]:
+    # The editor adds no view of its own, so it may share a researcher's family.
     *speakers, editor = seats
     families = defaultdict(list)
     for seat in speakers:

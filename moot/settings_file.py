@@ -11,23 +11,50 @@ from pydantic import BaseModel, ValidationError
 
 from moot.errors import MootError, UsageError
 from moot.text.decoding import decode
+from moot.text.words import shorten
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _MAX_BYTES = 2**20
+_CURLY_QUOTED = re.compile(r"[“„‘]([^“”]*)[”“’]")
+_HOME_WITHOUT_SLASH = re.compile(r"(?m)^[^#\n]*?(~[^/\s]\S*)")
+_FIXES = {
+    "bool_parsing": "write true or false",
+    "bool_type": "write true or false",
+    "dict_type": "put its settings on indented lines below it, as `key: value`",
+    "model_type": "put its settings on indented lines below it, as `key: value`",
+    "path_type": "write one path, in quotes",
+    "string_type": "write one piece of text, in quotes",
+}
 
 
 class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
-                problem = f"the key '{key.value}' is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(str(key.value))
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"the key '{key.value}' is given twice. Keep one of them"
+                    raise _Twice(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
         # A key with nothing after it, as when its lines are commented out, keeps its default.
         node.value = [(k, v) for k, v in node.value if v.value or not v.tag.endswith(":null")]
         return super().construct_mapping(node, deep)
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
+        # To YAML the quotes that a word processor makes would be part of the value.
+        value = super().construct_scalar(node)
+        is_plain = isinstance(node, yaml.ScalarNode) and node.style is None
+        quoted = _CURLY_QUOTED.fullmatch(value) if is_plain else None
+        return quoted[1] if quoted else value
+
+
+class _Twice(yaml.MarkedYAMLError):
+    """YAML itself would let the last one win in silence."""
+
+
+# No setting is a date, so `vault_folder: 2026-01-01` is a name.
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
 
 
 def read_text(path: Path) -> str:
@@ -40,53 +67,28 @@ def read_text(path: Path) -> str:
 
 
 def parse_settings(text: str, model: type[Model], path: Path) -> Model:
-    # YAML forbids tabs, but editors insert them and their meaning is plain.
-    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(4), text.replace("\xa0", " "))
-    text = re.sub(r"(?m)(?<=[:-])\t+|\t+(?=$|#)", " ", text)
+    """Every UsageError names the file, the line or the key, and the likely fix."""
     try:
-        data = yaml.load(text, _Loader) or {}
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        line = f", line {mark.line + 1}" if mark else ""
-        raise UsageError(
-            f"{path}{line}: {getattr(error, 'problem', error)}. Check the indentation, and put "
-            "quotes around a value that holds a colon."
-        ) from error
-    if not isinstance(data, dict):
-        raise UsageError(f"{path} should hold lines of the form `key: value`.")
-    try:
-        return model.model_validate(data, context={"base": path.parent})
+        return model.model_validate(_mapping(text, path), context={"base": path.parent})
     except ValidationError as error:
         raise UsageError(f"{path}: {_describe(error, model)}") from error
+    except RuntimeError as error:
+        # This is how `Path.expanduser` says that there is no such user.
+        if not (typed := _HOME_WITHOUT_SLASH.search(text)):
+            raise
+        fix = f"Write ~/{typed[1][1:]}"
+        raise UsageError(f"{path}: `{typed[0].strip()}` is nobody's home. {fix}") from error
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
+    close = closest(word, known)
+    return f"Did you mean '{close}'?" if close else f"Choose from: {', '.join(known)}."
+
+
+def closest(word: str, known: list[str]) -> str | None:
     by_case = {name.lower(): name for name in known}
-    if close := difflib.get_close_matches(word.lower(), by_case, n=1):
-        return f"Did you mean '{by_case[close[0]]}'?"
-    return f"Choose from: {', '.join(known)}."
-
-
-def _describe(error: ValidationError, model: type[BaseModel]) -> str:
-    # A misspelt key also shows as a missing one, and the misspelling is the cause.
-    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-    key = ".".join(str(part) for part in problem["loc"])
-    if problem["type"] == "extra_forbidden":
-        known = list(_model_at(model, problem["loc"][:-1]).model_fields)
-        return f"'{key}' is not a setting. {did_you_mean(str(problem['loc'][-1]), known)}"
-    if problem["type"] == "missing":
-        return f"'{key}' is missing. Add a line `{problem['loc'][-1]}: ...`."
-    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-    if problem["type"] == "tuple_type":
-        message = "write a list, such as [one, two]"
-    return f"'{key}' cannot be {problem['input']!r}: {message[:1].lower()}{message[1:]}."
-
-
-def _model_at(model: type[BaseModel], location: tuple[int | str, ...]) -> type[BaseModel]:
-    for part in location:
-        if field := model.model_fields.get(str(part)):
-            model = nested_model(field.annotation) or model
-    return model
+    close = difflib.get_close_matches(word.lower(), by_case, n=1)
+    return by_case[close[0]] if close else None
 
 
 def nested_model(annotation: Any) -> type[BaseModel] | None:
@@ -94,3 +96,63 @@ def nested_model(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(nested_model, typing.get_args(annotation))), None)
+
+
+def _mapping(text: str, path: Path) -> dict[Any, Any]:
+    # YAML forbids tabs, but editors insert them and their meaning is plain.
+    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(4), text.replace("\xa0", " "))
+    try:
+        documents = [d for d in yaml.load_all(text.replace("\t", " "), _Loader) if d is not None]
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise UsageError(f"{path}{_describe_syntax(error, text)}") from error
+    if len(documents) > 1:
+        raise UsageError(f"{path}: a line of `---` splits the settings in two. Remove it.")
+    if documents and not isinstance(documents[0], dict):
+        raise UsageError(f"{path} should hold lines of the form `key: value`, with the space.")
+    return documents[0] if documents else {}
+
+
+def _describe_syntax(error: Exception, text: str) -> str:
+    mark, lines = getattr(error, "problem_mark", None), text.split("\n")
+    place = f", line {mark.line + 1} (`{shorten(lines[mark.line], 50)}`)" if mark else ""
+    if isinstance(error, _Twice):
+        return f"{place}: {error.problem}."
+    return (
+        f"{place}: {shorten(str(getattr(error, 'problem', error)), 100)}. Check the indentation "
+        "there and just above, put a space after each key's colon, and put quotes around a value "
+        "that holds a colon or begins with a sign."
+    )
+
+
+def _describe(error: ValidationError, model: type[BaseModel]) -> str:
+    # A misspelt key also shows as a missing one, and the misspelling is the cause.
+    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    kind, location, given = problem["type"], problem["loc"], problem["input"]
+    key = ".".join(map(str, location))
+    if kind in ("extra_forbidden", "invalid_key"):
+        section = _model_at(model, location[:-1])
+        return f"'{key}' is not a setting. {_instead_of(str(location[-1]), section)}"
+    if kind == "missing":
+        return f"'{key}' is missing. Add a line `{location[-1]}: ...`."
+    message = _FIXES.get(kind) or problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if kind == "tuple_type":
+        message = f"write a list, such as [{'one, two' if isinstance(given, dict) else given}]"
+    return f"'{key}' cannot be {shorten(repr(given), 80)}: {message[:1].lower()}{message[1:]}."
+
+
+def _instead_of(key: str, section: type[BaseModel]) -> str:
+    homes = [
+        f"'{name}'"
+        for name, field in section.model_fields.items()
+        if (inner := nested_model(field.annotation)) and key in inner.model_fields
+    ]
+    if homes:
+        return f"It belongs under {' or '.join(homes)}, indented."
+    return did_you_mean(key, list(section.model_fields))
+
+
+def _model_at(model: type[BaseModel], location: tuple[int | str, ...]) -> type[BaseModel]:
+    for part in location:
+        if field := model.model_fields.get(str(part)):
+            model = nested_model(field.annotation) or model
+    return model

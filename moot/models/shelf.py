@@ -4,10 +4,11 @@ import fnmatch
 import json
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from moot.errors import MootError
 from moot.models.header import SPLIT, parts
@@ -17,7 +18,8 @@ from moot.paths import write_atomically
 Report = Callable[[str, int, int], None]
 """Called with what is being done, the bytes done and the bytes in all (0 if unknown)."""
 
-_COMPANIONS = ("mmproj", "mtp-", "dflash")
+_COMPANION = re.compile(r"mmproj|dflash|^mtp(?=[-_.])|^imatrix")
+_USUAL_QUANTISATION = "Q4_K_M"
 _CONVERTER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _SMALL_WEIGHTS = 2**30
 
@@ -46,9 +48,7 @@ class Shelf:
     def fetch(self, spec: ModelSpec, report: Report) -> Path:
         if path := self.find(spec):
             return path
-        folder = self._folder(spec)
-        self._directory.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
+        with self._locked(spec, report) as folder:
             if path := self.find(spec):
                 return path
             path = self._download(spec, folder, report)
@@ -60,12 +60,30 @@ class Shelf:
         pointers = sorted(self._directory.glob("*/model"))
         return [json.loads(pointer.read_bytes())["source"] for pointer in pointers]
 
-    def remove(self, spec: ModelSpec) -> bool:
-        """Delete what moot downloaded. The owner's own files are never touched."""
+    def remove(self, spec: ModelSpec, report: Report) -> int | None:
+        """Delete what moot downloaded, and return the bytes freed; None if there was nothing.
+
+        The owner's own files are never touched, nor those in the hub cache that it links to.
+        """
         if spec.kind != "hub" or not self._folder(spec).is_dir():
-            return False
-        shutil.rmtree(self._folder(spec))
-        return True
+            return None
+        with self._locked(spec, report) as folder:
+            freed = sum(path.lstat().st_size for path in folder.rglob("*") if path.is_file())
+            shutil.rmtree(folder)
+        return freed
+
+    @contextmanager
+    def _locked(self, spec: ModelSpec, report: Report) -> Iterator[Path]:
+        folder = self._folder(spec)
+        self._directory.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{folder}.lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            report(f"Waiting for another download of {spec.label}", 0, 0)
+            held = lock.acquire()
+        with held:
+            yield folder
 
     def _folder(self, spec: ModelSpec) -> Path:
         return self._directory / re.sub(r"[^\w.-]", "_", spec.source.replace("/", "--"))
@@ -76,15 +94,16 @@ class Shelf:
         name, _, pattern = spec.source.partition(":")
         repository = Repository(name, spec.label)
         if any(file.endswith(".gguf") for file in repository.files):
-            files = choose_files(repository.files, pattern or "Q4_K_M", name)
+            files = choose_files(repository.files, pattern, name)
             repository.download(files, folder, report)
             return folder / files[0]
-
-        from moot.models.convert import QUANTISATIONS, convert, require_llama
 
         weights = [f for f in repository.files if fnmatch.fnmatch(f, "model*.safetensors")]
         if not weights or not {"config.json", "tokenizer.json"} <= set(repository.files):
             raise MootError(f"{name} holds neither GGUF files nor safetensors with a tokenizer.")
+
+        from moot.models.convert import QUANTISATIONS, convert, require_llama
+
         size = sum(map(repository.size, weights))
         quantisation = pattern.upper() or ("Q8_0" if size < _SMALL_WEIGHTS else "Q4_0")
         if quantisation not in QUANTISATIONS:
@@ -101,25 +120,28 @@ class Shelf:
         return target
 
 
+def is_model_file(name: str, asked: str = "") -> bool:
+    """A GGUF or the first part of one, and no vision projector or drafter, unless `asked` for."""
+    split, companion = SPLIT.search(name), _COMPANION.search(PurePosixPath(name).name.lower())
+    is_first = name.endswith(".gguf") and (split is None or int(split[1]) == 1)
+    return is_first and (companion is None or companion[0] in asked)
+
+
 def choose_files(available: list[str], pattern: str, repository: str) -> list[str]:
     """The GGUF that a pattern means, with all its parts. Publishers rename files often."""
-    wanted = pattern.lower()
-    firsts = [
-        file
-        for file in sorted(available, key=lambda file: (len(file), file))
-        if file.endswith(".gguf") and ((split := SPLIT.search(file)) is None or int(split[1]) == 1)
-    ]
-    for file in firsts:
-        name = PurePosixPath(file).name.lower()
-        unasked = any(word in name and word not in wanted for word in _COMPANIONS)
-        # A whole word must match, or F16 would mean BF16.
-        globs = (wanted, f"*[-._/]{wanted}[-.]*", f"{wanted}[-.]*", f"*/{wanted}")
-        if not unasked and any(fnmatch.fnmatch(file.lower(), glob) for glob in globs):
-            files = [part.as_posix() for part in parts(Path(file))]
-            if absent := sorted(set(files) - set(available)):
-                raise MootError(f"{repository} lacks {absent[0]}, a part of the model.")
-            return files
-    raise MootError(
-        f"No file in {repository} matches '{pattern}'. It holds: {', '.join(sorted(firsts))}. "
-        "Put one of these after the colon in the model's `source`."
-    )
+    wanted = (pattern or _USUAL_QUANTISATION).lower()
+    models = sorted(file for file in available if is_model_file(file, wanted))
+    # A whole word must match, or F16 would mean BF16.
+    globs = (wanted, f"*[-._/]{wanted}[-./]*", f"{wanted}[-./]*", f"*/{wanted}")
+    matches = [file for file in models if any(fnmatch.fnmatch(file.lower(), g) for g in globs)]
+    if not pattern and len(models) == 1:
+        matches = models
+    if not matches:
+        raise MootError(
+            f"No file in {repository} matches '{pattern or _USUAL_QUANTISATION}'. It holds: "
+            f"{', '.join(models) or 'no model'}. Name one after a colon: {repository}:FILE"
+        )
+    files = [part.as_posix() for part in parts(Path(min(matches, key=len)))]
+    if absent := sorted(set(files) - set(available)):
+        raise MootError(f"{repository} lacks {absent[0]}, a part of the model.")
+    return files

@@ -16,16 +16,32 @@ from moot.text.markdown import split_front_matter
 PROJECT_FOLDER = ".moot"
 TOOLS = ("task", "web", "skills", "ask_owner")
 
+_NO_ROLE = re.compile(r"(?i)[.~]|readme\.md$")
+# Taken for a prompt, such a file would lose its model and its tools in silence.
+_MEANT_AS_HEADER = re.compile(r"(?m)\A(?:--|—|–|\+\+\+)|^(?:name|description|model|tools):")
+
 
 class RoleHeader(Record):
     name: str = Field("", description="The seat's name. By default, the file's.")
     description: str = Field("", description="What it is good for. The `auto` bench reads this.")
-    role: Role = Field("researcher", description="`researcher`, `critic` or `editor`.")
+    role: Role = Field(
+        "researcher",
+        description="`researcher`, `critic` or `editor`. Unset, it is kept from a replaced role.",
+    )
     model: str | None = Field(None, description="Used unless the bench names one for this seat.")
     reasoning: bool = Field(True, description="Whether its model may think before it writes.")
-    tools: tuple[str, ...] = Field((), description="Any of `web` and `ask_owner`.")
+    tools: tuple[str, ...] = Field(
+        (),
+        description="Any of `web` and `ask_owner`. `task` and `skills` may be listed, and are "
+        "always given.",
+    )
     skills: tuple[str, ...] = Field((), description="Style guides, by file name.")
     opener: str = Field("", description="How its own view begins on a guided bench.")
+
+    @field_validator("role", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
 
     @field_validator("tools", "skills", mode="before")
     @classmethod
@@ -62,7 +78,8 @@ class Library:
         self._skills: dict[str, Path] = {}
         for level in levels:
             here: dict[str, RoleFile] = {}
-            for role in map(_read_role, _markdown_files(level / "roles")):
+            for path in _markdown_files(level / "roles"):
+                role = _read_role(path, self.roles)
                 if twin := here.get(lookup_key(role.name)):
                     raise UsageError(
                         f"{role.path}: 'name' is {role.name}, as in {twin.path}. Rename one."
@@ -89,17 +106,28 @@ class Library:
 
 def _markdown_files(folder: Path) -> list[Path]:
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [f for f in files if f.suffix.lower() == ".md" and not f.name.startswith(".")]
+    return [
+        file
+        for file in files
+        if file.suffix.lower() == ".md" and file.is_file() and not _NO_ROLE.match(file.name)
+    ]
 
 
-def _read_role(path: Path) -> RoleFile:
-    text = read_text(path).lstrip()
+def _read_role(path: Path, earlier: dict[str, RoleFile]) -> RoleFile:
+    whole = read_text(path).replace("\xa0", " ")
+    text = whole.lstrip()
     front, body = split_front_matter(text)
-    if front is None and text.startswith(("---", "—", "–")):
-        raise UsageError(f"{path}: the front matter must stand between two lines of `---`.")
-    # The blank line stands for the opening dashes, so that line numbers in errors are the file's.
-    header = parse_settings("\n" + (front or ""), RoleHeader, path)
+    if front is None and _MEANT_AS_HEADER.search(text):
+        raise UsageError(
+            f"{path}: the front matter must stand between two lines of `---`, at the very top."
+        )
+    # Blank lines stand for what comes before, so that line numbers in errors are the file's.
+    skipped = whole.removesuffix(text).count("\n") + 1
+    header = parse_settings("\n" * skipped + (front or ""), RoleHeader, path)
     if not body.strip():
         raise UsageError(f"{path}: the prompt is missing. Write it below the front matter.")
     name = header.name.strip() or re.sub(r"[_-]+", " ", path.stem).title()
-    return RoleFile(**{**dict(header), "name": name}, prompt=body.strip(), path=path)
+    replaced = earlier.get(lookup_key(name))
+    if replaced and "role" not in header.model_fields_set:
+        header = header.but(role=replaced.role)
+    return RoleFile(**dict(header.but(name=name)), prompt=body.strip(), path=path)
