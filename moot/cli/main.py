@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from moot.cli import ask, check, lessons, notes, review, serve
+from moot.cli import (
+    ask,
+    backup,
+    check,
+    doctor,
+    init,
+    lessons,
+    mcp,
+    models,
+    models_bench,
+    notes,
+    review,
+    serve,
+    stats,
+)
 from moot.errors import MootError, explain
 
 app = typer.Typer(
@@ -18,6 +32,7 @@ app = typer.Typer(
 )
 notes_app = typer.Typer(help="Your notes.", no_args_is_help=True)
 notes_app.command()(notes.search)
+models.app.command()(models_bench.bench)
 
 app.command()(ask.ask)
 app.command()(ask.chat)
@@ -30,6 +45,13 @@ app.command()(review.reject)
 app.add_typer(lessons.app, name="lessons")
 app.add_typer(notes_app, name="notes")
 app.command()(check.check)
+app.command()(init.init)
+app.command()(doctor.doctor)
+app.add_typer(models.app, name="models")
+app.command()(stats.stats)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(mcp.mcp)
 
 
 def _print_version(wanted: bool) -> None:

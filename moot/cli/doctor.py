@@ -1,0 +1,32 @@
+"""`moot doctor`."""
+
+from json import dumps
+
+import typer
+
+from moot.cli import options
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+
+
+def doctor(
+    json: options.Json = False,
+    bench: options.Bench = None,
+    model: options.Model = None,
+    vault: options.Vault = None,
+    notes: options.Notes = None,
+    no_web: options.NoWeb = False,
+) -> None:
+    """Check config, models, memory, GPU, vault, git, search and Zulip, and name each remedy."""
+    from moot.setup.doctor import examine
+
+    findings = []
+    for finding in examine(lambda: options.panel_from(bench, model, vault, notes, no_web)):
+        findings.append(finding)
+        if not json:
+            status = typer.style(f"{finding.status:<8}", fg=_COLOURS.get(finding.status))
+            typer.echo(f"{status} {finding.check:<7} {finding.detail}")
+    if json:
+        typer.echo(dumps([dict(finding) for finding in findings], indent=2, ensure_ascii=False))
+    if any(finding.status == "failed" for finding in findings):
+        raise typer.Exit(1)

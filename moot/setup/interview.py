@@ -1,0 +1,141 @@
+"""The questions of `moot init`. What a flag has answered is not asked."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from moot.errors import UsageError
+from moot.models.loader import memory_budget
+from moot.models.shelf import gigabytes
+from moot.models.spec import EngineSettings
+from moot.paths import Places
+from moot.roster import built_in
+from moot.settings_file import did_you_mean
+from moot.setup.discovery import FoundModel, find_models
+from moot.setup.findings import nearest_existing
+from moot.setup.plan import OWN_BENCH, Plan, own_bench_models, suggest_bench
+from moot.text.words import counted
+
+_Answer = TypeVar("_Answer")
+
+
+@dataclass(frozen=True)
+class Interview:
+    say: Callable[[str], None]
+    ask: Callable[[str], str] | None
+    """Returns the line that the owner typed. With None, every suggestion is taken."""
+
+    def require_consent_to_replace(self, path: Path) -> None:
+        answer = self.ask(f"{path} exists. Replace it, and keep a copy? [y/N]") if self.ask else ""
+        if answer.strip().lower() not in ("y", "yes"):
+            raise UsageError(f"{path} was left as it is. Edit it, or add --force to replace it.")
+
+    def plan(
+        self,
+        places: Places,
+        bench: str | None,
+        vault: str | None,
+        notes: list[str],
+        zuliprc: str | None,
+        owners: list[str],
+    ) -> Plan:
+        budget = memory_budget(EngineSettings())
+        found = find_models(set(built_in().models))
+        own = own_bench_models(found, budget)
+        benches = {name: config.description for name, config in built_in().benches.items()}
+        if own:
+            benches[OWN_BENCH] = f"Your own: {', '.join(spec.name for spec in own)}."
+        self._describe(budget, found, {} if bench else benches)
+        bench = self._settle(
+            bench, "Default bench", suggest_bench(budget), lambda name: _bench(name, list(benches))
+        )
+        folder = self._settle(vault, "Folder for approved notes", str(places.default_vault), _vault)
+        account = self._settle(zuliprc, "Your Zulip bot's zuliprc file, if any", "", _zuliprc)
+        named = ",".join(owners) or (None if account else "")
+        return Plan(
+            bench=bench,
+            vault=folder,
+            notes=tuple(map(_notes, notes)),
+            zuliprc=account,
+            owners=self._settle(named, "Who is obeyed (Zulip user ids or emails)", "", _owners),
+            found=found,
+            own_bench=own,
+        )
+
+    def _describe(self, budget: int, found: list[FoundModel], benches: dict[str, str]) -> None:
+        self.say(f"Models may use {gigabytes(budget)} of this machine's memory.")
+        self.say(
+            f"Found {counted(len(found), 'chat model')} in the hub cache, LM Studio or Ollama."
+        )
+        for model in found:
+            fit = "" if model.need <= budget else ", too large for this machine"
+            self.say(f"  {model.spec.name} ({gigabytes(model.size)}, from {model.keeper}{fit})")
+        if self.ask and benches:
+            self.say("Benches:")
+            for name, description in benches.items():
+                self.say(f"  {name:<8} {description}")
+
+    def _settle(
+        self, given: str | None, question: str, suggestion: str, read: Callable[[str], _Answer]
+    ) -> _Answer:
+        if given is not None or self.ask is None:
+            return read(suggestion if given is None else given)
+        while True:
+            typed = self.ask(
+                f"{question} [{suggestion}]:" if suggestion else f"{question}:"
+            ).strip()
+            try:
+                return read(typed or suggestion)
+            except UsageError as error:
+                if not typed:
+                    raise
+                self.say(str(error))
+
+
+def _bench(name: str, known: list[str]) -> str:
+    if name.lower() not in known:
+        raise UsageError(f"There is no bench '{name}'. {did_you_mean(name, known)}")
+    return name.lower()
+
+
+def _path(typed: str) -> Path:
+    """As typed, or as a terminal writes a file that is dragged onto it."""
+    text = typed.strip("'\"“”").replace("\\ ", " ")
+    try:
+        return Path(text).expanduser().absolute()
+    except RuntimeError as error:
+        raise UsageError(f"{text} is nobody's home. Write ~/{text[1:]}") from error
+
+
+def _vault(typed: str) -> Path:
+    path = _path(typed)
+    if not (existing := nearest_existing(path)).is_dir():
+        raise UsageError(f"{existing} is a file. Name a folder for the vault.")
+    return path
+
+
+def _notes(typed: str) -> Path:
+    if not (path := _path(typed)).is_dir():
+        raise UsageError(f"The notes folder {path} does not exist.")
+    return path
+
+
+def _zuliprc(typed: str) -> Path | None:
+    if typed.lower() in ("", "n", "no", "none"):
+        return None
+    if not (path := _path(typed)).is_file():
+        raise UsageError(
+            f"There is no file {path}. Download the zuliprc from Personal settings > Bots in "
+            "Zulip, or do without for now."
+        )
+    return path
+
+
+def _owners(typed: str) -> tuple[int | str, ...]:
+    owners = re.findall(r"[^,;\s]+", typed)
+    for owner in owners:
+        if not owner.isdecimal() and "@" not in owner[1:]:
+            raise UsageError(f"'{owner}' is neither a Zulip user id nor an email address.")
+    return tuple(int(owner) if owner.isdecimal() else owner for owner in owners)

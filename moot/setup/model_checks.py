@@ -1,0 +1,154 @@
+"""Whether this machine can run the bench: its models, the memory and the GPU back end."""
+
+import shutil
+from collections.abc import Iterator
+
+from moot.actors.ray_config import load_ray_config
+from moot.errors import MootError, explain
+from moot.grounding.gpus import Gpu, find_gpus
+from moot.grounding.host import Host
+from moot.models.header import memory_need
+from moot.models.loader import memory_budget
+from moot.models.shelf import gigabytes
+from moot.models.spec import ModelSpec
+from moot.panel import Panel
+from moot.setup.findings import Finding, nearest_existing
+from moot.setup.inventory import Inventory, ModelEntry, total_size, with_drafts
+from moot.setup.plan import suggest_bench
+
+_SERVER_SECONDS = 10
+_BUILD_FLAGS = {"NVIDIA": "GGML_CUDA", "Apple": "GGML_METAL"}
+"""Vulkan serves every other maker."""
+
+
+def check_models(panel: Panel) -> Iterator[Finding]:
+    inventory = Inventory(panel)
+    specs = with_drafts(_models_run_here(panel))
+    entries = [inventory.entry(spec) for spec in specs]
+    for spec, entry in zip(specs, entries, strict=True):
+        if entry.status != "not downloaded":
+            yield _examine(spec, entry)
+    if absent := [entry for entry in entries if entry.status == "not downloaded"]:
+        yield _downloads(panel, absent)
+    yield from map(_encoder, inventory.encoders())
+
+
+def check_memory(panel: Panel) -> Iterator[Finding]:
+    inventory, budget = Inventory(panel), memory_budget(panel.settings.engine)
+    needs = {
+        spec.label: sum(_need(inventory.entry(part), spec.context) for part in with_drafts([spec]))
+        for spec in _models_run_here(panel)
+    }
+    allowed = f"Models may use {gigabytes(budget)}"
+    if too_large := [f"{name} needs {gigabytes(n)}" for name, n in needs.items() if n > budget]:
+        detail = (
+            f"{allowed}, and {', '.join(too_large)}. Use `bench: {suggest_bench(budget)}` or "
+            "smaller models, or raise `engine.memory_gb` if a GPU holds them."
+        )
+        yield Finding(check="memory", status="failed", detail=detail)
+        return
+    largest = max(needs.values(), default=0)
+    need = f", and the largest needs at least {gigabytes(largest)}" if largest else ""
+    yield Finding(check="memory", status="ok", detail=f"{allowed}{need}.")
+
+
+def check_gpu(_: Panel) -> Iterator[Finding]:
+    try:
+        from moot.models.native import backend_name
+    # Its loader raises RuntimeError for a library that is built for another system.
+    except (ImportError, RuntimeError) as error:
+        raise MootError(
+            f"llama.cpp does not load ({error}). Rebuild it: {_rebuild_command(None)}"
+        ) from error
+    yield judge_back_end(backend_name(), find_gpus(Host()) or [])
+
+
+def judge_back_end(back_end: str, gpus: list[Gpu]) -> Finding:
+    if back_end != "CPU":
+        return Finding(check="gpu", status="ok", detail=f"llama.cpp uses {back_end}.")
+    if not gpus:
+        return Finding(check="gpu", status="ok", detail="No GPU was found. Models run on the CPU.")
+    gpu = min(gpus, key=lambda gpu: gpu.integrated is not False)
+    flag = next((f for maker, f in _BUILD_FLAGS.items() if maker in gpu.name), "GGML_VULKAN")
+    detail = (
+        f"llama.cpp does not use the {gpu.name}, so models run on the CPU. With that GPU's driver "
+        f"and toolkit installed, run in moot's environment: {_rebuild_command(flag)}"
+    )
+    return Finding(check="gpu", status="warning", detail=detail)
+
+
+def _rebuild_command(flag: str | None) -> str:
+    build = f"CMAKE_ARGS=-D{flag}=on " if flag else ""
+    return f"{build}pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python"
+
+
+def _models_run_here(panel: Panel) -> list[ModelSpec]:
+    """A seat that is placed on another node fetches and loads its model there."""
+    roster = panel.roster
+    placed = {name.lower() for name in load_ray_config(panel.places, panel.project).placement}
+    seats = roster.bench(panel.bench, model=panel.model).seats
+    here = [seat.model for seat in seats if seat.name.lower() not in placed]
+    on_call = [] if panel.model else roster.models_of(panel.bench)
+    seated = {seat.model for seat in seats}
+    return list(dict.fromkeys(here + [spec for spec in on_call if spec not in seated]))
+
+
+def _examine(spec: ModelSpec, entry: ModelEntry) -> Finding:
+    finding = Finding(check="models", status="ok", detail=f"{entry.name} is {entry.status}.")
+    if entry.status == "file missing":
+        detail = f"{spec.source} does not exist, or lacks a part. Correct the path."
+        return finding.but(status="failed", detail=detail)
+    try:
+        if entry.path:
+            memory_need(entry.path, spec.context)
+            return finding
+    except (MootError, OSError) as error:
+        return finding.but(status="failed", detail=explain(error))
+    return _ask_server(spec)
+
+
+def _ask_server(spec: ModelSpec) -> Finding:
+    from moot.models.server import ServerModel
+
+    try:
+        ServerModel(spec, patience=_SERVER_SECONDS).close()
+    except (MootError, OSError, ValueError) as error:
+        detail = f"{explain(error)} Start the server of {spec.label}, or correct its `source`."
+        return Finding(check="models", status="failed", detail=detail)
+    return Finding(check="models", status="ok", detail=f"The server of {spec.label} answers.")
+
+
+def _downloads(panel: Panel, absent: list[ModelEntry]) -> Finding:
+    size, folder = total_size(absent), panel.places.models
+    free = shutil.disk_usage(nearest_existing(folder)).free
+    if size and size > free:
+        detail = (
+            f"The downloads take {gigabytes(size)}, and {folder} has {gigabytes(free)} free. Free "
+            "some space, or set MOOT_CACHE to a folder on a larger disk."
+        )
+        return Finding(check="models", status="failed", detail=detail)
+    command = f"moot models pull {panel.model or panel.roster.config(panel.bench)[0]}"
+    names = ", ".join(entry.name for entry in absent)
+    amount = f" (about {gigabytes(size)})" if size else ""
+    detail = f"The first question will download {names}{amount}. To do it now, run `{command}`."
+    return Finding(check="models", status="warning", detail=detail)
+
+
+def _encoder(entry: ModelEntry) -> Finding:
+    finding = Finding(check="models", status="ok", detail=f"{entry.source} is here.")
+    if entry.status == "file missing":
+        return finding.but(
+            status="failed", detail=f"{entry.source} holds no model. Correct `{entry.name}`."
+        )
+    if entry.status == "not downloaded":
+        detail = f"{entry.source} (`{entry.name}`) is not downloaded. Run `moot models pull`."
+        return finding.but(status="warning", detail=detail)
+    return finding
+
+
+def _need(entry: ModelEntry, context: int) -> int:
+    """Before the download, only the size of the weights is known."""
+    try:
+        return memory_need(entry.path, context) if entry.path else entry.size or 0
+    except (MootError, OSError):
+        return 0  # `check_models` says what is wrong with the file.

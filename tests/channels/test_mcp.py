@@ -1,0 +1,104 @@
+import json
+import os
+import subprocess
+import sys
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests.support.rig import FACT, QUESTION, Rig, write_config, write_page
+from tests.support.scripted import ScriptedServer
+
+COMMAND = [sys.executable, "-m", "moot", "mcp", "--no-web"]
+
+
+def converse(directory, conversation, *flags):
+    async def connected():
+        parameters = StdioServerParameters(
+            command=COMMAND[0], args=[*COMMAND[1:], *flags], env=dict(os.environ), cwd=directory
+        )
+        with anyio.fail_after(600):
+            async with Client(parameters) as client:
+                return await conversation(client)
+
+    return anyio.run(connected)
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+@pytest.mark.slow
+def test_an_agent_starts_polls_and_reads_and_an_interrupted_thread_carries_on(home, tmp_path):
+    (tmp_path / "ray_config.yaml").write_text("dashboard: false")
+    benches = {"trio": {"seats": ["Analyst", "Skeptic", "Editor"]}}
+    page = write_page(tmp_path / "pages")
+
+    async def conversation(client):
+        started = await call(client, "start", question=QUESTION, rounds=1, sources=[str(page)])
+        assert (started["state"], started["done"]) == ("grounding", False)
+        await call(client, "poll", id=interrupted)
+        for thread_id in (started["id"], interrupted):
+            while not (await call(client, "poll", id=thread_id, wait_seconds=20))["done"]:
+                pass
+        return await call(client, "read", id=started["id"])
+
+    with ScriptedServer() as server:
+        rig = Rig(
+            home, options={"model": server.source, "web": False}, bench="trio", benches=benches
+        )
+        interrupted = rig.open(rounds=1)
+        thread = converse(tmp_path, conversation, "--model", server.source)
+    assert (thread["state"], rig.store.thread(interrupted).state) == ("ready", "ready")
+    assert thread["conclusion"]["citations"][0]["quote"] == FACT
+    assert [post["seat"] for post in thread["posts"]] == ["Analyst", "Skeptic", "Editor"]
+    assert thread["note"] is None and not (home / "vault").exists()
+
+
+def test_an_agent_reads_stored_threads_is_told_its_mistakes_and_cannot_approve(home, tmp_path):
+    thread = Rig(home).ask(rounds=1)
+
+    async def conversation(client):
+        assert [tool.name for tool in (await client.list_tools()).tools] == [
+            "start",
+            "poll",
+            "read",
+        ]
+        assert "approve" in await refusal(client, "approve", id=thread.id)
+        assert "question is empty" in await refusal(client, "start", question=" ")
+        assert "mean 'small'?" in await refusal(client, "start", question="Why?", bench="smal")
+        assert "neither a file" in await refusal(client, "start", question="Why?", sources=["x"])
+        assert "no thread 'zz'" in await refusal(client, "poll", id="zz")
+        assert (await call(client, "poll", id="latest"))["done"]
+        return await call(client, "read", id=thread.id[:4], posts=False)
+
+    result = converse(tmp_path, conversation)
+    assert (result["id"], result["posts"]) == (thread.id, [])
+    assert FACT in result["conclusion"]["text"]
+
+
+@pytest.mark.parametrize("ending", ["input ends", "terminated"])
+def test_it_writes_nothing_but_protocol_and_ends_when_told(home, tmp_path, ending):
+    write_config(home)
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(COMMAND, cwd=tmp_path, **pipes) as process:
+        print(json.dumps(request), file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline())["result"]["serverInfo"]["name"] == "moot"
+        (process.terminate if ending == "terminated" else process.stdin.close)()
+        process.wait(300)
+        assert process.stdout.read() == ""
