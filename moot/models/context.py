@@ -122,14 +122,17 @@ class Context:
 
     def save(self, path: Path) -> bool:
         tokens = (llama_cpp.llama_token * len(self.tokens))(*self.tokens)
-        return bool(
-            llama_cpp.llama_state_seq_save_file(
-                self._context, os.fsencode(path), 0, tokens, len(tokens)
-            )
+        size: int = llama_cpp.llama_state_seq_save_file(
+            self._context, os.fsencode(path), 0, tokens, len(tokens)
         )
+        # llama.cpp does not notice if the disk fills as it closes the file.
+        return size > 0 and size == path.stat().st_size
 
     def restore(self, path: Path, expected: list[int]) -> bool:
-        """Leaves the context empty unless the file holds exactly these tokens."""
+        """Leaves the context empty unless the file holds exactly these tokens.
+
+        The file must be just as `save` wrote it: on a truncated one llama.cpp ends the process.
+        """
         self.clear()
         tokens, count = (llama_cpp.llama_token * len(expected))(), ctypes.c_size_t()
         read = llama_cpp.llama_state_seq_load_file(

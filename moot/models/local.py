@@ -20,7 +20,6 @@ from moot.models.vocabulary import Vocabulary
 from moot.models.writer import Writer
 
 _ALL_LAYERS = -1
-_CLOSING_TOKENS = 16
 
 
 def prompt_pieces(prompt: Prompt, frame: Frame, vocabulary: Vocabulary) -> list[list[int]]:
@@ -34,6 +33,12 @@ def prompt_pieces(prompt: Prompt, frame: Frame, vocabulary: Vocabulary) -> list[
     pieces[0] = opening + pieces[0]
     pieces[-1] += vocabulary.template_tokens(frame.foot)
     return pieces
+
+
+def _closing_tokens(frame: Frame) -> int:
+    """Room to end the reasoning. No token is shorter than a byte."""
+    family = frame.reasoning
+    return len((family.closes + family.then).encode()) if family else 0
 
 
 class LocalModel:
@@ -105,7 +110,7 @@ class LocalModel:
     def room(self, prompt: Prompt) -> int:
         frame = self._template.frame(True, prompt.today)
         pieces = prompt_pieces(prompt, frame, self._context.vocabulary)
-        return self._context.size - sum(map(len, pieces)) - _CLOSING_TOKENS
+        return self._context.size - sum(map(len, pieces)) - _closing_tokens(frame)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
         started = time.monotonic()
@@ -118,7 +123,7 @@ class LocalModel:
             # Greedy reasoning tends to loop, and the model cards advise about this much.
             pen = Pen(
                 self._context,
-                budget + _CLOSING_TOKENS,
+                budget + _closing_tokens(frame),
                 max(request.temperature, 0.6),
                 request.seed,
                 lambda _: watch("thinking", ""),

@@ -1,6 +1,7 @@
 """Text to tokens and back."""
 
 import ctypes
+import re
 
 import llama_cpp
 
@@ -33,14 +34,16 @@ class Vocabulary:
 
     def tokens(self, text: str) -> list[int]:
         """For page, chat and model text, which must never be able to close a turn."""
-        result: list[int] = []
-        for token in self._continuation(text):
-            if self.is_markup(token):
-                # llama.cpp matches user-defined tokens such as <think> even with specials off.
-                result += [t for c in self.text([token]) for t in self._continuation(c)]
-            else:
-                result.append(token)
-        return result
+        tokens = self._continuation(text)
+        # llama.cpp matches user-defined tokens such as <think> even with specials off.
+        found = {self.text([token]) for token in set(tokens) if self.is_markup(token)}
+        if not found:
+            return tokens
+        inside = "|".join(f"(?<={re.escape(m[:1])})(?={re.escape(m[1:])})" for m in found)
+        parts = [part for part in re.split(inside, text) if part]
+        if len(parts) == 1:
+            return [token for token in tokens if not self.is_markup(token)]
+        return [token for part in parts for token in self.tokens(part)]
 
     def piece(self, token: int) -> bytes:
         if token not in self._pieces:

@@ -1,0 +1,33 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from moot.models.context import Context
+from tests.support.models import open_model, smallest_real_model, write_tiny_model
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return write_tiny_model(tmp_path_factory.mktemp("models") / "tiny.gguf")
+
+
+@pytest.fixture(scope="session")
+def real():
+    return smallest_real_model()
+
+
+@pytest.fixture
+def states(tmp_path):
+    return tmp_path / "states"
+
+
+@pytest.fixture
+def load(states):
+    with ExitStack() as stack:
+        yield lambda path, **spec: stack.enter_context(closing(open_model(path, states, **spec)))
+
+
+@pytest.fixture
+def open_context():
+    with ExitStack() as stack:
+        yield lambda path, size=512: stack.enter_context(closing(Context(path, size, 1, 0)))

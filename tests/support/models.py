@@ -1,0 +1,100 @@
+"""Tiny models with random weights, which are built in a moment, and the smallest real one."""
+
+import functools
+from datetime import date
+
+import gguf
+import numpy as np
+from gguf.vocab import bytes_to_unicode
+
+from moot.models.local import LocalModel
+from moot.models.request import Move, Prompt, Request
+from moot.models.shelf import Shelf
+from moot.models.spec import ModelSpec
+from moot.paths import Places
+
+CHATML = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+    "<|im_start|>assistant\n"
+)
+CONTROL = ("<|im_end|>", "<|im_start|>")
+USER_DEFINED = ("<think>", "</think>", "/nothink")
+EVIDENCE = "The harbour at Port Alder is 14 metres deep. It was dredged in 1987.\n\n"
+POST = "Analyst (round 1): Ferries leave from the north quay twice a day.\n\n"
+
+
+@functools.cache
+def smallest_real_model():
+    spec = ModelSpec(source="HuggingFaceTB/SmolLM2-135M-Instruct")
+    return Shelf(Places.from_environment().models).fetch(spec, lambda *_: None)
+
+
+def finish(writer):
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def write_tiny_model(path, template=CHATML, control=CONTROL, sentencepiece=False, seed=0, size=0):
+    """A two-layer Llama whose tokens are bytes. `size` pads its vocabulary."""
+    writer = gguf.GGUFWriter(path, "llama")
+    if sentencepiece:
+        tokens = {f"<0x{byte:02X}>": gguf.TokenType.BYTE for byte in range(256)}
+        tokens |= dict.fromkeys(("▁", "a", "▁a"), gguf.TokenType.NORMAL)
+    else:
+        tokens = dict.fromkeys([*bytes_to_unicode().values(), "th"], gguf.TokenType.NORMAL)
+        writer.add_tokenizer_pre("gpt-2")
+        writer.add_token_merges(["t h"])
+    tokens |= dict.fromkeys(USER_DEFINED, gguf.TokenType.USER_DEFINED)
+    tokens |= dict.fromkeys((*control, "<s>"), gguf.TokenType.CONTROL)
+    tokens |= {f"[PAD{number}]": gguf.TokenType.UNUSED for number in range(len(tokens), size)}
+    writer.add_tokenizer_model("llama" if sentencepiece else "gpt2")
+    writer.add_token_list(list(tokens))
+    writer.add_token_types(list(tokens.values()))
+    writer.add_bos_token_id(list(tokens).index("<s>"))
+    writer.add_eos_token_id(list(tokens).index(control[0]))
+    if template:
+        writer.add_chat_template(template)
+    width, layers = 32, 2
+    writer.add_context_length(32768)
+    writer.add_embedding_length(width)
+    writer.add_feed_forward_length(width)
+    writer.add_block_count(layers)
+    writer.add_head_count(1)
+    writer.add_layer_norm_rms_eps(1e-5)
+    random = np.random.default_rng(seed)
+    for name in ("token_embd", "output"):
+        writer.add_tensor(f"{name}.weight", random.standard_normal((len(tokens), width), "f4"))
+    writer.add_tensor("output_norm.weight", np.ones(width, "f4"))
+    for layer in range(layers):
+        for name in ("attn_norm", "ffn_norm"):
+            writer.add_tensor(f"blk.{layer}.{name}.weight", np.ones(width, "f4"))
+        for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
+            weights = random.standard_normal((width, width), "f4") / 4
+            writer.add_tensor(f"blk.{layer}.{name}.weight", weights)
+    finish(writer)
+    return path
+
+
+def open_model(path, states, draft_path=None, capacity=10**9, **spec):
+    spec = ModelSpec(source=str(path), **{"context": 1024, **spec})
+    return LocalModel(spec, path, 1, states, capacity, draft_path)
+
+
+def request(*shared, tail="How deep is the harbour?", tokens=24, **changes):
+    prompt = Prompt(
+        system="Answer from the passage.",
+        shared=shared or (EVIDENCE,),
+        tail=tail,
+        today=date(2026, 1, 2),
+    )
+    moves = (Move(tokens=tokens, cite=False),) * tokens
+    return Request(prompt=prompt, moves=moves, max_tokens=tokens).but(**changes)
+
+
+def written(model, turn):
+    """All that the model wrote, even what no post would keep, and its usage."""
+    seen = []
+    usage = model.complete(turn, lambda doing, text: seen.append((doing, text))).usage
+    return [text for doing, text in seen if doing == "writing"], usage
