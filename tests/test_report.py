@@ -9,6 +9,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from moot.channels import announce
+from moot.deliberation.thread import Filing
 from moot.paths import Places
 from moot.report import render_report
 from moot.report.statements import CONTEXT_CHARACTERS
@@ -71,6 +72,14 @@ def test_each_sentence_of_the_conclusion_carries_its_mark_in_words(troubled):
         "Berths may be cheaper in winter. hypothesis",
         "No pilot is needed. rejected by the owner the port requires one",
     ]
+
+
+def test_a_title_cut_from_the_question_does_not_repeat_it(troubled):
+    thread, snapshots = troubled
+    thread.brief = thread.brief.but(title="How deep is the…")
+    header = parsed(thread, snapshots).find(".//header")
+    assert header.findtext("h1") == thread.brief.question
+    assert text_of(header).count("How deep") == 1
 
 
 def test_a_sentence_leads_to_its_passage_and_all_that_identifies_the_source(troubled):
@@ -147,6 +156,15 @@ def test_a_verdict_on_an_earlier_draft_is_not_taken_for_one_on_the_revision(trou
     page = parsed(thread, snapshots)
     assert "did not pass an earlier draft" in section(page, "cautions")
     assert "earlier draft" in section(page, "p6")
+
+
+def test_a_note_filed_over_the_gate_shows_the_override_and_what_blocked(troubled):
+    thread, snapshots = troubled
+    thread.state, thread.reason = "filed", ""
+    thread.filing = Filing(path="/vault/alder.md", text="", revision="r", override="I have a copy")
+    page = parsed(thread, snapshots)
+    assert "overrode the gate. I have a copy" in text_of(page.find(".//header"))
+    assert "is missing (HTTP 404)" in section(page, "cautions")
 
 
 def test_the_matrix_tells_conflict_from_none_and_from_nothing_to_compare(troubled):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from moot.channels.markdown import describe_link
 from moot.channels.status import stage
 from moot.deliberation.ledger import shared_sources
-from moot.deliberation.thread import Thread
+from moot.deliberation.thread import Brief, Thread
 from moot.evidence.records import Source
 from moot.report.agreement import contradiction_matrix, source_uses
 from moot.report.cautions import cautions
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_LONGEST_HEADLINE = 160
 
 
 def render_report(thread: Thread, snapshots: Snapshots) -> str:
@@ -31,6 +32,7 @@ def render_report(thread: Thread, snapshots: Snapshots) -> str:
     statements = Statements(thread, snapshots)
     return _template().render(
         thread=thread,
+        headline=_headline(thread.brief),
         stage=stage(thread),
         statements=statements,
         cautions=cautions(thread, statements.unverifiable),
@@ -68,6 +70,13 @@ def _template() -> "Template":
     )
     environment.globals.update(style=style, script=script, policy=policy, meanings=MEANINGS)
     return environment.get_template("report.html")
+
+
+def _headline(brief: Brief) -> str:
+    """A title that is only the question cut short gives way to the question, if that fits."""
+    is_cut_short = brief.title.endswith("…") and brief.question.startswith(brief.title[:-1])
+    fits = len(brief.question) <= _LONGEST_HEADLINE
+    return brief.question if is_cut_short and fits else brief.title
 
 
 def _asset(name: str) -> str:

@@ -11,7 +11,7 @@ from moot.deliberation.thread import ClaimRef, Post, Thread
 from moot.evidence.records import Citation, LinkCheck, Sentence, Source
 from moot.store.snapshots import Snapshots
 
-CONTEXT_CHARACTERS = 280
+CONTEXT_CHARACTERS = 220
 """On each side of a quotation. With more, it would open out of sight on a phone."""
 _LONGEST_WORD = 30
 
