@@ -54,7 +54,7 @@ class _Twice(yaml.MarkedYAMLError):
 
 
 # No setting is a date, so `vault_folder: 2026-01-01` is a name.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
 
 
 def read_text(path: Path) -> str:
@@ -99,10 +99,9 @@ def nested_model(annotation: Any) -> type[BaseModel] | None:
 
 
 def _mapping(text: str, path: Path) -> dict[Any, Any]:
-    # YAML forbids tabs, but editors insert them and their meaning is plain.
-    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(4), text.replace("\xa0", " "))
+    text = _tidied(text)
     try:
-        documents = [d for d in yaml.load_all(text.replace("\t", " "), _Loader) if d is not None]
+        documents = [d for d in yaml.load_all(text, _Loader) if d is not None]
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UsageError(f"{path}{_describe_syntax(error, text)}") from error
     if len(documents) > 1:
@@ -110,6 +109,16 @@ def _mapping(text: str, path: Path) -> dict[Any, Any]:
     if documents and not isinstance(documents[0], dict):
         raise UsageError(f"{path} should hold lines of the form `key: value`, with the space.")
     return documents[0] if documents else {}
+
+
+def _tidied(text: str) -> str:
+    """Without what editors and copying add and YAML forbids. No line moves."""
+    text = re.sub(r"(?m)^```\w*$", "", text.replace("\xa0", " "))
+    # A tab is one step of whatever indentation the rest of the file has.
+    step = min(map(len, re.findall(r"(?m)^ {2,}(?=[^\s#])", text)), default=4)
+    return re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(step), text).replace(
+        "\t", " "
+    )
 
 
 def _describe_syntax(error: Exception, text: str) -> str:

@@ -26,7 +26,7 @@ class RoleHeader(Record):
     description: str = Field("", description="What it is good for. The `auto` bench reads this.")
     role: Role = Field(
         "researcher",
-        description="`researcher`, `critic` or `editor`. Unset, it is kept from a replaced role.",
+        description="`researcher`, `critic` or `editor`. Unset, a replaced role's is kept.",
     )
     model: str | None = Field(None, description="Used unless the bench names one for this seat.")
     reasoning: bool = Field(True, description="Whether its model may think before it writes.")

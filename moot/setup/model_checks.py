@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from importlib.metadata import version
 
 from moot.actors.ray_config import load_ray_config
 from moot.errors import MootError, explain
@@ -56,7 +57,7 @@ def check_gpu(_: Panel) -> Iterator[Finding]:
     try:
         from moot.models.native import backend_name
     # Its loader raises RuntimeError for a library that is built for another system.
-    except (ImportError, RuntimeError) as error:
+    except (OSError, RuntimeError) as error:
         raise MootError(
             f"llama.cpp does not load ({error}). Rebuild it: {_rebuild_command(None)}"
         ) from error
@@ -79,7 +80,9 @@ def judge_back_end(back_end: str, gpus: list[Gpu]) -> Finding:
 
 def _rebuild_command(flag: str | None) -> str:
     build = f"CMAKE_ARGS=-D{flag}=on " if flag else ""
-    return f"{build}pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python"
+    # The release that is installed is known to suit this moot.
+    release = f"llama-cpp-python=={version('llama-cpp-python')}"
+    return f"{build}pip install --force-reinstall --no-deps --no-cache-dir {release}"
 
 
 def _models_run_here(panel: Panel) -> list[ModelSpec]:

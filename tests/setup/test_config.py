@@ -38,7 +38,9 @@ def load(home, save):
         CONFIG.replace(" ", "\xa0"),
         CONFIG.replace("~/Café notes", "“~/Café notes”"),
         CONFIG.replace("~", "$HOME"),
+        CONFIG.replace("    ", "\t\t"),
         f"---\n{CONFIG}---\n",
+        f"```yaml\n{CONFIG}```\n",
         f"{CONFIG}zulip:\n  # zuliprc: x\n",
     ],
 )
@@ -46,6 +48,10 @@ def test_a_config_reads_the_same_however_it_was_saved(load, owner, saved):
     settings = load(saved)
     assert settings == load(CONFIG)
     assert (settings.vault, settings.notes.folders) == (owner / "Café notes", (owner / "more",))
+
+
+def test_a_tab_among_spaces_is_one_step_of_indentation(load):
+    assert load("zulip:\n  intake: ask\n\towners: [8]").zulip.owners == (8,)
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", "# nothing yet\n"])
