@@ -1,0 +1,226 @@
+"""The arms of the speed benchmark that run moot itself."""
+
+import os
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import psutil
+import yaml
+
+from benchmarks.speed_workload import (
+    QUESTION,
+    SEATS,
+    RecordingLoader,
+    Taken,
+    Turn,
+    Workload,
+    identities,
+    write_page,
+)
+from moot.deliberation.thread import Thread
+from moot.models.context import Context
+from moot.models.header import memory_need
+from moot.models.loader import ModelLoader
+from moot.models.local import prompt_pieces
+from moot.models.template import ChatTemplate
+from moot.panel import Ask, Panel
+from moot.records import Record
+from moot.session import Session
+
+_CHARACTERS_PER_TOKEN = 4.2
+_WITHOUT_CHECKS = {"notes": {"embedding_model": "", "reranker": ""}, "checker": {"languages": []}}
+_SAMPLE_SECONDS = 2
+"""Reading the whole tree costs much processor time, and a model stays loaded for longer."""
+
+
+class PanelRun(Record):
+    start_up_seconds: float
+    """Until the first model begins to load: Ray, the actors, and ranking by keywords."""
+    seconds: float
+    """From then until the thread is ready."""
+    load_seconds: float
+    model_seconds: float
+    evidence_tokens: int
+    post_tokens: float
+    """The mean length of a post, as later turns read it."""
+    turns: tuple[Turn, ...]
+    thread: Thread
+
+
+class CheckingRun(Record):
+    grounding_seconds: float
+    checking_seconds: float
+    claims_checked: int
+
+
+class MemoryRun(Record):
+    workload: Workload
+    model_bytes: int
+    peaks: tuple[int, ...]
+    """For each thread."""
+
+
+def run_panel(workload: Workload, work: Path) -> PanelRun:
+    """Without the ranking and checking models, which would compete for the same cores."""
+    panel = _new_panel(workload, work, "moot", _WITHOUT_CHECKS)
+    recorder = _recorder(panel, workload)
+    started = time.time()
+    with Session(panel, recorder) as session:
+        thread = _see_through(session, QUESTION, workload, work)
+        ended = time.time()
+    shutil.rmtree(panel.places.cache, ignore_errors=True)
+    taken = recorder.turns()
+    pieces = _pieces(taken, workload)
+    return PanelRun(
+        start_up_seconds=taken[0].started - started,
+        seconds=ended - taken[0].started,
+        load_seconds=sum(turn.load_seconds for turn in taken),
+        model_seconds=sum(turn.usage.seconds for turn in taken),
+        evidence_tokens=len(pieces[0][0]),
+        post_tokens=mean(map(len, max(pieces, key=len)[1:-1])),
+        turns=tuple(
+            Turn(
+                source=turn.source,
+                stage=_stage(thread, turn),
+                shared=tuple(chain(*shared)),
+                tail=tuple(tail),
+                written=turn.usage.completion_tokens,
+                sampled=turn.sampled,
+                evaluated=turn.usage.evaluated_tokens,
+            )
+            for turn, (*shared, tail) in zip(taken, pieces, strict=True)
+        ),
+        thread=thread,
+    )
+
+
+def run_checking(workload: Workload, work: Path, thread: Thread) -> CheckingRun:
+    """The shipped ranking and checking models on the timed thread, loading them included."""
+    from moot.grounding.examiner import Examiner
+    from moot.grounding.fetch import Fetcher
+    from moot.grounding.gatherer import Gatherer
+
+    panel = _new_panel(workload, work, "checking", {})
+    parts = (panel.places, panel.settings, Fetcher(panel.settings.web), workload.threads)
+    started = time.perf_counter()
+    Gatherer(*parts).ground(thread, lambda _: None)
+    grounded = time.perf_counter()
+    examiner = Examiner(*parts)
+    sentences = [sentence for post in thread.posts for sentence in examiner.support(thread, post)]
+    examiner.conflicts(thread)
+    return CheckingRun(
+        grounding_seconds=grounded - started,
+        checking_seconds=time.perf_counter() - grounded,
+        claims_checked=sum(bool(s.support and s.support.checked) for s in sentences),
+    )
+
+
+def run_memory(workload: Workload, work: Path, count: int) -> MemoryRun:
+    """Threads one after another on one Ray, with the shipped ranking and checking models."""
+    panel = _new_panel(workload, work, "memory", {})
+    peaks = []
+    with Session(panel, _recorder(panel, workload)) as session:
+        for number in range(1, count + 1):
+            with _sampled_memory() as samples:
+                # A new question, or the thread would find all its state saved.
+                _see_through(session, f"Part {number}: {QUESTION}", workload, work)
+            peaks.append(max(samples))
+    shutil.rmtree(panel.places.cache, ignore_errors=True)
+    need = memory_need(Path(workload.model), workload.context)
+    return MemoryRun(workload=workload, model_bytes=need, peaks=tuple(peaks))
+
+
+def _new_panel(workload: Workload, work: Path, name: str, settings: dict[str, Any]) -> Panel:
+    """With a home and a cache of its own, so that it starts with no saved state."""
+    home = work / f"home-of-{name}"
+    shutil.rmtree(home, ignore_errors=True)
+    home.mkdir(parents=True)
+    os.environ.update(MOOT_HOME=str(home), MOOT_CACHE=str(home / "cache"))
+    # Ray's workers must find the recording loader.
+    search_path = [str(Path(__file__).resolve().parents[1]), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
+    models = {
+        f"identity-{number}": {"source": str(path), "context": workload.context, "gpu_layers": 0}
+        for number, path in identities(Path(workload.model), work / "identities").items()
+    }
+    bench = {
+        "seats": [{"role": seat, "model": f"identity-{n}"} for seat, n in SEATS.items()],
+        "post_tokens": workload.post_tokens,
+        "evidence_characters": round(workload.evidence_tokens * _CHARACTERS_PER_TOKEN),
+        "thinking_tokens": 0,
+        "lookups": 0,
+    }
+    engine = {"max_loaded": 1, "threads": workload.threads}
+    config = {"models": models, "benches": {"speed": bench}, "engine": engine, **settings}
+    (home / "config.yaml").write_text(yaml.safe_dump(config))
+    return Panel.from_options(bench="speed", web=False)
+
+
+def _recorder(panel: Panel, workload: Workload) -> RecordingLoader:
+    log = panel.places.state / "turns.jsonl"
+    return RecordingLoader(ModelLoader(panel.settings.engine), workload.post_tokens, log)
+
+
+def _see_through(session: Session, question: str, workload: Workload, work: Path) -> Thread:
+    sources = (str(write_page(work)),)
+    ask = Ask(question=question, rounds=workload.rounds, sources=sources, context=False)
+    thread_id = session.open(ask).id
+    session.wait(thread_id)
+    thread = session.store.thread(thread_id)
+    if thread.conclusion is None:
+        raise RuntimeError(f"The thread ended as {thread.state}: {thread.reason}")
+    return thread
+
+
+def _pieces(taken: list[Taken], workload: Workload) -> list[list[list[int]]]:
+    """Each turn's prompt, tokenised afterwards so that recording costs the seats nothing."""
+    with closing(Context(Path(workload.model), 512, 1, 0)) as context:
+        vocabulary = context.vocabulary
+        bos, eos = vocabulary.text([vocabulary.bos]), vocabulary.text([vocabulary.eos])
+        template = ChatTemplate(context.chat_template or "", bos, eos)
+        pieces = [
+            prompt_pieces(turn.prompt, template.frame(False, turn.prompt.today), vocabulary)
+            for turn in taken
+        ]
+    if [sum(map(len, prompt)) for prompt in pieces] != [t.usage.prompt_tokens for t in taken]:
+        raise RuntimeError("The recorded prompts are not the ones that the seats read.")
+    return pieces
+
+
+def _stage(thread: Thread, turn: Taken) -> str:
+    """Turns run one at a time, so the next post is of this turn's round."""
+    post = next((post for post in thread.posts if post.at >= turn.ended), None)
+    return f"round {post.round}" if post and post.role != "editor" else "conclusion"
+
+
+@contextmanager
+def _sampled_memory() -> Iterator[list[int]]:
+    samples, done = [_tree_memory()], threading.Event()
+
+    def sample() -> None:
+        while not done.wait(_SAMPLE_SECONDS):
+            samples.append(_tree_memory())
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        sampler.join()
+
+
+def _tree_memory() -> int:
+    """Proportional set size, in which a page that processes share is counted once."""
+    total, root = 0, psutil.Process()
+    for process in (root, *root.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total

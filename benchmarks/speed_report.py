@@ -1,0 +1,132 @@
+"""The speed benchmark's results, and how they stand against the targets."""
+
+from collections.abc import Iterator, Sequence
+from statistics import mean
+
+from benchmarks.speed_panel import CheckingRun, MemoryRun, PanelRun
+from benchmarks.speed_workload import Turn, Workload
+from moot.records import Record
+
+_HEADROOM = 2e9
+_NOISE = 1.05
+
+
+class Results(Record):
+    """One field for each arm, which is None until that arm has run."""
+
+    workload: Workload
+    moot: PanelRun | None = None
+    bare: float | None = None
+    defaults: float | None = None
+    tuned: float | None = None
+    server: float | None = None
+    checking: CheckingRun | None = None
+    memory: MemoryRun | None = None
+
+
+def floors(turns: Sequence[Turn]) -> list[int]:
+    """For each turn: the evidence and transcript that its model has not read, and its own tail."""
+    known: dict[str, int] = {}
+    result = []
+    for turn in turns:
+        before = known.get(turn.source, 0)
+        known[turn.source] = max(before, len(turn.shared))
+        result.append(known[turn.source] - before + len(turn.tail))
+    return result
+
+
+def report(results: Results) -> Iterator[str]:
+    if run := results.moot:
+        yield from _workload(results.workload, run)
+        yield from _times(results, run)
+        yield from _tokens(run.turns)
+    if checking := results.checking:
+        yield ""
+        yield (
+            f"Apart from the above, with their models' loading: grounding "
+            f"{checking.grounding_seconds:.1f} s, checking {checking.checking_seconds:.1f} s "
+            f"({checking.claims_checked} cited claims, and contradictions)."
+        )
+    if results.memory:
+        yield from _memory(results.memory)
+
+
+def _workload(workload: Workload, run: PanelRun) -> Iterator[str]:
+    written, sampled = sum(t.written for t in run.turns), sum(t.sampled for t in run.turns)
+    yield f"{workload.model}, {workload.threads} threads, {workload.context} tokens of context."
+    yield (
+        f"Rounds: {workload.rounds}, turns: {len(run.turns)}. Question and evidence: "
+        f"{run.evidence_tokens} tokens. A post: {run.post_tokens:.0f} tokens on average."
+    )
+    yield f"Output: {written} tokens, of which every arm takes {written - sampled} in batches."
+
+
+def _times(results: Results, run: PanelRun) -> Iterator[str]:
+    whole = run.start_up_seconds + run.seconds
+    yield from ("", "| Arm | Seconds | Ratio | Target |", "|---|---|---|---|")
+    yield f"| moot, with {run.start_up_seconds:.1f} s of start-up | {whole:.1f} | | |"
+    for name, seconds, target in (
+        ("Plain loop, the library's defaults", results.defaults, 2),
+        ("Plain loop, moot's threads and attention", results.tuned, 1),
+        ("llama-server, restarted per model", results.server, 1),
+    ):
+        if seconds is None:
+            yield f"| {name} | not run | | |"
+        else:
+            verdict = _verdict(f"above {target}", seconds / whole > target)
+            yield f"| {name} | {seconds:.1f} | {seconds / whole:.2f} × moot | {verdict} |"
+    if results.bare is None:
+        yield "| Bare evaluation | not run | | |"
+    else:
+        ratio = run.seconds / results.bare
+        verdict = _verdict("at most 1.15", ratio <= 1.15)
+        yield f"| Bare evaluation | {results.bare:.1f} | | |"
+        yield f"| moot after start-up | {run.seconds:.1f} | {ratio:.2f} × bare | {verdict} |"
+    rest = run.seconds - run.model_seconds - run.load_seconds
+    yield ""
+    yield (
+        f"After start-up moot spent {run.model_seconds:.1f} s in turns, {run.load_seconds:.1f} s "
+        f"loading models and {rest:.1f} s between turns."
+    )
+
+
+def _tokens(turns: Sequence[Turn]) -> Iterator[str]:
+    yield ""
+    yield "| Stage | Turns | Prompt tokens | Evaluated | Floor | Ratio | Evaluated in a turn |"
+    yield "|---|---|---|---|---|---|---|"
+    pairs = list(zip(turns, floors(turns), strict=True))
+    stages = {turn.stage: [p for p in pairs if p[0].stage == turn.stage] for turn in turns}
+    for stage, chosen in (stages | {"all": pairs}).items():
+        prompts = sum(len(turn.shared) + len(turn.tail) for turn, _ in chosen)
+        evaluated, floor = sum(turn.evaluated for turn, _ in chosen), sum(f for _, f in chosen)
+        yield (
+            f"| {stage} | {len(chosen)} | {prompts} | {evaluated} | {floor} "
+            f"| {evaluated / floor:.2f} | {evaluated / len(chosen):.0f} |"
+        )
+    ratio = sum(turn.evaluated for turn in turns) / sum(floors(turns))
+    yield ""
+    yield f"Evaluated: {ratio:.2f} × the floor ({_verdict('at most 1.1', ratio <= 1.1)})."
+    if "round 3" in stages:
+        second, third = (mean(t.evaluated for t, _ in stages[f"round {n}"]) for n in (2, 3))
+        verdict = _verdict("at most 1.1", third <= 1.1 * second)
+        yield f"A turn of round 3 reads {third / second:.2f} × one of round 2 ({verdict})."
+
+
+def _memory(run: MemoryRun) -> Iterator[str]:
+    workload, peaks, limit = run.workload, run.peaks, run.model_bytes + _HEADROOM
+    yield ""
+    yield (
+        f"Peak memory in GB, thread by thread (rounds: {workload.rounds}, evidence: "
+        f"{workload.evidence_tokens} tokens, posts: {workload.post_tokens}): "
+        + ", ".join(f"{peak / 1e9:.2f}" for peak in peaks)
+    )
+    target = f"at most {limit / 1e9:.2f}, one model with its context and 2 GB"
+    yield f"The highest is {max(peaks) / 1e9:.2f} ({_verdict(target, max(peaks) <= limit)})."
+    if half := len(peaks) // 2:
+        growth = max(peaks[half:]) / max(peaks[:half])
+        verdict = _verdict(f"at most {_NOISE}", growth <= _NOISE)
+        yield f"The later threads peak at {growth:.2f} × the earlier ones ({verdict})."
+
+
+def _verdict(target: str, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else 'MISSED'}"
