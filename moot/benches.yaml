@@ -29,7 +29,7 @@ benches:
     models: [smollm2-1.7b]
     guided: true
     post_tokens: 120
-    evidence_characters: 3000
+    evidence_characters: 2400
     lookups: 0
 
   small:

@@ -1,8 +1,10 @@
 """Where moot keeps things."""
 
+import fcntl
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -31,6 +33,10 @@ class Places:
     @property
     def store(self) -> Path:
         return self.state / "store"
+
+    @property
+    def supervisor_lock(self) -> Path:
+        return self.state / "supervisor.lock"
 
     @property
     def runs(self) -> Path:
@@ -71,6 +77,19 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def try_lock(path: Path) -> IO[str] | None:
+    """An open file that holds the lock until it is closed or its process dies."""
+    private_directory(path.parent)
+    path.touch(mode=0o600)
+    file = path.open("r+")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file
 
 
 def _from_variable(name: str) -> Path | None:

@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable
 
-from moot.actors.launch import Host, try_lock
+from moot.actors.launch import Host
 from moot.channels.zulip.api import UnavailableError
 from moot.channels.zulip.bridge import connect
 from moot.errors import MootError
 from moot.models.loader import Loader
 from moot.models.shelf import Report
 from moot.panel import Panel
+from moot.paths import try_lock
 from moot.session import Session
 
 _LOOK_SECONDS = 0.2

@@ -5,7 +5,6 @@ recovery is ordinary start-up: read the jobs, and hand them out.
 """
 
 import logging
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -57,7 +56,6 @@ class Supervisor:
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="runs")
         self._writing: Future[None] | None = None
         self._slow_at, self._clock_at = time.monotonic(), clock()
-        self._stopping = threading.Event()
         publish_progress(self._places, [])
 
     def receive(self, message: Incoming) -> None:
@@ -77,15 +75,19 @@ class Supervisor:
         return self._trouble
 
     def run(self) -> None:
-        while not self._stopping.wait(_SLOW_SECONDS if self._trouble else _TICK_SECONDS):
+        """Until the process is killed, which is safe at any moment."""
+        while True:
+            time.sleep(_SLOW_SECONDS if self._trouble else _TICK_SECONDS)
             try:
                 self.tick()
                 self._trouble = ""
             except StoreError as error:
                 self._trouble = str(error)
 
-    def stop(self) -> None:
-        self._stopping.set()
+    def settle(self) -> None:
+        """Wait until no run directory is being written."""
+        if self._writing:
+            self._writing.exception()
 
     def tick(self) -> None:
         if time.monotonic() - self._slow_at >= _SLOW_SECONDS:

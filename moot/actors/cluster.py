@@ -16,7 +16,7 @@ from moot.actors.ray_config import RayConfig
 from moot.errors import MootError
 from moot.paths import Places, private_directory, write_atomically
 
-_LOG_BYTES = 5 * 2**20
+LOG_BYTES = 5 * 2**20
 
 
 def token_file(places: Places, config: RayConfig) -> Path:
@@ -48,8 +48,10 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:1",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN_PATH": str(token),
-        "RAY_ROTATION_MAX_BYTES": str(_LOG_BYTES),
+        "RAY_ROTATION_MAX_BYTES": str(LOG_BYTES),
         "RAY_ROTATION_BACKUP_COUNT": "1",
+        # Ray would give its workers the lowest priority, and here they are the whole point.
+        "RAY_worker_niceness": "0",
         # Asking for no GPU must not hide the GPUs from llama.cpp.
         "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
     }

@@ -17,7 +17,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from moot.actors.cluster import start_ray
+from moot.actors.cluster import LOG_BYTES, start_ray
 from moot.actors.launch import Launch, kill_descendants
 from moot.errors import MootError, explain
 
@@ -74,6 +74,8 @@ def _keep_alive(launch: Launch, report: Callable[..., None]) -> None:
                 actor = spawn(cls, name, argument)
                 running[name] = actor, plain_future(actor.run.remote())
         time.sleep(0.5)
+        if os.fstat(2).st_size > LOG_BYTES:
+            os.ftruncate(2, 0)
         try:
             call = running[SUPERVISOR][0].trouble.options(enable_task_events=False)
             now = ray.get(call.remote(), timeout=2)

@@ -1,7 +1,6 @@
 """Starting and stopping the host process, of which each home has at most one."""
 
 import contextlib
-import fcntl
 import json
 import os
 import pickle
@@ -21,7 +20,7 @@ from moot.actors.cluster import ray_environment, token_file
 from moot.actors.ray_config import RayConfig, load_ray_config
 from moot.models.loader import Loader
 from moot.panel import Panel
-from moot.paths import private_directory
+from moot.paths import private_directory, try_lock
 
 _SCRATCH_PREFIX = "moot-ray-"
 
@@ -34,19 +33,6 @@ class Launch:
     scratch: Path
     serving: bool
     zulip: bool
-
-
-def try_lock(path: Path) -> IO[str] | None:
-    """An open file that holds the lock until it is closed or its process dies."""
-    private_directory(path.parent)
-    path.touch(mode=0o600)
-    file = path.open("r+")
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        return None
-    return file
 
 
 def kill_descendants(pid: int) -> list[psutil.Process]:
@@ -69,7 +55,7 @@ class Host:
         cls, panel: Panel, loader: Loader, serving: bool = False, zulip: bool = False
     ) -> "Host | None":
         """None if this home has a supervisor already."""
-        lock = try_lock(panel.places.state / "supervisor.lock")
+        lock = try_lock(panel.places.supervisor_lock)
         try:
             return cls(panel, loader, serving, zulip, lock) if lock else None
         except BaseException:

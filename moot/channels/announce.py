@@ -1,5 +1,6 @@
 """What moot says as a thread moves on."""
 
+from moot.channels.inert import code
 from moot.channels.markdown import (
     bullets,
     cited_place,
@@ -88,7 +89,7 @@ def warnings(thread: Thread) -> list[str]:
         if check.changed and not check.quotes_gone
     ]
     lines += [
-        f"`{check.url.replace('`', '')}`: {describe_link(check)}."
+        f"{code(check.url)}: {describe_link(check)}."
         for check in gate.links
         if check.verdict not in ("ok", "missing")
     ]
@@ -102,7 +103,7 @@ def requirement_lines(thread: Thread) -> list[str]:
     for requirement in thread.gate.requirements if thread.gate else ():
         line = f"**{requirement.outcome}** (critic: {requirement.grade}): {inert(requirement.text)}"
         if requirement.follow_up:
-            line += f" To follow up: `{inert(requirement.follow_up).replace('`', '')}`"
+            line += f" To follow up: {code(requirement.follow_up)}"
         lines.append(line)
     return lines
 

@@ -8,9 +8,10 @@ import zlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from moot.deliberation import tasks
 from moot.deliberation.assignment import Assignment, Block
 from moot.deliberation.gate import dead_sources
+from moot.deliberation.guided import guided_task
+from moot.deliberation.tasks import task_for
 from moot.deliberation.thread import Lesson, Post, Thread, Turn
 from moot.deliberation.verdicts import relevant_lessons
 from moot.evidence.markup import defuse
@@ -55,9 +56,10 @@ def assign(thread: Thread, turn: Turn, lessons: Sequence[Lesson] = ()) -> Assign
     ]
     earlier = [lesson for lesson in lessons if lesson.thread != thread.id]
     citable = [*found, *(block.passage for block in (*transcript, *own) if block.passage)]
-    task = tasks.task_for(thread, turn, shared, citable)
+    task = guided_task(thread, turn, shared, citable) or task_for(thread, turn, shared, citable)
     thinks = seat.reasoning and (seat.role != "researcher" or turn.round > 1)
-    temperature = _RESEARCH_TEMPERATURE if seat.role == "researcher" else 0.0
+    # Sampling varies a capable model's view, but only makes a very small one wrong more often.
+    temperature = _RESEARCH_TEMPERATURE if seat.role == "researcher" and not bench.guided else 0.0
     doing = f"round {turn.round}" if turn.purpose == "round" else turn.purpose
     return Assignment(
         seat=seat.name,

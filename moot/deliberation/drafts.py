@@ -4,9 +4,9 @@ import re
 
 from moot.deliberation.assignment import Assignment
 from moot.deliberation.events import Draft
-from moot.deliberation.tasks import ABSTAIN, ASK, READ, SEARCH, UNCHANGED
+from moot.deliberation.tasks import ASK, READ, SEARCH, UNCHANGED
 from moot.deliberation.thread import ClaimRef, Grade, Lookup
-from moot.evidence.markup import read_post
+from moot.evidence.markup import abstains, read_post
 from moot.evidence.records import Sentence
 from moot.models.request import Completion
 from moot.text.urls import find_urls
@@ -37,7 +37,7 @@ def read_draft(assignment: Assignment, completion: Completion) -> Draft:
     said = " ".join(sentence.text for sentence in sentences if sentence.mark != "remark")
     return draft.but(
         sentences=sentences,
-        abstains=ABSTAIN.lower().rstrip(".") in raw.lower(),
+        abstains=abstains(raw),
         unchanged=raw.lower().startswith(UNCHANGED.partition(":")[0].lower()) and "\n" not in raw,
         challenges=_challenges(assignment.claims, sentences),
         recalled=tuple(find_urls(said)),
@@ -48,7 +48,7 @@ def _read_grades(text: str, count: int) -> tuple[Grade, ...]:
     """Anything but one clear grade is no grade."""
     grades: list[Grade] = []
     for number in range(1, count + 1):
-        found = re.findall(rf"\bR{number}\W{{1,4}}(yes|partly|no)\b(?!\s*(?:/|or\b))", text, re.I)
+        found = re.findall(rf"\bR{number}\W{{1,6}}(yes|partly|no)\b(?!\s*(?:/|or\b))", text, re.I)
         given = {word.lower() for word in found}
         grades.append(_GRADES[given.pop()] if len(given) == 1 else "ungraded")
     return tuple(grades)

@@ -4,6 +4,7 @@ import re
 import shlex
 
 from moot.deliberation.thread import Grade, Outcome, Post, Requirement, Thread
+from moot.evidence.markup import abstains
 from moot.evidence.records import Sentence
 from moot.text.sentences import split_sentences
 from moot.text.words import coverage, shorten, terms
@@ -33,10 +34,13 @@ _ADDRESSED = 0.3
 def extract_requirements(question: str, language: str = "en") -> tuple[str, ...]:
     """The question's own asks, in its own words. Rules do this: a model might invent one."""
     asks: list[str] = []
+    lead_in = ""
     for line in _URL.sub("", question).splitlines():
         if _LIST_MARK.match(line):
-            asks.append(_LIST_MARK.sub("", line).strip())
+            item = _LIST_MARK.sub("", line).strip()
+            asks.append(item if _ASKS.search(item) else f"{lead_in} {item}".strip())
             continue
+        lead_in = split_sentences(line, language)[-1] if line.rstrip().endswith(":") else ""
         for sentence in split_sentences(line, language):
             if _ASKS.search(sentence) and not sentence.endswith(":"):
                 asks += _split_questions(sentence)
@@ -65,7 +69,11 @@ def assess_requirements(thread: Thread, conclusion: Post) -> tuple[Requirement, 
 
 def _outcome(thread: Thread, conclusion: Post, index: int) -> Outcome:
     """From what was searched, read and cited; never from what a model says it did."""
-    if any(_answers(thread, sentence, index) for sentence in conclusion.claims):
+    # What is cited beside "the sources do not answer this" is background, not an answer.
+    abstaining = {s.paragraph for s in conclusion.sentences if abstains(s.text)}
+    gave_up = conclusion.abstains and len(thread.requirements) == 1
+    claims = [] if gave_up else [s for s in conclusion.claims if s.paragraph not in abstaining]
+    if any(_answers(thread, sentence, index) for sentence in claims):
         return "answered"
     searched = any(
         search.outcome in ("found", "nothing")

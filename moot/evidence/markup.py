@@ -5,16 +5,20 @@ The quotation may be left out. Nothing that a model writes is trusted: a handle 
 that it was shown, and a quotation is always taken from the passage itself.
 """
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from moot.evidence.records import Citation, Mark, Passage, Sentence
 from moot.text.sentences import sentence_spans
-from moot.text.words import coverage, similarity, terms
+from moot.text.words import coverage, terms
+
+ABSTAIN = "The sources do not answer this."
 
 _MIN_COVERAGE = 0.45
-_NEARLY_AS_GOOD = 0.8
+_NEARLY_AS_GOOD = 0.9
 _SHORTLIST = 3
 
 _HANDLES = re.compile(r"""\s*[\[(](S\d+(?:\s*[,;]\s*S\d+)*)(?:[\])]|[:,]?\s*["“])""", re.I)
@@ -31,6 +35,10 @@ def cite(handle: str, quote: str) -> str:
     return f'[{handle} "{quote}"]'
 
 
+def abstains(text: str) -> bool:
+    return ABSTAIN.lower().rstrip(".") in text.lower()
+
+
 def defuse(text: str) -> str:
     """Page or chat text for a prompt, with nothing in it that looks like a handle."""
     return re.sub(r"\[(?=S\d)", "[ ", text, flags=re.I)
@@ -43,10 +51,20 @@ def without_markup(text: str) -> str:
 
 def closest(claim: str, sentences: Sequence[str]) -> list[int]:
     """The few sentences that share enough words with a claim to be worth citing for it."""
-    shares = [coverage(claim, sentence) for sentence in sentences]
-    floor = max(_MIN_COVERAGE, _NEARLY_AS_GOOD * max(shares, default=0))
-    good = [i for i, share in enumerate(shares) if share >= floor]
-    return sorted(good, key=lambda i: (-shares[i], -similarity(claim, sentences[i])))[:_SHORTLIST]
+    wanted = terms(claim)
+    shared = [wanted & terms(sentence) for sentence in sentences]
+    # A word that most sentences have says little about which one is meant.
+    counts = Counter(term for common in shared for term in common)
+    weights = [
+        sum(math.log(1 + len(shared) / counts[term]) for term in common) for common in shared
+    ]
+    good = [
+        i
+        for i, common in enumerate(shared)
+        if common and len(common) >= _MIN_COVERAGE * len(wanted)
+    ]
+    good.sort(key=lambda i: (-round(weights[i], 6), len(sentences[i])))
+    return [i for i in good[:_SHORTLIST] if weights[i] >= _NEARLY_AS_GOOD * weights[good[0]]]
 
 
 @dataclass
@@ -55,7 +73,8 @@ class _Piece:
     paragraph: int
     is_remark: bool = False
     label: str = ""
-    citations: list[Citation] = field(default_factory=list)
+    cites: list[tuple[Passage, str]] = field(default_factory=list)
+    """Each with the quotation as the model gave it."""
 
 
 def read_post(
@@ -83,15 +102,15 @@ def read_post(
             elif kind == "label":
                 pieces[-1].label = value
             elif value in by_handle:
-                citation = _locate(by_handle[value], quote, pieces[-1].text, language)
-                if citation not in pieces[-1].citations:
-                    pieces[-1].citations.append(citation)
+                pieces[-1].cites.append((by_handle[value], quote))
     seen = _folded(" ".join([quotable_words, *(passage.text for passage in passages)]))
     return tuple(
         Sentence(
             text=piece.text if piece.is_remark else _unquote_inventions(piece.text, seen),
             mark=_mark(piece, bool(passages)),
-            citations=tuple(piece.citations),
+            citations=tuple(
+                dict.fromkeys(_locate(*cited, piece.text, language) for cited in piece.cites)
+            ),
             paragraph=piece.paragraph,
         )
         for piece in pieces
@@ -191,7 +210,7 @@ def _unquote_inventions(sentence: str, seen: str) -> str:
 def _mark(piece: _Piece, has_sources: bool) -> Mark:
     if piece.is_remark:
         return "remark"
-    if piece.citations:
+    if piece.cites:
         return "cited"
     if not has_sources or piece.label == "hypothesis":
         return "hypothesis"

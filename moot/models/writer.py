@@ -1,14 +1,17 @@
 """Leading a model through a post's moves, so that its citations hold by construction."""
 
 import re
+from itertools import combinations
+from os.path import commonprefix
 
 from moot.evidence.markup import cite, closest
 from moot.models.pen import OutOfRoom, Pen
 from moot.models.request import Move, Request
-from moot.text.words import similarity
+from moot.text.words import coverage
 
 _SENTENCE_TOKENS = 110
 _REPEAT = 0.85
+_START_CHARACTERS = 30
 _NOTHING_FITS = "no passage says this]"
 _FINISHED = re.compile(r"""[.!?:。！？]["'”’)*」）]*$""")
 
@@ -43,8 +46,9 @@ class Writer:
         start = pen.used
         for number in range(move.sentences):
             written, whole = pen.sentence(_SENTENCE_TOKENS, required=number == 0)
-            if not self.text and written.strip().startswith(self._request.exits):
-                self.text = written.strip()
+            line = (opening + written).strip()
+            if not self.text and line.startswith(self._request.exits):
+                self.text = line
                 return False
             if not whole:
                 self.cut_off = not self._said
@@ -52,14 +56,13 @@ class Writer:
                 break
             if number:
                 gap = "\n\n" if "\n" in written[: -len(written.lstrip())] else " "
-            self._keep(gap, opening + written, written, move, pen)
+            self._keep(gap, line, written, move, pen)
             opening = ""
             if pen.used - start >= move.tokens:
                 break
         return not self.cut_off
 
     def _keep(self, gap: str, sentence: str, own_words: str, move: Move, pen: Pen) -> None:
-        sentence = sentence.strip()
         if not _FINISHED.search(sentence):
             sentence += "."
         self._said.append(own_words)
@@ -68,7 +71,7 @@ class Writer:
             self.text += self._citation(own_words, pen)
 
     def _repeats(self, sentence: str) -> bool:
-        return any(similarity(sentence, earlier) >= _REPEAT for earlier in self._said)
+        return bool(self._said) and coverage(sentence, " ".join(self._said)) >= _REPEAT
 
     def _citation(self, claim: str, pen: Pen) -> str:
         """The model picks among the real sentences that could bear on its claim, or none."""
@@ -77,8 +80,14 @@ class Writer:
         if not shortlist:
             return ""
         pen.force(" [source:")
-        options = [f' "{quotable.text}"]' for quotable in shortlist]
+        options = [f' "{start}…"]' for start in _starts([q.text for q in shortlist])]
         chosen = pen.choose([*options, f" {_NOTHING_FITS}"])
         if chosen == len(shortlist):
             return ""
         return " " + cite(shortlist[chosen].handle, shortlist[chosen].text)
+
+
+def _starts(sentences: list[str]) -> list[str]:
+    """Just enough of each sentence to tell it from the others: reading the rest costs time."""
+    shared = max((len(commonprefix(pair)) for pair in combinations(sentences, 2)), default=0)
+    return [s[: max(s.find(" ", max(shared, _START_CHARACTERS)), 0) or None] for s in sentences]

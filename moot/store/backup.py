@@ -1,6 +1,5 @@
 """One archive of the store, the run directories and the config, and putting it back."""
 
-import fcntl
 import gzip
 import io
 import os
@@ -19,7 +18,7 @@ from typing import IO
 from pydantic import BaseModel, ValidationError
 
 from moot.errors import MootError, UsageError
-from moot.paths import Places, private_directory, write_atomically
+from moot.paths import Places, private_directory, try_lock, write_atomically
 from moot.records import Record
 from moot.store.database import TABLES, Database, Tables
 from moot.store.index import read_summaries, resolve_id
@@ -213,13 +212,8 @@ def _require_no_threads(places: Places, tables: Tables) -> None:
 @contextmanager
 def _without_supervisor(places: Places) -> Iterator[None]:
     """Holds the supervisor's own lock, so that none starts meanwhile."""
-    path = places.state / "supervisor.lock"
-    path.touch(mode=0o600)
-    with path.open("r+") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise MootError(
-                f"moot is running for {places.state}. Stop it, and restore again."
-            ) from None
+    lock = try_lock(places.supervisor_lock)
+    if lock is None:
+        raise MootError(f"moot is running for {places.state}. Stop it, and restore again.")
+    with lock:
         yield

@@ -1,6 +1,6 @@
 """The real supervisor, store, seats and librarian in one process, without Ray."""
 
-import itertools
+import uuid
 from concurrent.futures import Future
 
 import yaml
@@ -96,7 +96,6 @@ class Rig:
         self.loader = loader or ScriptedLoader(script, log=home / "prompts.jsonl")
         self.desk = Desk(self.panel, self._clock)
         self.store = self.desk.store
-        self._ids = itertools.count()
         self.restart()
 
     def _clock(self):
@@ -129,7 +128,7 @@ class Rig:
 
     def say(self, thread_id, text, channel="terminal"):
         """Type a chat message, and return the reply."""
-        message = Incoming(id=f"m{next(self._ids)}", channel=channel, text=text, thread=thread_id)
+        message = Incoming(id=str(uuid.uuid4()), channel=channel, text=text, thread=thread_id)
         self.desk.receive(message)
         (reply,) = [entry for entry in self.feed() if entry.reply_to == message.id]
         return reply.body

@@ -1,0 +1,16 @@
+"""The memory of a process and all its descendants."""
+
+import contextlib
+
+import psutil
+
+
+def tree_gigabytes(pid: int) -> float:
+    """Proportional set sizes, so that shared pages count once. Linux only."""
+    total = 0
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in [root, *root.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                total += process.memory_full_info().pss
+    return total / 1e9

@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.evidence.markup import closest, read_post
+from moot.evidence.records import Passage
+
+SNAPSHOT = 'Intro. The quay opened in 1902. Use x["a"] to index it. The harbour is 14 metres deep.'
+PASSAGES = [Passage(handle="S1", source="page", start=7, text=SNAPSHOT[7:], page=3)]
+DEPTH = "The harbour is 14 metres deep."
+
+
+def read(text, passages=PASSAGES, **options):
+    return [
+        (s.text, s.mark, [c.quote for c in s.citations])
+        for s in read_post(text, passages, **options)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is 14 metres deep. [S1]",
+        "It is 14 metres deep [S1].",
+        "It is 14 metres deep (s1).",
+        "It is [S1] 14 metres deep.",
+        "- **It is 14 metres deep.** [S1, S7]",
+        f'It is 14 metres deep. [S1 "{DEPTH}"]',
+        f"It is 14 metres deep. [S1: “{DEPTH}”]",
+        'It is 14 metres deep. [S1 "The harbour is 41 metres deep."]',
+    ],
+)
+def test_a_citation_always_quotes_the_passage_itself(text):
+    assert read(text) == [("It is 14 metres deep.", "cited", [DEPTH])]
+
+
+def test_a_quotation_may_contain_what_looks_like_its_end():
+    quote = 'Use x["a"] to index it.'
+    assert read(f'Index by key. [S1 "{quote}"] Easy.') == [
+        ("Index by key.", "cited", [quote]),
+        ("Easy.", "inference", []),
+    ]
+
+
+def test_what_the_model_left_unmarked_is_marked():
+    marks = [mark for _, mark, _ in read("Ships fit. Whales may come. Cod too. (hypothesis)")]
+    assert marks == ["inference", "hypothesis", "hypothesis"]
+
+
+@pytest.mark.parametrize("forgery", ["[S2]", "[1]", "[^1]", f'[S5 "{DEPTH}"]', "[source: BBC]"])
+def test_an_invented_reference_is_dropped(forgery):
+    assert read(f"It is dry. {forgery}") == [("It is dry.", "inference", [])]
+
+
+def test_a_models_own_link_becomes_plain_text():
+    assert read("See [the port](http://a.example).")[0][0] == "See the port (http://a.example)."
+
+
+def test_quotation_marks_stay_only_around_words_that_were_written():
+    ((text, _, _),) = read(
+        'It says "the quay opened in 1902" and "the quay sank in 1903" of "tides".'
+    )
+    assert text == 'It says "the quay opened in 1902" and the quay sank in 1903 of "tides".'
+
+
+def test_only_wordings_that_moot_offered_go_unmarked():
+    marks = [mark for _, mark, _ in read("Risks: It floods.", remarks=["Risks:"])]
+    assert marks == ["remark", "inference"]
+
+
+def test_code_is_not_taken_for_a_reference():
+    assert read("Use row[1] here.")[0][0] == "Use row[1] here."
+
+
+def test_no_sentence_is_offered_for_a_claim_that_shares_little_with_any():
+    sentences = ["The quay opened in 1902.", DEPTH]
+    assert closest("The harbour has a depth of 14 metres.", sentences) == [1]
+    assert closest("Whales visit the harbour weekly.", sentences) == []
+
+
+PARTS = st.sampled_from(["[S1", "[S1]", ' "', '"]', DEPTH, "\n\n", " ", ".", "(inference)", "[S2]"])
+
+
+@given(st.lists(PARTS | st.text(max_size=6), max_size=14).map("".join))
+def test_whatever_is_written_every_quotation_stands_at_its_offsets(text):
+    for sentence in read_post(text, PASSAGES):
+        assert sentence.text
+        assert (sentence.mark == "cited") == bool(sentence.citations)
+        for citation in sentence.citations:
+            assert SNAPSHOT[citation.start : citation.end] == citation.quote != ""
+            assert citation.page == 3

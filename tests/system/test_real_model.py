@@ -1,0 +1,72 @@
+"""One whole thread through the real command, real Ray actors and a real model."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import moot, ray_processes
+from tests.support.rig import FACT, PAGE, QUESTION, write_config
+from tests.support.web import PageServer, article
+
+pytestmark = pytest.mark.slow
+
+
+def git(vault, *arguments):
+    command = ["git", "-C", vault, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def test_a_question_becomes_exactly_one_file_in_one_commit(home, tmp_path):
+    vault = tmp_path / "vault"
+    vault.mkdir()
+    git(vault, "init")
+    git(vault, "config", "user.name", "Owner")
+    git(vault, "config", "user.email", "owner@example.org")
+    (vault / "draft.txt").write_text("Staged, and not to be committed.")
+    git(vault, "add", "draft.txt")
+    write_config(home, notes={}, checker={})
+    with PageServer() as server:
+        server.serve("/harbour", article("Port Alder", PAGE))
+        asked = moot(
+            *("ask", QUESTION, "--bench", "starter", "--rounds", 1, "--json", "--no-web"),
+            *("--model", "HuggingFaceTB/SmolLM2-360M-Instruct", "--vault", vault),
+            *("--source", server.url("/harbour")),
+            timeout=1800,
+        )
+    assert asked.returncode == 0, asked.stderr
+    assert "Ray dashboard: http://127.0.0.1:" in asked.stderr
+    assert ray_processes(home) == []
+    thread = json.loads(asked.stdout)
+    assert (thread["state"], thread["gate"]["links"][0]["verdict"]) == ("ready", "ok")
+    assert "14" in thread["conclusion"]["text"]
+    assert FACT in [citation["quote"] for citation in thread["conclusion"]["citations"]]
+    snapshots = {source["id"]: Path(source["snapshot"]).read_text() for source in thread["sources"]}
+    for post in thread["posts"]:
+        assert all(c["quote"] in snapshots[c["source"]] for c in post["citations"])
+    second = thread["posts"][1]["usage"]
+    assert second["evaluated_tokens"] < second["prompt_tokens"]
+
+    assert moot("approve", thread["id"], "--yes").returncode == 0
+    (filed,) = git(vault, "show", "--name-only", "--format=", "HEAD").splitlines()
+    assert FACT in (vault / filed).read_text()
+    assert git(vault, "status", "--porcelain") == "A  draft.txt\n"
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+def test_ray_listens_on_and_connects_to_loopback_only(home, tmp_path):
+    from tests.support.scripted import ScriptedServer
+
+    write_config(home)
+    trace = tmp_path / "trace"
+    tracer = ("strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind", "-o", trace)
+    with ScriptedServer() as server:
+        asked = moot(
+            "ask", QUESTION, "--rounds", 1, "--no-web", "--model", server.source, prefix=tracer
+        )
+    assert asked.returncode == 0, asked.stderr
+    addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace.read_text()))
+    assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}

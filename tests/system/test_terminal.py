@@ -1,0 +1,105 @@
+"""The real command and real Ray actors, with a scripted model behind a local server."""
+
+import json
+import signal
+import threading
+
+import pytest
+
+from moot.paths import Places
+from moot.store.store import Store
+from tests.support.processes import moot, ray_processes, start_moot, wait_until
+from tests.support.rig import FACT, QUESTION, write_config, write_page
+from tests.support.scripted import ScriptedServer, sensible, speaker
+
+
+@pytest.fixture
+def server(home):
+    write_config(home)
+    with ScriptedServer() as server:
+        yield server
+
+
+def ask(server, tmp_path):
+    page = write_page(tmp_path)
+    return ("ask", QUESTION, "--rounds", 1, "--no-web", "--model", server.source, "--source", page)
+
+
+def stall_at(server, seat):
+    reached, release = threading.Event(), threading.Event()
+
+    def script(prompt):
+        if speaker(prompt) == seat and not reached.is_set():
+            reached.set()
+            release.wait(600)
+        return sensible(prompt)
+
+    server.script = script
+    return reached, release
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, home, tmp_path, how):
+    reached, release = stall_at(server, "Explorer")
+    asking = start_moot(*ask(server, tmp_path))
+    assert reached.wait(300)
+    assert len(ray_processes(home)) > 5
+    asking.send_signal(how)
+    _, said = asking.communicate(timeout=60)
+    if how == signal.SIGINT:
+        assert (asking.returncode, ray_processes(home)) == (130, [])
+        assert "moot resume" in said and "Traceback" not in said
+    wait_until(lambda: not ray_processes(home))
+    release.set()
+
+    resumed = moot("resume", "--json")
+    assert json.loads(resumed.stdout)["state"] == "ready"
+    speakers = [speaker(prompt) for prompt in server.prompts]
+    assert speakers[:5] == ["Analyst", "Pragmatist", "Explorer", "Explorer", "Investigator"]
+
+
+@pytest.mark.slow
+def test_a_held_thread_is_steered_on_standard_input_and_again_by_chat(server, tmp_path):
+    asking = start_moot(*ask(server, tmp_path), "--hold")
+    store = Store(Places.from_environment())
+    wait_until(lambda: any(entry.heading == "Holding for you" for entry in store.feed(0)))
+    out, said = asking.communicate("@Skeptic is that \\\nreally so?\n/conclude\n", timeout=300)
+    assert asking.returncode == 0, said
+    assert any("is that \nreally so?" in prompt for prompt in server.prompts)
+    assert FACT in out and "moot approve" in out
+
+    chatted = moot("chat", stdin="/claims\n/decide C2=n --reason dull\n/approve\n")
+    assert "**C1**" in chatted.stdout and "C2 rejected" in chatted.stdout
+    assert {lesson["reason"] for lesson in json.loads(moot("lessons", "--json").stdout)} == {"dull"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["  "], 2, "The question is empty"),
+        (["x" * 9000], 2, "the limit is 8,000"),
+        ([QUESTION, "--rounds", 4], 2, "--rounds takes 1, 2 or 3"),
+        ([QUESTION, "--source", "absent.pdf"], 2, "absent.pdf is neither a file"),
+        ([QUESTION, "--notes", "absent"], 2, "does not exist"),
+        ([QUESTION, "--bench", "startr"], 2, "Did you mean 'starter'?"),
+        ([QUESTION, "--model", "absent.gguf"], 1, "absent.gguf does not exist"),
+        ([QUESTION, "--model", __file__], 1, "is not a GGUF model"),
+    ],
+)
+def test_bad_input_gets_one_line_and_opens_no_thread(home, arguments, status, cause):
+    write_config(home)
+    refused = moot("ask", *arguments, "--no-web")
+    assert (refused.returncode, refused.stdout) == (status, "")
+    assert cause in refused.stderr and len(refused.stderr.splitlines()) == 1
+    assert Store(Places.from_environment()).feed(0) == []
+
+
+def test_a_misspelt_ray_setting_is_named(home):
+    write_config(home)
+    (home / "ray_config.yaml").write_text("dashbord: false\n")
+    refused = moot("ask", QUESTION, "--no-web", prefix=("env", "-C", home))
+    assert refused.returncode == 2
+    assert (
+        "ray_config.yaml: 'dashbord' is not a setting. Did you mean 'dashboard'?" in refused.stderr
+    )

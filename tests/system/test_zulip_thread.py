@@ -1,0 +1,89 @@
+"""A whole thread through the Zulip stand-in, the real client and real Ray actors."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import moot, service
+from tests.support.rig import FACT, QUESTION, write_config, write_page
+from tests.support.scripted import ScriptedLoader, is_grading, sensible, speaker
+from tests.support.zulip_server import ZulipServer
+
+pytestmark = pytest.mark.slow
+
+GUESS = "Tankers can berth there at night."
+
+
+def script(prompt):
+    seat = speaker(prompt)
+    if seat == "Pragmatist" and "\nASK:" in prompt and "The owner says: Cargo" not in prompt:
+        return "ASK: What kind of ship do you have?"
+    if "The owner asks you" in prompt:
+        return f"{seat} is fairly sure."
+    if seat in ("Explorer", "Editor") and not is_grading(prompt):
+        return f"{FACT} [S1] {GUESS}"
+    return sensible(prompt)
+
+
+def test_the_owner_steers_a_thread_from_research_to_a_lesson(home, tmp_path):
+    loader = ScriptedLoader(script, log=tmp_path / "prompts")
+    notes = write_page(tmp_path / "notes").parent
+    with ZulipServer() as zulip:
+        write_config(home, zulip=zulip.settings(tmp_path).model_dump(mode="json"))
+
+        def reply_to(text, expected, stream="Harbour"):
+            return zulip.wait_for(expected, after=zulip.say(stream, text), timeout=180)
+
+        with service(loader, notes=(notes,), web=False):
+            zulip.wait_until_listening(timeout=180)
+            opened = reply_to(f"/research Harbour —rounds 1 :: {QUESTION}", "is open", "research")
+            thread_id = re.search(r"Thread (\w+) is open", opened.content)[1]
+            question = zulip.wait_for("What kind of ship do you have?", timeout=180)
+            assert "@**" in question.content
+            reply_to("Cargo, 9 metres of draught.", "It answers Pragmatist")
+            assert "@**" in zulip.wait_for("Holding for you", timeout=180).content
+
+            asked = zulip.say("Harbour", "@Skeptic @Analyst how sure are you?")
+            for seat in ("Skeptic", "Analyst"):
+                zulip.wait_for(f"{seat} is fairly sure.", after=asked, timeout=180)
+            reply_to("/context on", "machine block is on")
+            reply_to("/onemoreround Think of the tides.", "Holding for you")
+            reply_to("/conclude", f"moot approve {thread_id}")
+            assert f"**C2** {GUESS}" in reply_to("/claims", "**C1**").content
+            reply_to("/decide C1=y C2=n --reason “No lights on the quay.”", "lesson for Explorer.")
+            reply_to("/approve", "run this in a terminal")
+
+            assert moot("approve", thread_id, "--yes").returncode == 0
+            zulip.wait_for("The note is in your vault", timeout=180)
+            first_prompts = loader.prompts()
+
+            second = moot("serve", "--no-web")
+            assert (second.returncode, "running already" in second.stderr) == (1, True)
+            server_of_nothing = "http://127.0.0.1:1/v1"
+            joined = moot(
+                *("ask", "Can tankers use the harbour at Port Alder?", "--rounds", 1, "--json"),
+                *("--no-web", "--notes", notes, "--model", server_of_nothing),
+            )
+
+    headings = [post.partition("\n")[0] for post in zulip.posts("Harbour")]
+    spoken = [re.match(r"\W*(\w+) · .* · round (\d)", heading) for heading in headings]
+    order = ["Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic"]
+    assert [m.groups() for m in spoken if m] == [(seat, n) for n in "12" for seat in order]
+    assert sum("@**" in heading for heading in headings) == 4
+
+    extra = [prompt for prompt in first_prompts if "Think of the tides." in prompt]
+    assert [speaker(prompt) for prompt in extra] and all("This computer has" in p for p in extra)
+    assert {speaker(prompt) for prompt in extra} == set(order)
+    (editor,) = [prompt for prompt in first_prompts if speaker(prompt) == "Editor"]
+    assert "Skeptic is fairly sure." in editor and "Cargo, 9 metres" in editor
+
+    note = Path(json.loads(moot("show", thread_id, "--json").stdout)["note"]).read_text()
+    assert f"~~{GUESS}~~" in note and "No lights on the quay." in note
+
+    # The command's own model is unreachable, so only the service's seats can have answered.
+    assert json.loads(joined.stdout)["state"] == "ready"
+    taught = [p for p in loader.prompts()[len(first_prompts) :] if "A lesson:" in p]
+    assert {speaker(prompt) for prompt in taught} == {"Explorer"}
+    assert "No lights on the quay." in taught[0]
