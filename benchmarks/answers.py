@@ -130,7 +130,7 @@ def _run_single(panel: Panel, thread: Thread, case: Case, arm: str) -> Outcome:
 
 
 def _report(outcomes: list[Outcome]) -> Iterator[str]:
-    yield "| Arm | Right answers | Citations to the right paragraph | Inconclusive when unanswerable | Seconds |"
+    yield "| Arm | Right answers | Right citations | Unanswerable, inconclusive | Seconds |"
     yield "|---|---|---|---|---|"
     for arm in ARMS:
         known = [o for o in outcomes if o.arm == arm and o.answerable]

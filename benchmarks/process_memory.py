@@ -5,7 +5,7 @@ import contextlib
 import psutil
 
 
-def tree_gigabytes(pid: int) -> float:
+def tree_bytes(pid: int) -> int:
     """Proportional set sizes, so that shared pages count once. Linux only."""
     total = 0
     with contextlib.suppress(psutil.Error):
@@ -13,4 +13,4 @@ def tree_gigabytes(pid: int) -> float:
         for process in [root, *root.children(recursive=True)]:
             with contextlib.suppress(psutil.Error):
                 total += process.memory_full_info().pss
-    return total / 1e9
+    return total

@@ -5,15 +5,15 @@ import shutil
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import psutil
 import yaml
 
+from benchmarks.process_memory import tree_bytes
 from benchmarks.speed_workload import (
     QUESTION,
     SEATS,
@@ -202,11 +202,11 @@ def _stage(thread: Thread, turn: Taken) -> str:
 
 @contextmanager
 def _sampled_memory() -> Iterator[list[int]]:
-    samples, done = [_tree_memory()], threading.Event()
+    samples, done = [tree_bytes(os.getpid())], threading.Event()
 
     def sample() -> None:
         while not done.wait(_SAMPLE_SECONDS):
-            samples.append(_tree_memory())
+            samples.append(tree_bytes(os.getpid()))
 
     sampler = threading.Thread(target=sample)
     sampler.start()
@@ -215,12 +215,3 @@ def _sampled_memory() -> Iterator[list[int]]:
     finally:
         done.set()
         sampler.join()
-
-
-def _tree_memory() -> int:
-    """Proportional set size, in which a page that processes share is counted once."""
-    total, root = 0, psutil.Process()
-    for process in (root, *root.children(recursive=True)):
-        with suppress(psutil.Error):
-            total += process.memory_full_info().pss
-    return total

@@ -21,7 +21,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from benchmarks.process_memory import tree_gigabytes
+from benchmarks.process_memory import tree_bytes
 from moot.paths import Places
 
 MOOT = [sys.executable, "-m", "moot"]
@@ -61,7 +61,7 @@ def _ask(question: str, urls: list[str], log: Path) -> tuple[dict[str, Any], flo
                 process.wait(2)
                 break
             except subprocess.TimeoutExpired:
-                peak = max(peak, tree_gigabytes(process.pid))
+                peak = max(peak, tree_bytes(process.pid) / 1e9)
         output.seek(0)
         return json.load(output), time.monotonic() - started, peak
 

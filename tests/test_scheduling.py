@@ -177,7 +177,7 @@ def test_a_turn_that_finishes_while_the_disk_is_full_is_committed_once_there_is_
     thread_id = rig.open(rounds=1)
     rig.run(lambda: rig.loader.prompts())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rig.store, "write", lambda _: raising(StoreError("full"))().result())
+        patch.setattr(rig.store.database, "write", lambda _: raising(StoreError("full"))().result())
         for _ in range(3):
             with pytest.raises(StoreError):
                 rig.supervisor.tick()

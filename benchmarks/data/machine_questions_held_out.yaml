@@ -1,84 +1,76 @@
-# Model-written and model-labelled, by the model that wrote the check, after it was finished.
-# Do not adjust the check to these. `machine`: a good answer depends on the asker's own computer.
+# Model-written and model-labelled, after the check was fixed. Nothing was tuned on these.
+# `machine`: a good answer depends on the asker's own computer. `other`: it does not.
 machine:
-  - Is 16 GB going to be a problem for the deep bench?
-  - Could I keep two large ones loaded side by side?
-  - What is eating all the RAM?
-  - Should I move the vault to the NVMe drive?
-  - Would Immich's face recognition be painful on what I've got?
-  - How many browser tabs before things grind to a halt?
-  - Do I need a new power supply for a 5070?
-  - Which Linux distribution would suit my hardware?
-  - How quickly could I brute-force a forgotten six-character zip password?
-  - Can this handle a local copy of OpenStreetMap's planet file?
-  - What number should n_gpu_layers be?
-  - Is Qwen 32B out of reach?
-  - Why is the first reply always so much slower than the second?
-  - Are we using Metal or just the processor?
-  - Would an external GPU enclosure pay off?
-  - What resolution can I stream at with OBS?
-  - Is it realistic to edit my wedding video without proxies?
-  - How deep can Stockfish search in a minute for me?
-  - Does Docker Desktop leave enough for anything else?
-  - Will a weather simulation on a 1 km grid finish overnight?
-  - What heap size should I give the JVM?
-  - Am I limited by bandwidth or by compute?
-  - Is there a reason to prefer the 64-bit download?
-  - How many security cameras could Frigate watch?
-  - Should I replace it or squeeze out another two years?
-  - Can my kids play Fortnite on it?
-  - What's the largest matrix I can invert in NumPy?
-  - Which installed model is the smallest?
-  - Why does the screen flicker after waking from sleep?
-  - Would you recommend Q5 over Q4 given the free memory?
-  - How many Kubernetes nodes could I simulate with kind?
-  - Is hardware AV1 encoding available?
-  - Taugt mein Laptop für Musikproduktion?
-  - Wie groß darf das Sprachmodell höchstens sein?
-  - Est-ce que je peux faire tourner Mistral sans carte graphique ?
-  - ¿Cuánto espacio libre queda en el disco?
-  - 我能同时开几个虚拟机？
-  - Kan mijn laptop dit aan?
-  - What is the likely bottleneck when the editor writes its conclusion?
-  - Which architecture should the Go binary be built for?
+  - Is there enough RAM here for a 27B at five bits?
+  - Which of the benches should I pick?
+  - Would an eGPU make any difference for me?
+  - How large a context can I afford with Qwen?
+  - Why does compiling LLVM take me three hours?
+  - Should I buy a Mac Studio or keep what I have?
+  - Could I leave a Minecraft server running for six friends?
+  - How much space is left for recordings?
+  - Is my processor new enough for Windows 11?
+  - What resolution can I edit in DaVinci Resolve without proxies?
+  - Why does it get so warm during video calls?
+  - Can I train a small image classifier without renting anything?
+  - How many Postgres connections could I sustain?
+  - Would Elden Ring be playable?
+  - Is a 2 TB external drive the right next purchase?
+  - What limits my generation speed right now?
+  - Will Android Studio and an emulator be bearable?
+  - Do I need swap?
+  - How many Docker containers is too many for this little server?
+  - What is the best quantisation for my set-up?
+  - Could this double as a NAS?
+  - Why does the mouse pointer stall when the panel is thinking?
+  - Is the integrated graphics being used at all?
+  - Which Linux distribution would suit it best?
+  - Can I drive two 4K monitors?
+  - How long would indexing 50,000 PDFs take?
+  - Should I set num_workers to 4 or 8 in my data loader?
+  - Does it have AVX-512?
+  - Am I likely to run into trouble loading a 12 GB CSV with pandas?
+  - What would I gain from doubling the memory?
+  - Is real-time speech recognition within reach?
+  - Kann mein Rechner zwei Sprachmodelle gleichzeitig laden?
+  - Warum dauert das Hochfahren so lange?
+  - Combien de cœurs ai-je ?
+  - ¿Me alcanza la memoria para editar vídeo?
+  - 这台机器适合做深度学习吗？
 other:
-  - What led to the partition of India?
-  - Do statins help people over 80?
-  - Does SQLite enforce foreign keys by default?
-  - What is the difference between a list and a tuple in Python?
-  - Should I refinance at 5.1 per cent?
-  - Is there a market for refurbished espresso machines?
-  - How do migratory birds navigate?
-  - What did Keynes get wrong?
-  - How can I persuade my manager to let me work four days?
-  - Which is safer, cycling or driving?
-  - What are the side effects of melatonin?
-  - How was Stonehenge built?
-  - Why is the Dead Sea so salty?
-  - What should a first-time visitor see in Istanbul?
-  - How do index funds track their benchmark?
-  - Who owns the copyright in a commissioned photograph?
-  - Is homework useful in primary school?
-  - What is the half-life of carbon-14?
-  - How do I remove red wine from a wool carpet?
-  - What are the risks of launching a dating app for retirees?
-  - Will electric cars be cheaper than petrol ones by 2030?
-  - What is Gödel's second incompleteness theorem?
-  - How did jazz reach Japan?
-  - What did I write about stoicism last spring?
-  - Does rent control reduce the supply of housing?
-  - Which metals corrode in seawater?
-  - How does OAuth's authorisation code flow work?
-  - What makes Middlemarch a great novel?
-  - Are heat pumps efficient below freezing?
-  - How often should a sourdough starter be fed?
-  - What is the population of Greenland?
-  - Should our charity accept cryptocurrency donations?
-  - How do noise-cancelling headphones work?
-  - Why do some languages have grammatical gender?
-  - What are the symptoms of iron deficiency?
-  - Wer hat den Buchdruck erfunden?
-  - Soll ich meine Wohnung streichen oder tapezieren?
-  - Comment fonctionne le système de retraite français ?
-  - ¿Por qué se extinguieron los dinosaurios?
-  - 唐朝为什么灭亡？
+  - What is the default transaction isolation level in PostgreSQL?
+  - Why did the Western Roman Empire fall?
+  - How do mRNA vaccines work?
+  - Should I pay off my mortgage early or invest?
+  - What is the difference between TCP and UDP?
+  - Who wrote The Master and Margarita?
+  - Is intermittent fasting better than calorie counting?
+  - How does the EU AI Act define a high-risk system?
+  - What do beavers eat in winter?
+  - Is there demand for a subscription box for left-handed people?
+  - How does Python's garbage collector find cycles?
+  - What are the main arguments against rent control?
+  - When is the best time to prune apple trees?
+  - How do I get a five-year-old to sleep through the night?
+  - What caused the 2008 financial crisis?
+  - Can I use GPL code in a commercial product?
+  - How far away is the Andromeda galaxy?
+  - What is the evidence that spaced repetition works?
+  - Which is the better first language for a historian, Latin or Greek?
+  - Why did my sourdough not rise?
+  - How does a Merkle tree prove inclusion?
+  - What does a notary do in Germany?
+  - Are heat pumps worth it in an old house?
+  - What happened at the Congress of Vienna?
+  - How should a small charity choose its trustees?
+  - What is the difference between git merge and git rebase?
+  - Do octopuses dream?
+  - How do I train for a first half marathon?
+  - What are the rules of cricket's follow-on?
+  - How does Signal's double ratchet give forward secrecy?
+  - What should I see in three days in Lisbon?
+  - Wie funktioniert die gesetzliche Rentenversicherung?
+  - Warum ist der Himmel blau?
+  - Quelles sont les causes de la Révolution française ?
+  - ¿Cómo se hace una paella valenciana?
+  - 长城是什么时候修建的？

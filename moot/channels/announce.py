@@ -4,7 +4,6 @@ from moot.channels.inert import code
 from moot.channels.markdown import (
     bullets,
     cited_place,
-    describe_link,
     heading_of,
     inert,
     label,
@@ -12,9 +11,10 @@ from moot.channels.markdown import (
     with_sources,
 )
 from moot.channels.status import how_to_approve
+from moot.deliberation.cautions import cautions
 from moot.deliberation.effects import Say, Show
 from moot.deliberation.flow import duration
-from moot.deliberation.ledger import caveats, disagreements, origins, shared_sources
+from moot.deliberation.ledger import disagreements, origins, shared_sources
 from moot.deliberation.thread import Post, Thread
 from moot.text.words import counted, shorten
 
@@ -77,25 +77,7 @@ def _post(thread: Thread, post: Post) -> Say:
 
 def warnings(thread: Thread) -> list[str]:
     """All that the owner should weigh before approving, as Markdown."""
-    gate = thread.gate
-    if gate is None:
-        return list(map(inert, caveats(thread)))
-    lines = [f"**Blocks:** {inert(failure)}" for failure in gate.failures]
-    lines += map(inert, gate.doubts)
-    lines += [
-        f"{source_reference(thread.source(check.source))} has changed since it was read, but "
-        "still holds what is quoted."
-        for check in gate.sources
-        if check.changed and not check.quotes_gone
-    ]
-    lines += [
-        f"{code(check.url)}: {describe_link(check)}."
-        for check in gate.links
-        if check.verdict not in ("ok", "missing")
-    ]
-    if thread.conclusion and not thread.conclusion.citations:
-        lines.append("The conclusion cites no source.")
-    return [*lines, *map(inert, caveats(thread))]
+    return ["**Blocks:** " * (c.kind == "blocks") + inert(c.text) for c in cautions(thread)]
 
 
 def requirement_lines(thread: Thread) -> list[str]:

@@ -74,10 +74,7 @@ def _mark_recalled(text: str, urls: Iterable[str]) -> str:
 
 
 def describe_link(check: LinkCheck) -> str:
-    if check.verdict == "ok":
-        return "link ok"
-    text = f"link {check.verdict}" + (f": {inert(check.detail)}" if check.detail else "")
-    return text + ", which is no evidence about the page" * (check.verdict == "refused")
+    return inert(check.summary)
 
 
 def cited_place(thread: Thread, citation: Citation) -> str:

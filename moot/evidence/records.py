@@ -91,6 +91,13 @@ class LinkCheck(Record):
     verdict: LinkVerdict
     detail: str = ""
 
+    @property
+    def summary(self) -> str:
+        if self.verdict == "ok":
+            return "link ok"
+        text = f"link {self.verdict}" + (f": {self.detail}" if self.detail else "")
+        return text + ", which is no evidence about the page" * (self.verdict == "refused")
+
 
 class Search(Record):
     """One request that left the machine or was withheld, or one search of the notes."""

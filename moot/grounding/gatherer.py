@@ -11,7 +11,7 @@ from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search, Source, SourceKind
 from moot.grounding.fetch import Fetcher
 from moot.grounding.machine import describe_machine
-from moot.grounding.machine_question import concerns_machine
+from moot.grounding.machine_question import Likeness, concerns_machine
 from moot.grounding.notes.index import NotesIndex
 from moot.grounding.outgoing import is_url, owner_urls, reach_of, would_leak
 from moot.grounding.passages import cut
@@ -66,6 +66,7 @@ class Gatherer:
         self._places, self._settings, self._fetcher = places, settings, fetcher
         self._search = WebSearch(settings.web, fetcher)
         self._ranker = Ranker(settings.notes, threads)
+        self._likeness = Likeness(self._ranker)
         self._notes = NotesIndex(places.notes_index, settings.notes, self._ranker)
 
     def ground(self, thread: Thread, report: Callable[[str], None]) -> Findings:
@@ -114,8 +115,9 @@ class Gatherer:
             for source in pile.texts
             if source.id in named - used
         ]
-        context, why = concerns_machine(brief.question)
-        if brief.context is not None:
+        if brief.context is None:
+            context, why = concerns_machine(brief.question, self._likeness)
+        else:
             context, why = brief.context, "you said so"
         notices.append(f"The machine block is {'on' if context else 'off'}: {why.rstrip('.')}.")
         excerpts.append(self._machine_block(thread, pile))

@@ -1,8 +1,6 @@
 """Leading a model through a post's moves, so that its citations hold by construction."""
 
 import re
-from itertools import combinations
-from os.path import commonprefix
 
 from moot.evidence.markup import cite, closest
 from moot.models.pen import OutOfRoom, Pen
@@ -11,7 +9,7 @@ from moot.text.words import coverage
 
 _SENTENCE_TOKENS = 110
 _REPEAT = 0.85
-_START_CHARACTERS = 30
+_START_WORDS, _START_CHARACTERS = 5, 80
 _NOTHING_FITS = "no passage says this]"
 _FINISHED = re.compile(r"""[.!?:。！？]["'”’)*」）]*$""")
 
@@ -52,7 +50,7 @@ class Writer:
                 return False
             if not whole:
                 self.cut_off = not self._said
-            if not whole or not written.strip() or self._repeats(written):
+            if not whole or not written.strip() or self._strays(written):
                 break
             if number:
                 gap = "\n\n" if "\n" in written[: -len(written.lstrip())] else " "
@@ -70,7 +68,10 @@ class Writer:
         if move.cite:
             self.text += self._citation(own_words, pen)
 
-    def _repeats(self, sentence: str) -> bool:
+    def _strays(self, sentence: str) -> bool:
+        """A model that has said its piece repeats itself, or goes on to write the next prompt."""
+        if sentence.strip().startswith(("Question:", *self._request.exits)):
+            return True
         return bool(self._said) and coverage(sentence, " ".join(self._said)) >= _REPEAT
 
     def _citation(self, claim: str, pen: Pen) -> str:
@@ -80,7 +81,9 @@ class Writer:
         if not shortlist:
             return ""
         pen.force(" [source:")
-        options = [f' "{start}…"]' for start in _starts([q.text for q in shortlist])]
+        options = [
+            f' "{start[:_START_CHARACTERS]}…"]' for start in _starts([q.text for q in shortlist])
+        ]
         chosen = pen.choose([*options, f" {_NOTHING_FITS}"])
         if chosen == len(shortlist):
             return ""
@@ -89,5 +92,9 @@ class Writer:
 
 def _starts(sentences: list[str]) -> list[str]:
     """Just enough of each sentence to tell it from the others: reading the rest costs time."""
-    shared = max((len(commonprefix(pair)) for pair in combinations(sentences, 2)), default=0)
-    return [s[: max(s.find(" ", max(shared, _START_CHARACTERS)), 0) or None] for s in sentences]
+    split = [sentence.split(" ") for sentence in sentences]
+    for count in range(_START_WORDS, max(map(len, split))):
+        starts = [" ".join(words[:count]) for words in split]
+        if len(set(starts)) == len(set(sentences)):
+            return starts
+    return sentences

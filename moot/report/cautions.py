@@ -1,43 +1,15 @@
-"""What a reader should weigh before trusting the conclusion."""
+"""The thread's cautions, and those that only writing the report brings to light."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable
 
-from moot.channels.markdown import describe_link
-from moot.deliberation.ledger import caveats
-from moot.deliberation.thread import Gate, Thread
+from moot.deliberation import cautions as core
+from moot.deliberation.thread import Thread
 from moot.report.statements import Quotation
 
 
-@dataclass(frozen=True)
-class Caution:
-    kind: Literal["blocks", "doubt", "changed", "link", "caveat", "snapshot"]
-    text: str
-
-
-def cautions(thread: Thread, unverifiable: Iterable[Quotation]) -> list[Caution]:
-    """What `announce.warnings` says, as plain text, and the snapshots that are unusable now."""
-    found = list(_of_gate(thread, thread.gate)) if thread.gate else []
-    if thread.conclusion and not thread.conclusion.citations:
-        found.append(Caution("doubt", "The conclusion cites no source."))
-    found += [Caution("caveat", text) for text in caveats(thread)]
-    found += dict.fromkeys(
-        Caution("snapshot", f"The snapshot of {quotation.source.title} {quotation.fault}.")
+def cautions(thread: Thread, unverifiable: Iterable[Quotation]) -> list[core.Caution]:
+    unusable = dict.fromkeys(
+        core.Caution("snapshot", f"The snapshot of {quotation.source.title} {quotation.fault}.")
         for quotation in unverifiable
     )
-    return found
-
-
-def _of_gate(thread: Thread, gate: Gate) -> Iterator[Caution]:
-    yield from (Caution("blocks", failure) for failure in gate.failures)
-    yield from (Caution("doubt", doubt) for doubt in gate.doubts)
-    for check in gate.sources:
-        if check.changed and not check.quotes_gone:
-            title = thread.source(check.source).title
-            text = f"{title} has changed since it was read, but still holds what is quoted."
-            yield Caution("changed", text)
-    for link in gate.links:
-        # A missing link is among the failures.
-        if link.verdict not in ("ok", "missing"):
-            yield Caution("link", f"{link.url}: {describe_link(link)}.")
+    return [*core.cautions(thread), *unusable]

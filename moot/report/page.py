@@ -8,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from moot.channels.markdown import describe_link
 from moot.channels.status import stage
 from moot.deliberation.ledger import shared_sources
 from moot.deliberation.thread import Brief, Thread
@@ -59,7 +58,6 @@ def _template() -> "Template":
     environment.filters.update(
         clock_time=clock_time,
         counted=counted,
-        describe_link=describe_link,
         moment=_moment,
         web_address=_web_address,
     )

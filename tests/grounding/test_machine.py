@@ -9,11 +9,13 @@ import yaml
 
 from moot.grounding.host import Host, run_tool
 from moot.grounding.machine import describe_machine
-from moot.grounding.machine_question import concerns_machine
+from moot.grounding.machine_question import Likeness, concerns_machine
+from moot.grounding.notes.settings import NotesSettings
+from moot.grounding.ranking import Ranker
 
 GIB = 2**30
 PCI_IDS = "1002  AMD\n\t1586  Strix Halo [Radeon 8060S]\n\t744c  Navi 31\n8086  Intel\n\t46a6  Xe\n"
-QUESTIONS = Path(__file__).parents[2] / "benchmarks/data/machine_questions_development.yaml"
+QUESTIONS = Path(__file__).parents[2] / "benchmarks/data/machine_questions_held_out.yaml"
 
 
 def device(slot, vendor, model, **files):
@@ -108,9 +110,10 @@ def test_doubt_keeps_the_block(question):
     assert concerns_machine(question)[0]
 
 
+@pytest.mark.slow
 def test_questions_about_the_machine_keep_the_block_and_most_others_drop_it():
     labelled = yaml.safe_load(QUESTIONS.read_text(encoding="utf-8"))
-    assert [q for q in labelled["machine"] if not concerns_machine(q)[0]] == []
-    assert sum(not concerns_machine(q)[0] for q in labelled["other"]) >= 0.8 * len(
-        labelled["other"]
-    )
+    likeness = Likeness(Ranker(NotesSettings(), threads=1))
+    assert [q for q in labelled["machine"] if not concerns_machine(q, likeness)[0]] == []
+    dropped = [q for q in labelled["other"] if not concerns_machine(q, likeness)[0]]
+    assert len(dropped) >= 0.8 * len(labelled["other"])

@@ -1,4 +1,4 @@
-# Model-written and model-labelled. The check was developed on these.
+# Model-written and model-labelled. A new question is compared with these by meaning.
 # `machine`: a good answer depends on the asker's own computer. `other`: it does not.
 machine:
   - Which of my installed models should be the critic?
@@ -81,6 +81,46 @@ machine:
   - Is speculative decoding worth turning on?
   - Could I drive three external monitors?
   - Should the quantised 27B or the full-precision 8B be my daily driver?
+  - Is 16 GB going to be a problem for the deep bench?
+  - Could I keep two large ones loaded side by side?
+  - What is eating all the RAM?
+  - Should I move the vault to the NVMe drive?
+  - Would Immich's face recognition be painful on what I've got?
+  - How many browser tabs before things grind to a halt?
+  - Do I need a new power supply for a 5070?
+  - Which Linux distribution would suit my hardware?
+  - How quickly could I brute-force a forgotten six-character zip password?
+  - Can this handle a local copy of OpenStreetMap's planet file?
+  - What number should n_gpu_layers be?
+  - Is Qwen 32B out of reach?
+  - Why is the first reply always so much slower than the second?
+  - Are we using Metal or just the processor?
+  - Would an external GPU enclosure pay off?
+  - What resolution can I stream at with OBS?
+  - Is it realistic to edit my wedding video without proxies?
+  - How deep can Stockfish search in a minute for me?
+  - Does Docker Desktop leave enough for anything else?
+  - Will a weather simulation on a 1 km grid finish overnight?
+  - What heap size should I give the JVM?
+  - Am I limited by bandwidth or by compute?
+  - Is there a reason to prefer the 64-bit download?
+  - How many security cameras could Frigate watch?
+  - Should I replace it or squeeze out another two years?
+  - Can my kids play Fortnite on it?
+  - What's the largest matrix I can invert in NumPy?
+  - Which installed model is the smallest?
+  - Why does the screen flicker after waking from sleep?
+  - Would you recommend Q5 over Q4 given the free memory?
+  - How many Kubernetes nodes could I simulate with kind?
+  - Is hardware AV1 encoding available?
+  - Taugt mein Laptop für Musikproduktion?
+  - Wie groß darf das Sprachmodell höchstens sein?
+  - Est-ce que je peux faire tourner Mistral sans carte graphique ?
+  - ¿Cuánto espacio libre queda en el disco?
+  - 我能同时开几个虚拟机？
+  - Kan mijn laptop dit aan?
+  - What is the likely bottleneck when the editor writes its conclusion?
+  - Which architecture should the Go binary be built for?
 other:
   - Why did the Western Roman Empire fall?
   - Does intermittent fasting lower blood pressure?
@@ -162,3 +202,43 @@ other:
   - ¿Quién escribió Cien años de soledad?
   - 喝绿茶对健康有什么好处？
   - Hoe is de Afsluitdijk gebouwd?
+  - What led to the partition of India?
+  - Do statins help people over 80?
+  - Does SQLite enforce foreign keys by default?
+  - What is the difference between a list and a tuple in Python?
+  - Should I refinance at 5.1 per cent?
+  - Is there a market for refurbished espresso machines?
+  - How do migratory birds navigate?
+  - What did Keynes get wrong?
+  - How can I persuade my manager to let me work four days?
+  - Which is safer, cycling or driving?
+  - What are the side effects of melatonin?
+  - How was Stonehenge built?
+  - Why is the Dead Sea so salty?
+  - What should a first-time visitor see in Istanbul?
+  - How do index funds track their benchmark?
+  - Who owns the copyright in a commissioned photograph?
+  - Is homework useful in primary school?
+  - What is the half-life of carbon-14?
+  - How do I remove red wine from a wool carpet?
+  - What are the risks of launching a dating app for retirees?
+  - Will electric cars be cheaper than petrol ones by 2030?
+  - What is Gödel's second incompleteness theorem?
+  - How did jazz reach Japan?
+  - What did I write about stoicism last spring?
+  - Does rent control reduce the supply of housing?
+  - Which metals corrode in seawater?
+  - How does OAuth's authorisation code flow work?
+  - What makes Middlemarch a great novel?
+  - Are heat pumps efficient below freezing?
+  - How often should a sourdough starter be fed?
+  - What is the population of Greenland?
+  - Should our charity accept cryptocurrency donations?
+  - How do noise-cancelling headphones work?
+  - Why do some languages have grammatical gender?
+  - What are the symptoms of iron deficiency?
+  - Wer hat den Buchdruck erfunden?
+  - Soll ich meine Wohnung streichen oder tapezieren?
+  - Comment fonctionne le système de retraite français ?
+  - ¿Por qué se extinguieron los dinosaurios?
+  - 唐朝为什么灭亡？
