@@ -6,7 +6,7 @@ from moot.config import Settings, load_settings
 from moot.deliberation.bench import Bench
 from moot.deliberation.thread import Brief, Format
 from moot.errors import UsageError
-from moot.paths import Places
+from moot.paths import Places, expand_home
 from moot.records import Record
 from moot.roster import Roster
 from moot.text.language import language_of
@@ -56,7 +56,7 @@ class Panel(Record):
     ) -> "Panel":
         places = Places.from_environment()
         settings = load_settings(places)
-        folders = tuple(folder.expanduser().resolve() for folder in notes)
+        folders = tuple(expand_home(folder).resolve() for folder in notes)
         for folder in folders:
             if not folder.is_dir():
                 raise UsageError(f"The notes folder {folder} does not exist.")
@@ -66,7 +66,7 @@ class Panel(Record):
             project=Path.cwd(),
             bench=bench,
             model=model,
-            vault=(vault or settings.vault or places.default_vault).expanduser().resolve(),
+            vault=expand_home(vault or settings.vault or places.default_vault).resolve(),
             notes=(*settings.notes.folders, *folders),
             web=web,
         )
@@ -117,7 +117,7 @@ class Panel(Record):
     def _locate(self, source: str) -> str:
         if source.lower().startswith(("http://", "https://")):
             return source
-        path = (self.project / Path(source).expanduser()).resolve()
+        path = (self.project / expand_home(source)).resolve()
         if path.is_dir():
             raise UsageError(f"The source {source} is a folder. Give folders with --notes.")
         if not path.is_file():

@@ -59,6 +59,11 @@ class Places:
         return self.cache / "model-state"
 
 
+def expand_home(path: Path | str) -> Path:
+    """Unlike `Path.expanduser`, this takes `~draft.md` for the file's name that it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def private_directory(path: Path) -> Path:
     """Create a directory that only its owner can enter."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)

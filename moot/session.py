@@ -81,6 +81,17 @@ class Session:
             self._watched.add(thread_id)
             self._exit.enter_context(watching(self.store, thread_id))
 
+    def catch_up(self, thread: Thread) -> Iterator[Outgoing]:
+        """Whatever a thread said while nobody watched, and still waits for an answer to."""
+        is_waiting = thread.state == "held" or any(t.status == "waiting" for t in thread.turns)
+        for seq in range(self._seq, 0, -1) if is_waiting else ():
+            (entry,) = self.store.feed(seq - 1, 1)
+            if entry.thread == thread.id and entry.mention:
+                yield entry
+                if entry.channel == "terminal":
+                    self.desk.delivered(entry.seq)
+                return
+
     def has_work(self, timers_too: bool = True) -> bool:
         jobs = self.store.read(lambda transaction: transaction.jobs())
         return any(j.thread in self._watched and (timers_too or j.kind != "timer") for j in jobs)

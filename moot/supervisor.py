@@ -55,7 +55,8 @@ class Supervisor:
         self._trouble = ""
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="runs")
         self._writing: Future[None] | None = None
-        self._slow_at, self._clock_at = time.monotonic(), clock()
+        self._slow_at = time.monotonic()
+        self._clock_offset = clock() - self._slow_at
         publish_progress(self._places, [])
 
     def receive(self, message: Incoming) -> None:
@@ -150,7 +151,7 @@ class Supervisor:
         del self._errand_failures[job.key]
 
     def _fire_timers(self) -> None:
-        now = self._clock()
+        now = self._follow_clock()
         for job in self._jobs.values():
             if job.kind == "timer" and job.due <= now:
                 # A message that waits unread on the server may be the one that stops this timer.
@@ -158,13 +159,18 @@ class Supervisor:
                 if channel != "zulip" or self._heard_until.get(channel, 0) >= job.due:
                     self._desk.apply(job.thread, events.TimerFired(at=now, key=job.key))
 
-    def _do_chores(self) -> None:
-        elapsed, now = time.monotonic() - self._slow_at, self._clock()
-        if abs(jump := now - self._clock_at - elapsed) > _CLOCK_JUMP:
-            self._reload()
+    def _follow_clock(self) -> float:
+        """The time, once every wait has been moved along with any jump in it."""
+        now, ticks = self._clock(), time.monotonic()
+        jump, self._clock_offset = now - ticks - self._clock_offset, now - ticks
+        if abs(jump) > _CLOCK_JUMP:
             for thread in {job.thread for job in self._jobs.values() if job.kind == "timer"}:
                 self._desk.apply(thread, events.ClockJumped(at=now, seconds=jump))
-        self._slow_at, self._clock_at = time.monotonic(), now
+            self._reload()
+        return now
+
+    def _do_chores(self) -> None:
+        self._slow_at = time.monotonic()
         if not self._serving:
             self._version = -1  # a watcher may have died without a word
         if self._writing is None or self._writing.done():

@@ -164,3 +164,26 @@ def test_planted_faults_reach_the_critic_the_editor_and_the_owner(home):
     told = decision(thread)
     assert thread.state == "ready"
     assert f"{reversal} [2] *(flagged" in told and "Pragmatist and Explorer disagree" in told
+
+
+def test_a_placeholder_address_in_a_remark_breaks_nothing(home):
+    rig = Rig(home)
+    thread_id = rig.open(rounds=1)
+    rig.say(thread_id, "Mine is at https://[your-server]/api or <https://[x]/>.")
+    rig.run()
+    assert rig.store.thread(thread_id).state == "ready"
+
+
+def test_a_filed_note_named_as_a_source_is_still_earlier_panel_output(home, tmp_path):
+    note = write_page(tmp_path, f"---\nmoot_thread: abc\ndate: 2026-05-01\n---\n{PAGE}")
+    assert "earlier panel output" in decision(Rig(home).ask(sources=[note], rounds=1))
+
+
+def test_a_lesson_is_as_private_as_the_note_that_it_quotes(home, tmp_path, web):
+    lines = {}
+    rig = Rig(home, first_then_sensible(lines), web=with_searxng(web))
+    first = rig.ask(sources=[write_page(tmp_path, f"The harbour is {MARKER} deep.")], rounds=1)
+    rig.say(first.id, "/claims")
+    rig.say(first.id, "/decide C1=n")
+    lines["Analyst"] = [f"SEARCH: {MARKER}"]
+    assert rig.ask(sources=[web.url("/harbour")], rounds=1).searches[-1].outcome == "withheld"

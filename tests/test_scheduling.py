@@ -10,6 +10,7 @@ from moot.models.spec import EngineSettings, Footprint, ModelSpec
 from moot.scheduling import turns
 from moot.scheduling.crew import WorkerLost
 from moot.scheduling.leases import Leases, Want
+from moot.session import Session
 from moot.store.database import StoreError
 from moot.store.presence import watching
 from moot.supervisor import Supervisor
@@ -183,3 +184,21 @@ def test_a_turn_that_finishes_while_the_disk_is_full_is_committed_once_there_is_
                 rig.supervisor.tick()
     rig.run()
     assert (rig.store.thread(thread_id).state, len(rig.loader.prompts("Analyst"))) == ("ready", 1)
+
+
+def test_a_clock_that_jumps_ahead_fires_no_timer(home):
+    rig = Rig(home)
+    rig.ask(rounds=1, hold=True)
+    rig.supervisor.delivered(rig.feed()[-1].seq)
+    rig.run()
+    rig.now += 3 * 86400
+    rig.run()
+    assert "The clock jumped 3 days ahead" in rig.feed()[-1].body
+
+
+def test_a_hold_that_began_unwatched_is_announced_to_whoever_comes_back(home):
+    rig = Rig(home)
+    thread = rig.ask(rounds=1, hold=True)
+    with Session(rig.panel) as session:
+        assert [entry.heading for entry in session.catch_up(thread)] == ["Holding for you"]
+    assert rig.store.thread(thread.id).hold.quiet_since is not None

@@ -39,7 +39,12 @@ def main() -> None:
         _keep_alive(launch, report)
     except Exception as error:
         _log.exception("The host failed")
-        report(error=explain(error))
+        cause = explain(error)
+        report(
+            error=cause
+            if isinstance(error, MootError)
+            else f"Ray failed ({cause}). If the machine is very busy, try again."
+        )
     _end(launch)
 
 

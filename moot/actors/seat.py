@@ -46,7 +46,7 @@ class Seat:
                 draft = read_draft(assignment, model.complete(assignment.request, watch))
             finally:
                 self._beat("")
-            return draft.but(notices=(*model.notices, *filter(None, [trim])))
+            return draft.but(notices=(*draft.notices, *model.notices, *filter(None, [trim])))
 
     def pulse(self) -> Pulse:
         return Pulse(doing=self._doing, text=without_markup(self._text), beats=self._beats)

@@ -80,6 +80,9 @@ class Terminal:
 
     def follow(self, until_review: bool) -> None:
         """Until the draft is ready, or else until input has ended and only timers are left."""
+        if self.thread_id:
+            for entry in self._session.catch_up(self._session.store.thread(self.thread_id)):
+                self._print(entry, until_review)
         # A live region would write over what the owner is typing.
         is_live = self._console.is_terminal and not (self._listening and sys.stdin.isatty())
         live = Live(console=self._console, auto_refresh=False, transient=True)
@@ -141,9 +144,15 @@ class Terminal:
             )
             written = Padding(Text(text[-_LIVE_CHARACTERS:], "dim"), (0, 0, 0, 2))
             live.update(Group(self._spinner, written) if line else "", refresh=True)
-        elif progress and (brief := line.partition(",")[0].partition(" is ")[0]) != self._last_line:
-            self._last_line = brief
-            print(f"… {line}", file=sys.stderr, flush=True)
+        elif progress:
+            # A log gets one line for each speaker or step, without the running counts.
+            stage = line.partition(":")[0]
+            line = (
+                f"{stage}: {progress.seat} is speaking" if progress.seat else line.partition(",")[0]
+            )
+            if line != self._last_line:
+                self._last_line = line
+                print(f"… {line}", file=sys.stderr, flush=True)
 
     def _read_lines(self) -> None:
         """A line that ends in a backslash goes on in the next."""

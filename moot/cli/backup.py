@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from moot.paths import expand_home
+
 
 def backup(
     destination: Annotated[
@@ -16,7 +18,7 @@ def backup(
     from moot.paths import Places
     from moot.store.backup import write_backup
 
-    print(write_backup(Places.from_environment(), destination.expanduser()))
+    print(write_backup(Places.from_environment(), expand_home(destination)))
     print("Your vault, models and credentials are not in it.", file=sys.stderr)
 
 
@@ -29,7 +31,7 @@ def restore(
     from moot.text.words import counted
 
     places = Places.from_environment()
-    restored = restore_backup(places, archive.expanduser())
+    restored = restore_backup(places, expand_home(archive))
     print(f"Restored {counted(restored.threads, 'thread')} into {places.state}.")
     for path in restored.set_aside:
         print(f"Your {path.stem} was kept. The backup's differs, and is in {path}.")

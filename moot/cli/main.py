@@ -75,6 +75,7 @@ def _root(
 
 
 def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # A service manager's stop, or a closed terminal, is handled as Ctrl-C is.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:

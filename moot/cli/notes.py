@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moot.errors import UsageError
+from moot.paths import expand_home
 
 if TYPE_CHECKING:
     from moot.grounding.notes.index import NoteHit, NotesIndex
@@ -36,7 +37,7 @@ def search(
     if not query.strip():
         raise UsageError("The query is empty. Give a question or some keywords.")
     for folder in notes or ():
-        if not folder.expanduser().is_dir():
+        if not expand_home(folder).is_dir():
             raise UsageError(f"{folder} is not a folder. Give --notes the folder with your notes.")
     places = Places.from_environment()
     config = load_settings(places)

@@ -11,6 +11,7 @@ import typer
 
 from moot.cli import options
 from moot.errors import UsageError, explain
+from moot.paths import expand_home
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -76,7 +77,7 @@ def approve(
     store = Store(panel.places)
     thread = store.thread(resolve_id(store.database, thread_id))
     was_filed = thread.state == "filed"
-    folder = (vault or Path(thread.brief.vault or panel.vault)).expanduser().resolve()
+    folder = expand_home(vault or Path(thread.brief.vault or panel.vault)).resolve()
     override = override and _as_text(override)
     if thread.filing is None:
         if thread.conclusion:

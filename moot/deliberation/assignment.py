@@ -43,6 +43,9 @@ class Assignment(Record):
     remarks: tuple[str, ...] = ()
     uncitable: tuple[str, ...] = ()
     """Ids of sources that are shown but may not be cited."""
+    has_sources: bool = True
+    """False if nothing but the machine block could be had, which waives the citation rule."""
+    takes_handles: bool = True
     claims: tuple[ClaimRef, ...] = ()
     """For a critic: what it may attack."""
     requirements_to_grade: int = 0
@@ -82,6 +85,7 @@ class Assignment(Record):
                 for passage in self.passages
                 for sentence in split_sentences(passage.text, self.language)
             ),
+            takes_handles=self.takes_handles,
             exits=self.exits,
             max_tokens=self.max_tokens,
             thinking_tokens=self.thinking_tokens,
@@ -97,8 +101,8 @@ def fit(assignment: Assignment, room: Callable[[Prompt], int]) -> tuple[Assignme
             return trimmed, _notice(assignment, trimmed)
     raise MootError(
         f"The question and {assignment.seat}'s task do not fit in the context of "
-        f"{assignment.model.label}. Raise the model's `context`, or lower the bench's "
-        "`post_tokens` and `thinking_tokens`."
+        f"{assignment.model.label}. Ask again with a shorter question, a larger `context` for "
+        "the model, or fewer `post_tokens` and `thinking_tokens` for the bench."
     )
 
 
@@ -106,7 +110,8 @@ def _trims(assignment: Assignment) -> Iterator[Assignment]:
     """Ever shorter versions. The steps are big, since each new one costs a fresh read.
 
     First go whole rounds, oldest first, down to the last; then the weaker half of the evidence,
-    again and again; then the older half of the posts that are left, again and again.
+    again and again; then the older half of the posts that are left; and last the older half of
+    what only this turn sees, which ends with the owner's remarks.
     """
     yield assignment
     for number in sorted({block.round for block in assignment.transcript})[:-1]:
@@ -116,6 +121,8 @@ def _trims(assignment: Assignment) -> Iterator[Assignment]:
         yield (assignment := assignment.but(evidence=assignment.evidence[: (count + 1) // 2]))
     while count := len(assignment.transcript):
         yield (assignment := assignment.but(transcript=assignment.transcript[(count + 1) // 2 :]))
+    while count := len(assignment.own):
+        yield (assignment := assignment.but(own=assignment.own[(count + 1) // 2 :]))
 
 
 def _notice(whole: Assignment, trimmed: Assignment) -> str:
@@ -125,6 +132,8 @@ def _notice(whole: Assignment, trimmed: Assignment) -> str:
         left_out.append(f"posts of round {', '.join(map(str, rounds))}")
     if passages := len(whole.evidence) - len(trimmed.evidence):
         left_out.append(f"the {passages} weakest of {len(whole.evidence)} passages")
+    if len(trimmed.own) < len(whole.own):
+        left_out.append("machine facts, its own finds or your older remarks")
     if not left_out:
         return ""
     return (

@@ -54,8 +54,15 @@ def assign(thread: Thread, turn: Turn, lessons: Sequence[Lesson] = ()) -> Assign
         and post not in shared
         and post.claims
     ]
+    if turn.purpose == "conclude" and thread.conclusion:
+        own.append(_post_block(thread, thread.conclusion))
+    briefs = [brief for number, brief in thread.round_briefs.items() if number < turn.round]
+    own += [
+        Block(text=f"The owner says: {defuse(said)}\n\n") for said in (*briefs, *thread.remarks)
+    ]
     earlier = [lesson for lesson in lessons if lesson.thread != thread.id]
     citable = [*found, *(block.passage for block in (*transcript, *own) if block.passage)]
+    has_sources = any(passage.source not in is_machine for passage in citable)
     task = guided_task(thread, turn, shared, citable) or task_for(thread, turn, shared, citable)
     thinks = seat.reasoning and (seat.role != "researcher" or turn.round > 1)
     # Sampling varies a capable model's view, but only makes a very small one wrong more often.
@@ -77,6 +84,8 @@ def assign(thread: Thread, turn: Turn, lessons: Sequence[Lesson] = ()) -> Assign
         exits=task.exits,
         remarks=task.remarks,
         uncitable=_uncitable(thread, turn),
+        has_sources=has_sources,
+        takes_handles=not bench.guided or thread.brief.language != "en",
         claims=task.claims,
         requirements_to_grade=len(thread.requirements) if turn.purpose == "grade" else 0,
         max_tokens=task.max_tokens,
@@ -122,6 +131,8 @@ def _passage_block(thread: Thread, passage: Passage) -> Block:
 
 def _post_block(thread: Thread, post: Post) -> Block:
     occasion = f"asked “{defuse(post.asked)}”" if post.asked else f"round {post.round}"
+    if post.role == "editor" and not post.asked:
+        occasion = "first draft"
     text = f"{post.seat} ({occasion}): {' '.join(map(_sentence_text, post.sentences))}\n"
     for link in post.links:
         if link.verdict == "refused":
@@ -150,7 +161,6 @@ def _tail(thread: Thread, turn: Turn, lessons: Sequence[Lesson], task: str) -> s
         + (f" The reason: {lesson.reason}" if lesson.reason else "")
         for lesson in lessons
     ]
-    parts += [f"The owner says: {remark}" for remark in thread.remarks]
     parts += turn.learnt
     if turn.refusal:
         parts.append(f"Your last attempt was refused because {turn.refusal}. Do better.")

@@ -20,7 +20,12 @@ _MAX_LINE = 500
 def read_draft(assignment: Assignment, completion: Completion) -> Draft:
     raw = completion.text.strip()
     saw = tuple(block.post for block in assignment.blocks if block.post)
-    draft = Draft(raw=raw, usage=completion.usage, saw=saw, had_passages=bool(assignment.passages))
+    draft = Draft(
+        raw=raw,
+        usage=completion.usage,
+        saw=saw,
+        had_passages=assignment.has_sources and bool(assignment.passages),
+    )
     if assignment.requirements_to_grade:
         return draft.but(grades=_read_grades(raw, assignment.requirements_to_grade))
     word, _, rest = raw.partition("\n")[0].partition(":")
@@ -34,10 +39,18 @@ def read_draft(assignment: Assignment, completion: Completion) -> Draft:
     sentences = read_post(
         raw, assignment.passages, assignment.remarks, shown + assignment.task, assignment.language
     )
+    if not assignment.has_sources:
+        sentences = tuple(
+            s.but(mark="hypothesis") if s.mark == "inference" else s for s in sentences
+        )
+    if completion.usage.stop_reason == "limit":
+        draft = draft.but(
+            notices=(f"A post by {assignment.seat} ends early, at the bench's `post_tokens`.",)
+        )
     said = " ".join(sentence.text for sentence in sentences if sentence.mark != "remark")
     return draft.but(
         sentences=sentences,
-        abstains=abstains(raw),
+        abstains=bool(sentences) and abstains(sentences[0].text),
         unchanged=raw.lower().startswith(UNCHANGED.partition(":")[0].lower()) and "\n" not in raw,
         challenges=_challenges(assignment.claims, sentences),
         recalled=tuple(find_urls(said)),

@@ -21,6 +21,10 @@ _OWN_CASE = re.compile(r"\b(I|[Mm]y|[Ww]e|[Oo]ur)\b")
 _ATTACKS = 2
 _SAME_CLAIM = 0.7
 _TOKENS_A_SENTENCE = 40
+# The cue stays out of the post, so that the checker gets the bare claim.
+_EVIDENCE = Move(
+    cue="The passages say that", tokens=_TOKENS_A_SENTENCE, sentences=1, new_paragraph=False
+)
 
 
 def guided_task(
@@ -50,7 +54,7 @@ def guided_task(
     if NO_ANSWER in turn.learnt:
         moves.insert(0, _sentence(lead="I assume that"))
     if thread.bench.post_tokens >= 2 * _TOKENS_A_SENTENCE:
-        moves.append(_sentence(lead=thread.bench.seat(turn.seat).opener))
+        moves.append(_sentence(lead=thread.bench.seat(turn.seat).opener, only_if_new=True))
     return Task(_ANSWER, tuple(moves))
 
 
@@ -97,14 +101,15 @@ def _attack(thread: Thread, turn: Turn, seen: Sequence[Post]) -> Task | None:
         return None
     moves: list[Move] = []
     for seat, claim in targets.items():
-        subject, lead = f"{seat} claims “{shorten(claim.text, 200)}”", "The passages say only that"
+        subject = f"{seat} claims “{shorten(claim.text, 200)}”"
         if claim.flagged and claim.support:
             subject += f" The checker doubts it: {claim.support.reason}."
         elif not claim.citations:
             subject += " It cites no passage."
+        if _is_weak(claim):
+            moves += [Move(lead=f"{subject} What can be said is this:"), _EVIDENCE]
         else:
-            lead = "That holds only"
-        moves += [Move(lead=subject), _sentence(lead=lead, new_paragraph=False)]
+            moves += [Move(lead=subject), _sentence(lead="That holds only if", new_paragraph=False)]
     text = "Check the weakest claims against the passages."
     if turn.round in thread.round_briefs:
         text = f"{tasks.round_brief(thread, turn)} {text}"
@@ -121,15 +126,14 @@ def _reply(thread: Thread, turn: Turn, objection: Post, passages: Sequence[Passa
     subject = f"{objection.seat} attacks {whose} claim “{shorten(claim.text, 200)}”"
     # Left to choose, a small model defends a false claim as readily as a true one.
     attacked = next(s for s in thread.post(claim.post).sentences if s.text == claim.text)
-    if _is_weak(attacked):
-        subject += " I withdraw it." if own else " I do not rely on it."
+    if not _is_weak(attacked):
+        subject += " I stand by it, on this evidence:"
+    elif own:
+        subject += " I concede that I did not back it. I keep to this:"
     else:
-        subject += " I stand by it."
-    moves = (
-        Move(lead=subject),
-        _sentence(lead="The passages say that", new_paragraph=False),
-        *_answers(thread, passages),
-    )
+        subject += " The objection stands. I keep to this:"
+    answers = (move.but(only_if_new=True) for move in _answers(thread, passages))
+    moves = (Move(lead=subject), _EVIDENCE, *answers)
     return Task(f"Reply to {objection.seat}'s objection. {_ANSWER}", moves, (ABSTAIN, subject))
 
 
@@ -147,6 +151,6 @@ def _take_brief(thread: Thread, turn: Turn) -> Task:
 def _conclude(thread: Thread, passages: Sequence[Passage]) -> Task:
     """Only answers: whatever a small editor adds to them tends to take them back."""
     moves = _answers(thread, passages)
-    moves += [_question(brief) for brief in thread.round_briefs.values()]
+    moves += [_question(brief).but(only_if_new=True) for brief in thread.round_briefs.values()]
     text = "\n\n".join([*tasks.editor_notes(thread), f"Write the conclusion. {_ANSWER}"])
     return Task(text, tuple(moves))

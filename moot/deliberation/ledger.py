@@ -80,10 +80,18 @@ def shared_sources(thread: Thread) -> list[str]:
 
 
 def disagreements(thread: Thread) -> list[str]:
+    """One line for each pair of claims, however many seats made them."""
+    sides: dict[tuple[str, str], tuple[dict[str, None], dict[str, None]]] = {}
+    for conflict in thread.conflicts or ():
+        first, second = conflict.first, conflict.second
+        if (second.text, first.text) in sides:
+            first, second = second, first
+        seats, opponents = sides.setdefault((first.text, second.text), ({}, {}))
+        seats[first.seat] = opponents[second.seat] = None
     return [
-        f"{c.first.seat} and {c.second.seat} disagree: “{shorten(c.first.text, 200)}” "
-        f"against “{shorten(c.second.text, 200)}”"
-        for c in thread.conflicts or ()
+        f"{_listed([*seats, *opponents])} disagree: “{shorten(claim, 200)}” ({', '.join(seats)}) "
+        f"against “{shorten(denial, 200)}” ({', '.join(opponents)})."
+        for (claim, denial), (seats, opponents) in sides.items()
     ]
 
 

@@ -70,9 +70,9 @@ def assess_requirements(thread: Thread, conclusion: Post) -> tuple[Requirement, 
 def _outcome(thread: Thread, conclusion: Post, index: int) -> Outcome:
     """From what was searched, read and cited; never from what a model says it did."""
     # What is cited beside "the sources do not answer this" is background, not an answer.
-    abstaining = {s.paragraph for s in conclusion.sentences if abstains(s.text)}
+    openers = {sentence.paragraph: sentence for sentence in reversed(conclusion.sentences)}
     gave_up = conclusion.abstains and len(thread.requirements) == 1
-    claims = [] if gave_up else [s for s in conclusion.claims if s.paragraph not in abstaining]
+    claims = [s for s in conclusion.claims if not (gave_up or abstains(openers[s.paragraph].text))]
     if any(_answers(thread, sentence, index) for sentence in claims):
         return "answered"
     searched = any(

@@ -4,6 +4,7 @@ from moot.deliberation import events
 from moot.deliberation.change import Change
 from moot.deliberation.flow import begin_conclusion, begin_gate, begin_round, reopen
 from moot.deliberation.states import CLOSED, IN_REVIEW
+from moot.deliberation.thread import Turn
 from moot.deliberation.turns import give_up
 from moot.deliberation.verdicts import decide, number_claims
 from moot.text.words import counted
@@ -56,7 +57,8 @@ def steer(change: Change, event: events.OwnerEvent) -> None:
 def _remark(change: Change, text: str) -> None:
     thread = change.thread
     editor_to_come = thread.state != "concluding" or (
-        thread.conclusion is None and all(turn.status != "running" for turn in thread.turns)
+        thread.conclusion is None
+        and not any(t.purpose == "conclude" and t.status == "running" for t in thread.turns)
     )
     if thread.state in (*IN_REVIEW, "gating") or not editor_to_come:
         change.reply(
@@ -64,13 +66,11 @@ def _remark(change: Change, text: str) -> None:
             "To reopen the thread, type `/onemoreround` and what to look into."
         )
         return
-    thread.remarks.append(text)
+    waiting = [turn for turn in thread.turns if turn.status == "waiting"]
+    _keep_remark(change, text, waiting)
     if thread.state in ("held", "concluding"):
         change.reply("Kept for the editor. No round is open, so it reached 0 seats.")
         return
-    waiting = [turn for turn in thread.turns if turn.status == "waiting"]
-    for turn in waiting:
-        change.requeue(turn, f"The owner answered: {text}")
     reached = _seats_still_to_speak(change)
     reply = f"This reaches {counted(len(reached), 'seat')}"
     reply += (
@@ -79,6 +79,15 @@ def _remark(change: Change, text: str) -> None:
     if waiting:
         reply += f" It answers {' and '.join(turn.seat for turn in waiting)}."
     change.reply(reply)
+
+
+def _keep_remark(change: Change, text: str, answered: list[Turn]) -> None:
+    """An answer is kept with its question, without which "Yes" would mean nothing."""
+    questions = {post.seat: post.words for post in change.thread.posts if post.kind == "question"}
+    asked = " and ".join(f"“{questions[turn.seat]}”" for turn in answered)
+    change.thread.remarks.append(f"{text} (in answer to {asked})" if answered else text)
+    for turn in answered:
+        change.requeue(turn, f"The owner answered: {text}")
 
 
 def _seats_still_to_speak(change: Change) -> list[str]:
@@ -97,8 +106,8 @@ def _ask_seats(change: Change, event: events.SeatsAsked) -> None:
         change.reply(f"{MAX_OPEN_QUESTIONS} questions are waiting already. Ask again later.")
         return
     answered = [t for t in thread.turns if t.status == "waiting" and t.seat in event.seats]
-    for turn in answered:
-        change.requeue(turn, f"The owner answered: {event.question}")
+    if answered:
+        _keep_remark(change, event.question, answered)
     asked = [seat for seat in event.seats if all(turn.seat != seat for turn in answered)]
     for seat in asked:
         change.add_turn(seat, "answer", asked=event.question)
@@ -182,6 +191,10 @@ def _requeue_missing(change: Change) -> str:
     thread, missing = change.thread, change.thread.missing
     thread.posts = [post for post in thread.posts if post.kind != "missing"]
     for post in missing:
+        if post.role == "critic" and post.round == thread.round and not post.asked:
+            # It is called again once the researchers' posts are there for it to see.
+            thread.critic_called = False
+            continue
         change.add_turn(
             post.seat, "answer" if post.asked else "round", round=post.round, asked=post.asked
         )

@@ -23,7 +23,7 @@ MEMO_PARTS = (
     "Open questions",
     "Next actions",
 )
-_OVERRUN = 130
+_OVERRUN = 110
 """Tokens by which a move may run over: its last sentence, and that sentence's citation."""
 
 
@@ -42,7 +42,8 @@ class Task:
             for move in self.moves
         )
         written = [move.tokens for move in self.moves if move.tokens]
-        return sum(written) + _OVERRUN * len(written) + forced // 2 + 16
+        # Citations are pushed for the model, and take about half as much again.
+        return sum(written) * 3 // 2 + _OVERRUN * len(written) + forced // 2 + 16
 
 
 def task_for(thread: Thread, turn: Turn, seen: Sequence[Post], passages: Sequence[Passage]) -> Task:
@@ -99,7 +100,9 @@ def editor_notes(thread: Thread) -> list[str]:
     sections = {
         "Take into account": caveats(thread),
         "The owner rejected these claims": [v.claim for v in thread.verdicts if not v.accepted],
-        "Your first draft came back. Correct or drop what this names": thread.sent_back,
+        "The owner asked in extra rounds": list(thread.round_briefs.values()),
+        "Your first draft came back. Correct or drop each claim that this names, and answer each "
+        "requirement that it names": thread.sent_back,
     }
     return ["\n- ".join([f"{heading}:", *lines]) for heading, lines in sections.items() if lines]
 
@@ -116,7 +119,7 @@ def _research(thread: Thread, seen: Sequence[Post], passages: Sequence[Passage])
     text += (
         " Keep your interpretation, your recommendation, the risks and the open questions "
         f"apart from the facts, in later paragraphs. {_how_to_cite(passages)} "
-        f"Use at most {tokens * 2 // 3} words.\n\nThe question: {thread.brief.question}"
+        f"Use at most {tokens // 2} words.\n\nThe question: {thread.brief.question}"
     )
     return Task(text, (Move(tokens=tokens),))
 
@@ -135,7 +138,7 @@ def _attack(thread: Thread, turn: Turn, seen: Sequence[Post]) -> Task:
     text = (
         f"Attack the weakest claims of round {turn.round}, flagged ones first. For each, name "
         "the seat, quote the claim, and say what is wrong with it or what the passages say "
-        f"instead, citing them by handle. Use at most {tokens * 2 // 3} words."
+        f"instead, citing them by handle. Use at most {tokens // 2} words."
     )
     return Task(text, (Move(tokens=tokens),), claims=tuple(weakest_first(thread, turn, seen)))
 
@@ -166,7 +169,7 @@ def _conclude(thread: Thread, passages: Sequence[Passage]) -> Task:
         f"The question: {thread.brief.question}",
     ]
     if thread.brief.format != "memo":
-        parts.append(f"Use at most {tokens} words.")
+        parts.append(f"Use at most {tokens * 3 // 4} words.")
         return Task("\n\n".join(parts), (Move(tokens=tokens * 3 // 2),))
     headings = tuple(f"{part}:" for part in MEMO_PARTS)
     parts.append(f"Write a memo in eight paragraphs, which begin:\n{' '.join(headings)}")

@@ -21,13 +21,29 @@ _MIN_COVERAGE = 0.45
 _NEARLY_AS_GOOD = 0.9
 _SHORTLIST = 3
 
-_HANDLES = re.compile(r"""\s*[\[(](S\d+(?:\s*[,;]\s*S\d+)*)(?:[\])]|[:,]?\s*["“])""", re.I)
+# In round brackets a handle counts only at a sentence's end: "object storage (S3)" is prose.
+_HANDLES = re.compile(
+    r"""[^\S\n]*(?:[\[【]|\((?=S\d+\)\s*(?:[.\n]|$)))(S\d+(?:\s*[,;]\s*S\d+)*)"""
+    r"""(?:[\])】]|[:,]?\s*["“])""",
+    re.I,
+)
 _QUOTE_END = re.compile(r"""["”]\.?[\])]""")
 _LABEL = re.compile(r"\s*[\[(]\*?(inference|hypothesis|flagged[^\])]*)\*?[\])]", re.I)
 _FAKE_REFERENCE = re.compile(r"(?<![\w\]])\[\^?\d+\](?!\()|\[source:[^\]]*\]", re.I)
-_DECORATION = re.compile(r"^\s*(?:#+|>+|[-*•]|\d+[.)])\s+|\*\*", re.M)
+_BULLET = re.compile(r"^\s*(?:#+|>+|[-*•]|\d+[.)])\s+", re.M)
+_BOLD = re.compile(r"(?<![\w`*])\*\*(?=\S)([^*\n]+)(?<=\S)\*\*(?![\w*])")
+# Only names of sections count as headings: any other line might assert something.
+_SECTION = (
+    "(?:answer|conclusion|facts?|findings|evidence|interpretation|analysis|recommendations?|risks?"
+    "|open questions?|summary|objections?|disagreements?|caveats?)"
+)
+_HEADING = re.compile(rf"^[#* ]*({_SECTION})[*: ]*$", re.M | re.I)
 _LINK = re.compile(r"!?\[([^\]]*)\]\((\S+?)\)")
-_QUOTED = re.compile(r"""["“„]([^"“”„]+)["”“]""")
+_QUOTED = re.compile(
+    r"""["“„«»「]([^"“”„«»「」]+)["”“«»」]|(?<!\w)['‘]((?:[^'‘’]|(?<=\w)['’](?=\w))+)['’](?!\w)"""
+)
+_DOUBLE_MARKS = re.compile(r"""["“”„«»]""")
+_IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
 _HEDGE = re.compile(r"\b(may|might|could|perhaps|possibly|probably|likely)\b", re.I)
 
 
@@ -35,8 +51,8 @@ def cite(handle: str, quote: str) -> str:
     return f'[{handle} "{quote}"]'
 
 
-def abstains(text: str) -> bool:
-    return ABSTAIN.lower().rstrip(".") in text.lower()
+def abstains(sentence: str) -> bool:
+    return sentence.lower().strip('“"*').startswith(ABSTAIN.lower().rstrip("."))
 
 
 def defuse(text: str) -> str:
@@ -51,8 +67,8 @@ def without_markup(text: str) -> str:
 
 def closest(claim: str, sentences: Sequence[str]) -> list[int]:
     """The few sentences that share enough words with a claim to be worth citing for it."""
-    wanted = terms(claim)
-    shared = [wanted & terms(sentence) for sentence in sentences]
+    wanted = _features(claim)
+    shared = [wanted & _features(sentence) for sentence in sentences]
     # A word that most sentences have says little about which one is meant.
     counts = Counter(term for common in shared for term in common)
     weights = [
@@ -65,6 +81,11 @@ def closest(claim: str, sentences: Sequence[str]) -> list[int]:
     ]
     good.sort(key=lambda i: (-round(weights[i], 6), len(sentences[i])))
     return [i for i in good[:_SHORTLIST] if weights[i] >= _NEARLY_AS_GOOD * weights[good[0]]]
+
+
+def _features(text: str) -> frozenset[str]:
+    """An identifier counts whole too: `page_size` is not `DEFAULT_PAGE_SIZE`."""
+    return terms(text).union(_IDENTIFIER.findall(text.lower()))
 
 
 @dataclass
@@ -92,11 +113,18 @@ def read_post(
     by_handle = {passage.handle: passage for passage in passages}
     pieces: list[_Piece] = []
     for number, paragraph in enumerate(re.split(r"\n\s*\n", text)):
+        ahead: list[tuple[Passage, str]] = []
         for kind, value, quote in _scan(paragraph, by_handle, remarks):
+            known = len(pieces)
             if kind == "remark":
                 pieces.append(_Piece(value, number, is_remark=True))
             elif kind == "prose":
                 _add_prose(pieces, value, number, language)
+                if pieces[known:]:
+                    pieces[known].cites += ahead
+                    ahead = []
+            elif kind == "opening handle":
+                ahead += [(by_handle[value], quote)] if value in by_handle else []
             elif not pieces or pieces[-1].is_remark:
                 continue
             elif kind == "label":
@@ -121,7 +149,7 @@ def _scan(
     text: str, passages: dict[str, Passage], remarks: Sequence[str]
 ) -> Iterator[tuple[str, str, str]]:
     """(kind, value, quotation) for each stretch of prose, remark, label and handle."""
-    patterns = [_HANDLES, _LABEL]
+    patterns = [_HANDLES, _LABEL, _HEADING]
     if remarks:
         longest_first = sorted(remarks, key=len, reverse=True)
         patterns.append(re.compile("|".join(map(re.escape, longest_first))))
@@ -132,30 +160,35 @@ def _scan(
         position = match.end()
         if match.re is _LABEL:
             yield "label", match[1].lower(), ""
+        elif match.re is _HEADING:
+            yield "remark", f"{match[1]}:", ""
         elif match.re is not _HANDLES:
             yield "remark", match[0], ""
         else:
             handles = re.findall(r"S\d+", match[1].upper())
             quote = ""
-            if match[0][-1] not in "])":
+            if match[0][-1] not in "])】":
                 quote, position = _read_quotation(text, position, passages.get(handles[0]))
-            yield from (("handle", handle, quote) for handle in handles)
+            # One that opens a line and has words after it belongs to those words.
+            opens = text[: match.start()][-1:] in ("", "\n") and re.match(r" *\w", text[position:])
+            yield from (("opening handle" if opens else "handle", h, quote) for h in handles)
     yield "prose", text[position:], ""
 
 
 def _read_quotation(text: str, start: int, passage: Passage | None) -> tuple[str, int]:
     """A quotation may hold what looks like its own end, so take the longest that is real."""
     ends = list(_QUOTE_END.finditer(text, start))
-    if not ends:
-        return "", len(text)
-    real = [end for end in ends if passage and text[start : end.start()] in passage.text]
-    end = real[-1] if real else ends[0]
-    return text[start : end.start()], end.end()
+    if real := [end for end in ends if passage and text[start : end.start()] in passage.text]:
+        return text[start : real[-1].start()], real[-1].end()
+    quote = text[start:].partition("]")[0]
+    return quote.strip('"”'), start + len(quote) + 1
 
 
 def _add_prose(pieces: list[_Piece], prose: str, paragraph: int, language: str) -> None:
     prose = _LINK.sub(r"\1 (\2)", _FAKE_REFERENCE.sub("", prose))
-    prose = "".join(c for c in _DECORATION.sub("", prose) if c.isprintable() or c.isspace())
+    prose = "".join(
+        c for c in _BOLD.sub(r"\1", _BULLET.sub("", prose)) if c.isprintable() or c.isspace()
+    )
     last = pieces[-1] if pieces else None
     # A citation may stand before the full stop, or in the middle of its sentence.
     continues = (
@@ -200,11 +233,14 @@ def _unquote_inventions(sentence: str, seen: str) -> str:
     """Words that nobody wrote lose their quotation marks. A quoted term or two is no quotation."""
 
     def judge(match: re.Match[str]) -> str:
-        inner = match[1]
+        inner = match[1] or match[2]
         is_term = len(inner.split()) < 3 and len(inner) < 30
         return match[0] if is_term or _folded(inner).strip(".,…") in seen else inner
 
-    return _QUOTED.sub(judge, sentence)
+    judged = _QUOTED.sub(judge, sentence)
+    # Half of a quotation that runs over several sentences cannot be checked.
+    is_unpaired = len(_DOUBLE_MARKS.findall(judged)) % 2 and not re.search(r'\d"', judged)
+    return _DOUBLE_MARKS.sub("", judged) if is_unpaired else judged
 
 
 def _mark(piece: _Piece, has_sources: bool) -> Mark:

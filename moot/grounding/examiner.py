@@ -12,12 +12,14 @@ from moot.grounding.outgoing import reach_of, would_leak
 from moot.grounding.reading import read_file
 from moot.paths import Places
 from moot.store.snapshots import Snapshots
+from moot.store.store import Store
 from moot.text.words import words
 
 
 class Examiner:
     def __init__(self, places: Places, settings: Settings, fetcher: Fetcher, threads: int) -> None:
         self._places, self._settings, self._fetcher = places, settings, fetcher
+        self._store = Store(places)
         self._checker = Checker(settings.checker, threads)
 
     def support(self, thread: Thread, post: Post) -> tuple[Sentence, ...]:
@@ -26,7 +28,11 @@ class Examiner:
     def links(self, thread: Thread, post: Post) -> tuple[LinkCheck, ...]:
         cited = [source.locator for source in _cited(thread, post) if source.kind == "web"]
         # Checking a URL sends it, and a model may have built one from a note.
-        withheld = [url for url in post.recalled if url not in cited and would_leak(thread, url)]
+        withheld = [
+            url
+            for url in post.recalled
+            if url not in cited and would_leak(thread, url, self._store)
+        ]
         urls = [url for url in dict.fromkeys([*cited, *post.recalled]) if url not in withheld]
         why = "not sent, since it holds words found only in your notes"
         return (
@@ -46,9 +52,6 @@ class Examiner:
             links=self.links(thread, conclusion),
             sources=tuple(self._recheck(thread, conclusion, s) for s in _cited(thread, conclusion)),
         )
-
-    def unload(self) -> None:
-        self._checker.unload()
 
     def _scored(self, thread: Thread, sentence: Sentence) -> Sentence:
         if not sentence.citations:

@@ -23,12 +23,14 @@ from moot.models.native import backend_name
 from moot.models.shelf import Shelf
 from moot.paths import Places
 from moot.store.snapshots import Snapshots, new_source
+from moot.store.store import Store
 from moot.text.urls import same_page_key
 from moot.text.words import counted
 
 _CANDIDATES = 24
 _KEPT_LINKS = 300
 _SHOWN_WARNINGS = 5
+_PRIVATE = "it holds words found only in the owner's notes"
 
 
 class _Pile:
@@ -54,6 +56,7 @@ class _Pile:
             document.text,
             service=document.service,
             canonical=document.canonical,
+            panel_output_of=document.panel_output_of,
         )
         self.excerpts += cut(document.text, source.id)
         if kind == "web":
@@ -159,8 +162,8 @@ class Gatherer:
 
     def _seat_search(self, thread: Thread, query: str) -> Found:
         reach = reach_of(thread, self._settings.web)
-        if would_leak(thread, query):
-            return _withheld("search", query, "it holds words found only in the owner's notes")
+        if would_leak(thread, query, Store(self._places)):
+            return _withheld("search", query, _PRIVATE)
         if not self._search.available(reach):
             return _withheld("search", query, "no search service is switched on")
         return self._search.for_query(query, reach)
@@ -170,6 +173,8 @@ class Gatherer:
         known = {same_page_key(link): link for link in (*thread.result_links, *owner_urls(thread))}
         if (link := known.get(same_page_key(url))) is None:
             return _withheld("read", url, "it came from neither the owner, a search nor a page")
+        if link not in owner_urls(thread) and would_leak(thread, link, Store(self._places)):
+            return _withheld("read", link, _PRIVATE)
         search, read = Search(service="read", query=link, outcome="found"), self._read(link, thread)
         if isinstance(read, str):
             return Found(searches=(search.but(outcome="failed", detail=read),))

@@ -1,11 +1,14 @@
 """What one thread may send out of the machine."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from moot.deliberation.thread import Thread
 from moot.grounding.privacy import private_words
 from moot.grounding.reach import Reach
 from moot.grounding.web_settings import WebSettings
+from moot.store.store import Store
 from moot.text.urls import find_urls
 
 
@@ -23,13 +26,21 @@ def owner_urls(thread: Thread) -> list[str]:
 
 
 def reach_of(thread: Thread, settings: WebSettings) -> Reach:
-    hosts = filter(None, (urlsplit(url).hostname for url in owner_urls(thread)))
-    return Reach(web=thread.brief.web, named_hosts=(*hosts, *settings.named_hosts()))
+    return Reach(web=thread.brief.web).naming(*_hosts(owner_urls(thread)), *settings.named_hosts())
 
 
-def would_leak(thread: Thread, outgoing: str) -> bool:
+def _hosts(urls: list[str]) -> Iterator[str]:
+    for url in urls:
+        with suppress(ValueError):  # a placeholder such as https://[your-server]/
+            if host := urlsplit(url).hostname:
+                yield host
+
+
+def would_leak(thread: Thread, outgoing: str, store: Store) -> bool:
     """Whether a model's query or URL holds words that it can only have from the owner's files."""
-    private, public = [], owner_words(thread)
+    # A lesson may quote a note that an earlier thread read.
+    private = [f"{lesson.claim}\n{lesson.reason}" for lesson in store.lessons()]
+    public = owner_words(thread)
     for passage in thread.passages:
         source = thread.source(passage.source)
         text = f"{source.title}\n{passage.heading}\n{passage.text}"

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from moot.errors import MootError
 from moot.grounding.html_text import read_html
+from moot.grounding.notes.note import filed_on
 from moot.grounding.pdf_text import read_pdf
 from moot.grounding.wrapped_text import unwrap
 from moot.records import Record
@@ -40,6 +41,8 @@ class Document(Record):
     """Where redirects or the page itself say that it lives."""
     service: str | None = None
     """The search service that supplied the text, if it was not read from `locator` itself."""
+    panel_output_of: str | None = None
+    """For a note that moot filed: its date."""
     links: tuple[str, ...] = ()
     """The web addresses that the text links to."""
 
@@ -91,7 +94,13 @@ def _read_text(data: bytes, locator: str, content_type: str) -> Document:
     if "markdown" in content_type or suffix in _MARKDOWN_SUFFIXES:
         named = _FRONT_MATTER_TITLE.search(split_front_matter(source)[0] or "")
         title, links = named[1] if named else "", tuple(find_urls(source))
-        return Document(locator=locator, title=title, text=plain_text(source), links=links)
+        return Document(
+            locator=locator,
+            title=title,
+            text=plain_text(source),
+            links=links,
+            panel_output_of=filed_on(source),
+        )
     return Document(locator=locator, title="", text=unwrap(source), links=_addresses(source))
 
 

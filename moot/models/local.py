@@ -146,7 +146,7 @@ class LocalModel:
             cached_tokens=cached,
             completion_tokens=len(self._context.tokens) - prompt_tokens,
             seconds=round(time.monotonic() - started, 2),
-            stop_reason="length" if writer.cut_off else "stop",
+            stop_reason=writer.stop_reason,
             attempts=1,
         )
         return Completion(text=writer.text, usage=usage)

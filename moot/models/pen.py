@@ -6,11 +6,14 @@ begin with, and free writing only at the best few, so neither costs more on a la
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import numpy as np
 
 from moot.models.context import Context
 from moot.models.template import Reasoning
+
+Ending = Literal["end", "bracket", "length"]
 
 _CANDIDATES = 40
 _MIN_SHARE = 0.1
@@ -37,14 +40,11 @@ class Pen:
         on_token: Callable[[str], None],
     ) -> None:
         self._context, self._vocabulary = context, context.vocabulary
-        self._start = len(context.tokens)
-        self._limit = min(self._start + limit, context.size)
+        self._limit = min(len(context.tokens) + limit, context.size)
         self._temperature, self._random = temperature, np.random.default_rng(seed)
         self._on_token = on_token
-
-    @property
-    def used(self) -> int:
-        return len(self._context.tokens) - self._start
+        self.written = 0
+        """Tokens that the model wrote freely."""
 
     def force(self, text: str) -> None:
         self._push(self._vocabulary.tokens(text))
@@ -79,29 +79,35 @@ class Pen:
             closed = family.closes in self._vocabulary.text(written[-8:])
         self._push(self._vocabulary.template_tokens(family.closes * (not closed) + family.then))
 
-    def sentence(self, limit: int, required: bool) -> tuple[str, bool]:
-        """The next sentence with the space before it, and whether it came to its end.
+    def sentence(self, limit: int, required: bool, midway: bool = False) -> tuple[str, Ending]:
+        """The next sentence with the space before it, or with `midway` the rest of one.
 
-        It is empty if the model wants to stop, which `required` forbids. A sentence also ends
-        where the model opens a bracket: citations are not its to write freely.
+        It is empty if the model wants to stop, which `required` forbids. It breaks off where the
+        model opens a bracket: citations are not its to write freely.
         """
         written: list[int] = []
         text = ""
         while len(written) < limit:
-            begun = bool(text.strip())
+            begun = midway or bool(text.strip())
             token = self._sample(self._may_continue if begun else self._opener(required))
             piece = self._vocabulary.piece(token)
             if self._vocabulary.is_end(token):
-                return text, True
-            if begun and (piece.startswith(b"\n") or _ends(text, piece)):
-                return text, True
+                return text, "end"
+            if begun and (piece.startswith(b" [") or (piece.startswith(b"[") and _is_full(text))):
+                return text, "bracket"
+            if begun and _ends(text, piece):
+                return text, "end"
             written.append(token)
             self._push([token])
+            self.written += 1
             text = self._vocabulary.text(written)
             self._on_token(text)
             if text.strip() and text.endswith("\n"):
-                return text, True
-        return text, False
+                return text, "end"
+        return text, "length"
+
+    def wants_to_end(self) -> bool:
+        return self._vocabulary.is_end(int(self._context.logits().argmax()))
 
     def _may_continue(self, token: int) -> bool:
         return self._vocabulary.is_end(token) or not self._vocabulary.is_markup(token)
@@ -134,7 +140,11 @@ class Pen:
         self._context.push(tokens)
 
 
+def _is_full(text: str) -> bool:
+    return bool(_WIDE_STOP.search(text) or (_FULL_STOP.search(text) and not _NO_STOP.search(text)))
+
+
 def _ends(text: str, following: bytes) -> bool:
-    if following.startswith(b" [") or _WIDE_STOP.search(text):
+    if following.startswith(b"\n") or _WIDE_STOP.search(text):
         return True
-    return following[:1].isspace() and bool(_FULL_STOP.search(text)) and not _NO_STOP.search(text)
+    return following[:1].isspace() and _is_full(text)

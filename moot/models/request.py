@@ -31,6 +31,8 @@ class Move(Record):
     """No new sentence begins after this many."""
     sentences: int = 100
     cite: bool = True
+    only_if_new: bool = False
+    """Left out if the post has said as much already."""
     new_paragraph: bool = True
 
 
@@ -45,6 +47,8 @@ class Request(Record):
     prompt: Prompt
     moves: tuple[Move, ...]
     quotables: tuple[Quotable, ...] = ()
+    takes_handles: bool = True
+    """Whether the model is good enough at naming passages for its choice to count."""
     exits: tuple[str, ...] = ()
     """A reply that begins with one of these ends with its first line."""
     max_tokens: int
@@ -80,7 +84,8 @@ class Completion(Record):
     text: str
     """The post, in the markup of `moot.evidence.markup`, without reasoning."""
     usage: Usage
-    """Its stop reason is `stop`, `length`, or `reasoning` if nothing else was written."""
+    """Its stop reason is `stop`; `limit` if it was ended between sentences; `length` if it was
+    cut off; or `reasoning` if nothing else was written."""
 
 
 class Cancelled(Exception):

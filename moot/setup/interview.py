@@ -10,7 +10,7 @@ from moot.errors import UsageError
 from moot.models.loader import memory_budget
 from moot.models.shelf import gigabytes
 from moot.models.spec import EngineSettings
-from moot.paths import Places
+from moot.paths import Places, expand_home
 from moot.roster import built_in
 from moot.settings_file import did_you_mean
 from moot.setup.discovery import FoundModel, find_models
@@ -104,7 +104,7 @@ def _path(typed: str) -> Path:
     """As typed, or as a terminal writes a file that is dragged onto it."""
     text = typed.strip("'\"“”").replace("\\ ", " ")
     try:
-        return Path(text).expanduser().absolute()
+        return expand_home(text).absolute()
     except RuntimeError as error:
         raise UsageError(f"{text} is nobody's home. Write ~/{text[1:]}") from error
 

@@ -21,6 +21,7 @@ def test_a_missing_link_gets_one_revision_and_then_blocks_until_the_gate_is_retr
     table = Table(rounds=1)
     inspect(table, "missing")
     assert f"The link {URL} is missing" in table.prompt("Editor")
+    assert f"Editor (first draft): {FACT}" in table.prompt("Editor")
     inspect(table, "missing")
     assert (table.thread.state, table.thread.gate.passed) == ("blocked", False)
     table.tell(events.RetryRequested)

@@ -79,3 +79,13 @@ def test_a_guided_critic_goes_for_guesses_and_their_authors_must_reply():
     table.write("Skeptic", "Explorer claims “Whales visit weekly.” Nothing says so.")
     reply = assign(table.thread, table.turn("Explorer")).moves[0]
     assert "my claim “Whales visit weekly.”" in reply.lead
+
+
+def test_long_remarks_are_trimmed_oldest_first_and_fail_no_thread():
+    table = Table()
+    for remark in ("old " * 2000, "new"):
+        table.tell(events.Remarked, text=remark)
+    assignment = assign(table.thread, table.turn("Analyst"))
+    trimmed, notice = fit(assignment, lambda prompt: 5000 - len(whole(prompt)))
+    assert [block.text for block in trimmed.own] == ["The owner says: new\n\n"]
+    assert "your older remarks" in notice

@@ -157,3 +157,25 @@ def test_lookups_are_bounded():
     assert "SEARCH:" not in table.prompt("Analyst")
     table.write("Analyst", "SEARCH: two")
     assert "may not have" in table.turn("Analyst").refusal
+
+
+def test_the_machine_block_alone_does_not_bring_the_citation_rule_back():
+    only_machine = findings((source("machine", "machine", "machine"), "It has 2 cores."))
+    table = Table(only_machine, context=True)
+    table.write("Analyst", "A mental model is a habit of thought.")
+    assert table.thread.posts[0].claims[0].mark == "hypothesis"
+
+
+def test_abstaining_on_a_side_point_excuses_no_missing_citation():
+    table = Table()
+    table.write("Analyst", f"It is 90 metres deep. Is it tidal? {ABSTAIN}")
+    assert table.turn("Analyst").refusal == "it cited no passage"
+
+
+def test_after_a_retry_the_critic_waits_for_the_round_that_it_attacks():
+    table = Table(rounds=1)
+    table.write("Analyst")
+    table.tell(events.ConcludeRequested)
+    table.run().tell(events.RetryRequested)
+    (critic,) = [post for post in table.run().thread.posts if post.role == "critic"]
+    assert len(critic.saw) == 4

@@ -223,3 +223,13 @@ def test_only_relevant_lessons_from_other_threads_enter_a_prompt_within_a_cap():
     prompt = Table().prompt("Analyst", lessons=lessons)
     assert prompt.count("Silt claim") == 3
     assert "Bread" not in prompt and "Own claim" not in prompt
+
+
+def test_the_editor_hears_each_brief_and_each_answer_with_its_question():
+    table = Table(hold=True, rounds=1)
+    table.write("Analyst", "ASK: Is it for a tanker?")
+    table.tell(events.SeatsAsked, seats=("Analyst",), question="Yes")
+    table.run().tell(events.RoundRequested, brief="Consider zebras.")
+    table.run().tell(events.ConcludeRequested)
+    prompt = table.run_to("Editor").prompt("Editor")
+    assert "Yes (in answer to “Is it for a tanker?”)" in prompt and "Consider zebras." in prompt

@@ -89,3 +89,50 @@ def test_whatever_is_written_every_quotation_stands_at_its_offsets(text):
         for citation in sentence.citations:
             assert SNAPSHOT[citation.start : citation.end] == citation.quote != ""
             assert citation.page == 3
+
+
+def test_an_identifier_picks_the_sentence_that_names_it():
+    sentences = [
+        "The DEFAULT_ROW_SIZE option changes the default row size.",
+        "Change it with row_size.",
+    ]
+    sentences += ["The default row size is small.", "A row size has a default."]
+    assert closest("row_size changes the row size.", sentences)[0] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The limit is 2**31 bytes, passed as `**kwargs`.",
+        "Object storage (S3) is cheap.",
+        "It's the ships' quay, isn't it?",
+    ],
+)
+def test_technical_prose_is_left_as_it_is(text):
+    assert read(text) == [(text, "inference", [])]
+
+
+def test_a_handle_that_opens_a_line_belongs_to_what_follows():
+    marks = [mark for _, mark, _ in read("It silts up.\n\n[S1] says that it is 14 metres deep.")]
+    assert marks == ["inference", "cited"]
+
+
+@pytest.mark.parametrize("marks", ["‘’", "''", "»«", "„“"])
+def test_an_invented_quotation_loses_marks_of_any_kind(marks):
+    assert (
+        read(f"It says {marks[0]}no ship may enter{marks[1]}.")[0][0]
+        == "It says no ship may enter."
+    )
+
+
+@pytest.mark.parametrize("citation", ['[S1: "14 metres deep", p. 2]', "【S1】"])
+def test_an_odd_citation_costs_no_later_sentence(citation):
+    assert [mark for _, mark, _ in read(f"It is deep {citation}. Stay out.")] == [
+        "cited",
+        "inference",
+    ]
+
+
+def test_a_sections_name_is_no_claim_but_any_other_heading_is():
+    marks = [mark for _, mark, _ in read("## Facts\n**Risks:**\n## The quay sank")]
+    assert marks == ["remark", "remark", "inference"]

@@ -1,6 +1,7 @@
 """Running the real command and the real service, and finding their processes."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -24,6 +25,9 @@ def moot(*arguments, stdin="", timeout=600, prefix=()):
 
 def start_moot(*arguments, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     return subprocess.Popen([*MOOT, *map(str, arguments)], text=True, **(pipes | options))
 
 

@@ -7,10 +7,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack
 
-import psutil
 import pytest
 import yaml
 
@@ -30,30 +28,35 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def stop(node):
-    kill_descendants(node.pid)
-    with suppress(psutil.Error):
-        node.kill()
-    node.wait()
+TWO_NODES = """
+import sys
+from ray.cluster_utils import Cluster
+
+small = dict(num_cpus=0, num_gpus=0, object_store_memory=100 * 2**20, include_dashboard=False)
+cluster = Cluster()
+cluster.add_node(gcs_server_port=int(sys.argv[1]), temp_dir=sys.argv[2], **small)
+far = cluster.add_node(resources={"far": 1}, temp_dir=sys.argv[2], **small)
+print("up", flush=True)
+input()
+cluster.remove_node(far, allow_graceful=False)
+input()
+"""
 
 
-def start_node(stack, log, *arguments):
-    """In the environment that keeps moot's own Ray on loopback."""
-    environment = ray_environment(Places.from_environment(), RayConfig())
-    command = [Path(sys.executable).with_name("ray"), "start", "--block", "--disable-usage-stats"]
-    command += ["--node-ip-address=127.0.0.1", "--num-cpus=0", "--num-gpus=0"]
-    command += [
-        f"--object-store-memory={100 * 2**20}",
-        "--dashboard-agent-listen-port=0",
-        *arguments,
-    ]
-    with log.open("w") as output:
-        environment["PYTHONUNBUFFERED"] = "1"
-        node = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
-    stack.callback(stop, node)
-    wait_until(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)
-    assert node.poll() is None, log.read_text()
-    return node
+def start_cluster(stack, port, scratch):
+    """In the environment that keeps moot's own Ray on loopback. A line of input stops a node."""
+    cluster = subprocess.Popen(
+        [sys.executable, "-c", TWO_NODES, str(port), scratch],
+        env=ray_environment(Places.from_environment(), RayConfig()),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    stack.enter_context(cluster)
+    stack.callback(cluster.kill)
+    stack.callback(kill_descendants, cluster.pid)
+    assert "up\n" in cluster.stdout
+    return cluster
 
 
 def test_a_turn_on_a_node_that_is_lost_is_reported_and_the_thread_goes_on(
@@ -81,18 +84,14 @@ def test_a_turn_on_a_node_that_is_lost_is_reported_and_the_thread_goes_on(
     with ExitStack() as stack, ScriptedServer(script) as server:
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         stack.callback(release.set)
-        head = ("--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={scratch}")
-        start_node(stack, tmp_path / "head.log", *head)
-        far = start_node(
-            stack, tmp_path / "far.log", f"--address={config['address']}", '--resources={"far": 1}'
-        )
+        cluster = start_cluster(stack, port, scratch)
         asking = start_moot(
             *("ask", QUESTION, "--no-web", "--json", "--model", server.source),
             *("--source", write_page(tmp_path)),
         )
         stack.callback(asking.kill)
         wait_until(lambda: reached.is_set() or asking.poll() is not None, 300)
-        stop(far)
+        print(file=cluster.stdin, flush=True)
         out, said = asking.communicate(timeout=300)
 
     assert asking.returncode == 0, said

@@ -81,6 +81,7 @@ def test_a_held_thread_is_steered_on_standard_input_and_again_by_chat(server, tm
         (["x" * 9000], 2, "the limit is 8,000"),
         ([QUESTION, "--rounds", 4], 2, "--rounds takes 1, 2 or 3"),
         ([QUESTION, "--source", "absent.pdf"], 2, "absent.pdf is neither a file"),
+        ([QUESTION, "--source", "~draft.md"], 2, "~draft.md is neither a file"),
         ([QUESTION, "--notes", "absent"], 2, "does not exist"),
         ([QUESTION, "--bench", "startr"], 2, "Did you mean 'starter'?"),
         ([QUESTION, "--model", "absent.gguf"], 1, "absent.gguf does not exist"),

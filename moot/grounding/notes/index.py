@@ -13,6 +13,7 @@ from moot.grounding.notes.indexing import VECTOR_TYPE, Indexer, Progress, recipe
 from moot.grounding.notes.settings import NotesSettings
 from moot.grounding.notes.storage import Storage, Transaction, open_storage
 from moot.grounding.ranking import CONTENDERS, Ranker, Vectors, best_first
+from moot.paths import expand_home
 from moot.records import Record
 
 
@@ -131,5 +132,5 @@ class _Table(NamedTuple):
 
 def _roots(folders: Sequence[Path]) -> list[Path]:
     """The folders that exist, each once. An unplugged drive's notes stay indexed but unseen."""
-    expanded = (folder.expanduser() for folder in folders)
+    expanded = (expand_home(folder) for folder in folders)
     return list(dict.fromkeys(folder.resolve() for folder in expanded if folder.is_dir()))

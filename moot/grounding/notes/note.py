@@ -57,16 +57,21 @@ def _parse(markdown: str, name: str) -> Note:
     aliases = fields.get("aliases", []) + fields.get("alias", [])
     tags = _TAG.findall(_folded(" ".join(fields.get("tags", []) + fields.get("tag", []))))
     tags += _INLINE_TAG.findall(_folded(_CODE.sub("", markdown)))
-    date = _DATE.search(" ".join(fields.get("date", [])))
-    filed_on = date[0] if date else "an unknown date"
     return Note(
         title=title,
         text=text,
         names=tuple(dict.fromkeys([title, name, *aliases, *opening])),
         tags=tuple(dict.fromkeys(tags)),
-        panel_output_of=filed_on if "moot_thread" in fields else None,
+        panel_output_of=filed_on(markdown),
         warning=warning,
     )
+
+
+def filed_on(markdown: str) -> str | None:
+    """The date of a note that moot filed; None for any other text."""
+    fields = _front_matter(markdown)[0] if "moot_thread" in markdown else {}
+    date = _DATE.search(" ".join(fields.get("date", [])))
+    return (date[0] if date else "an unknown date") if "moot_thread" in fields else None
 
 
 def _front_matter(markdown: str) -> tuple[_Fields, str]:
