@@ -24,7 +24,8 @@ from benchmarks.speed_workload import Workload
 from moot.errors import MootError, UsageError
 from moot.models.loader import cores
 from moot.models.shelf import Shelf
-from moot.models.spec import ModelSpec, absolute_source
+from moot.models.sources import absolute_source
+from moot.models.spec import ModelSpec
 from moot.paths import Places, write_atomically
 
 ARMS = ("moot", "bare", "defaults", "tuned", "server", "checking", "memory")

@@ -10,7 +10,8 @@ from typing import TypeVar, get_args
 from moot.config import BenchConfig, Catalogue, Settings
 from moot.deliberation.bench import Bench, Role, Seat, Tool
 from moot.errors import UsageError
-from moot.models.spec import ModelSpec, absolute_source
+from moot.models.sources import absolute_source, is_tiny
+from moot.models.spec import ModelSpec
 from moot.paths import Places
 from moot.roles import Library
 from moot.roles.casting import Casting, Member
@@ -70,7 +71,7 @@ class Roster:
         else:
             models, lender = self._deal(name, config, members)
         seats = tuple(map(self._seat, members, models))
-        fallback = built_in().benches["starter"] if all(m.is_tiny for m in models) else lender
+        fallback = built_in().benches["starter"] if all(map(is_tiny, models)) else lender
         tuning = {
             key: getattr(config if key in config.model_fields_set else fallback, key)
             for key in _TUNING
@@ -174,7 +175,7 @@ def _notices(notice: str, seats: tuple[Seat, ...]) -> list[str]:
     models = {seat.model for seat in seats}
     if notice == built_in().benches["starter"].notice:
         # It says all that the warnings would, but is true only of one very small model.
-        return [notice] if len(models) == 1 and models.pop().is_tiny else _warnings(seats)
+        return [notice] if len(models) == 1 and is_tiny(models.pop()) else _warnings(seats)
     return [notice, *_warnings(seats)] if notice else _warnings(seats)
 
 

@@ -1,26 +1,12 @@
 """How a model is named, and what running it takes."""
 
-import os
 import re
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
-from moot.errors import UsageError
-from moot.models.header import parts
 from moot.records import Record
-
-_HUB_NAME = re.compile(r"[\w.-]+/[\w.-]+(:.+)?")
-_HUB_PAGE = re.compile(
-    r"(?:https?://)?(?:huggingface|hf)\.co/([\w.-]+/[\w.-]+)"
-    r"(?::(.+)|/(?:blob|resolve)/main/([^?]+).*|/tree/main|/)?"
-)
-"""A repository or a file in it, as copied from the browser."""
-_PARAMETERS = re.compile(r"(?<![a-z\d])(?:(\d+(?:\.\d+)?)b|(\d{2,3})m)(?![a-z\d])")
-_TINY_BILLIONS = 2
-_TINY_FILE = 1.2e9
-"""Bytes: about what that many parameters take at four bits."""
 
 
 class ModelSpec(Record):
@@ -47,7 +33,7 @@ class ModelSpec(Record):
 
     @property
     def kind(self) -> Literal["file", "hub", "server"]:
-        if _is_address(self.source):
+        if is_address(self.source):
             return "server"
         return "file" if Path(self.source).is_absolute() else "hub"
 
@@ -68,40 +54,9 @@ class ModelSpec(Record):
         name = re.sub(r"(?i)^(?:meta-|nvidia-|[a-z-]+_(?=[a-z]{3})|.*/)", "", self.label)
         return (self.family or re.split(r"[\W\d_]", name)[0] or self.label).lower()
 
-    @property
-    def is_tiny(self) -> bool:
-        """Under two billion parameters, going by its name or else by its file's size."""
-        if self.kind == "server":
-            return False  # Nothing can be done for it: a server cannot be led through a post.
-        named = _PARAMETERS.findall(f"{self.label} {Path(self.source).name}".lower())
-        if named:
-            return max(float(b) if b else int(m) / 1000 for b, m in named) < _TINY_BILLIONS
-        files = parts(Path(self.source))
-        is_here = self.kind == "file" and all(file.is_file() for file in files)
-        return is_here and sum(file.stat().st_size for file in files) < _TINY_FILE
 
-
-def _is_address(source: str) -> bool:
+def is_address(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
-
-
-def absolute_source(source: str, base: Path) -> str:
-    """A source that means the same in every process: a path is made absolute against `base`."""
-    if page := _HUB_PAGE.fullmatch(source):
-        return ":".join(filter(None, page.groups()))
-    if _is_address(source):
-        return source
-    # Unlike pathlib's, this leaves an unknown `~name` alone, to be reported as a missing file.
-    path = base / os.path.expanduser(os.path.expandvars(source))  # noqa: PTH111
-    is_gguf = source.lower().endswith(".gguf") and ":" not in source
-    if is_gguf or source.startswith(("/", ".", "~")) or path.is_file():
-        return str(path.absolute())
-    if _HUB_NAME.fullmatch(source):
-        return source
-    raise UsageError(
-        f"'{source}' is not a model. Give a GGUF file, a hub name such as "
-        "HuggingFaceTB/SmolLM2-360M-Instruct, or a name from `moot models`."
-    )
 
 
 class EngineSettings(Record):

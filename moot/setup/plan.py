@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from moot.models.shelf import gigabytes
+from moot.models.sources import is_tiny
 from moot.models.spec import ModelSpec
 from moot.paths import Places, private_directory, write_atomically
 from moot.setup.discovery import FoundModel
@@ -26,7 +27,7 @@ def own_bench_models(found: list[FoundModel], budget: int) -> list[ModelSpec]:
     """The largest model of each family that fits. Very small ones serve only if all are."""
     fitting = [model.spec for model in found if model.need <= budget]
     by_family: dict[str, ModelSpec] = {}
-    for spec in [spec for spec in fitting if not spec.is_tiny] or fitting:
+    for spec in [spec for spec in fitting if not is_tiny(spec)] or fitting:
         by_family.setdefault(spec.lineage, spec)
     return list(by_family.values())[: len(_OWN_SEATS)]
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 import yaml
@@ -45,9 +46,10 @@ input()
 
 def start_cluster(stack, port, scratch):
     """In the environment that keeps moot's own Ray on loopback. A line of input stops a node."""
+    Path(scratch, "ray").mkdir()
     cluster = subprocess.Popen(
         [sys.executable, "-c", TWO_NODES, str(port), scratch],
-        env=ray_environment(Places.from_environment(), RayConfig()),
+        env=ray_environment(Places.from_environment(), RayConfig()) | {"RAY_TMPDIR": scratch},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
