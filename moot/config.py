@@ -117,6 +117,16 @@ class Settings(Catalogue):
     def _locate_zuliprc(cls, zulip: ZulipSettings, info: ValidationInfo) -> ZulipSettings:
         return zulip.but(zuliprc=zulip.zuliprc and _beside_the_file(zulip.zuliprc, info))
 
+    @property
+    def encoders(self) -> dict[str, str]:
+        """The ranking and checking models in use, by the setting that names each."""
+        named = {
+            "notes.embedding_model": self.notes.embedding_model,
+            "notes.reranker": self.notes.reranker,
+            "checker.model": self.checker.model if self.checker.languages else "",
+        }
+        return {key: name for key, name in named.items() if name}
+
     @field_validator("vault_folder")
     @classmethod
     def _stays_inside(cls, folder: str) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import TracebackType
 from typing import Self
 
@@ -59,6 +59,13 @@ class Session:
         here = (seat.model for seat in bench.seats if seat.name.lower() not in self._placed)
         for model in dict.fromkeys(here):
             self._loader.measure(model, report)
+        for name in self.panel.settings.encoders.values():
+            from moot.models.hub import fetch_encoder, find_encoder
+
+            # A thread can do without these, and says so when it has to.
+            with suppress(MootError):
+                if find_encoder(name) is None:
+                    fetch_encoder(name, report)
 
     def open(self, ask: Ask, report: Report | None = None) -> Thread:
         """With `report`, models are fetched first. Without, seats fetch them as they go."""

@@ -1,11 +1,11 @@
 """A thread in the terminal: who is speaking, text as it is written, and each finished post."""
 
 import os
-import queue
 import sys
 import threading
 import time
 import uuid
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,7 +19,9 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from moot.channels.announce import GATE_HEADINGS
+from moot.channels.commands import Approve, Claims, Conclude, Decide
 from moot.channels.messages import Incoming, Outgoing
+from moot.channels.parsing import parse
 from moot.deliberation.states import WORKING
 from moot.models.shelf import Report
 from moot.session import POLL_SECONDS, Session
@@ -67,7 +69,8 @@ class Terminal:
     def __init__(self, session: Session, console: Console, thread_id: str | None) -> None:
         self._session, self._console = session, console
         self.thread_id = thread_id
-        self._lines: queue.Queue[str | None] = queue.Queue()
+        self._lines: deque[str | None] = deque()
+        """What was typed, and None once input has ended."""
         self._listening = False
         self._spinner = Spinner("dots", style="cyan")
         self._dashboard: str | None = None
@@ -76,7 +79,9 @@ class Terminal:
     def listen(self) -> None:
         """Take chat commands from standard input."""
         self._listening = True
-        threading.Thread(target=self._read_lines, daemon=True).start()
+        reader = threading.Thread(target=self._read_lines, daemon=True)
+        reader.start()
+        reader.join(POLL_SECONDS)  # long enough to read a script to its end
 
     def follow(self, until_review: bool) -> None:
         """Until the draft is ready, or else until input has ended and only timers are left."""
@@ -98,11 +103,11 @@ class Terminal:
 
     def _step(self, until_review: bool) -> bool:
         session = self._session
-        while not self._lines.empty():
-            self._take(self._lines.get())
+        while self._lines and not self._must_wait():
+            self._take(self._lines.popleft())
         is_idle = not session.has_work(timers_too=False)
         is_done = is_idle and not self._listening
-        if is_idle and until_review and self.thread_id and not session.has_work():
+        if until_review and self.thread_id and not self._lines and not session.has_work():
             is_done |= session.store.thread(self.thread_id).state not in WORKING
         for entry in session.news():
             self._print(entry, until_review)
@@ -112,6 +117,14 @@ class Terminal:
             self._dashboard = session.host.dashboard
             self._console.print(Text(f"{session.host.how_to_log_in}\n", "dim"), soft_wrap=True)
         return is_done
+
+    def _must_wait(self) -> bool:
+        """A script's `/conclude` or `/claims` is meant for when the panel has got that far."""
+        line = self._lines[0]
+        is_script = self._lines[-1] is None and not sys.stdin.isatty()
+        if line is None or not is_script or not self._session.has_work(timers_too=False):
+            return False
+        return isinstance(parse(line, ()), (Conclude, Claims, Decide, Approve))
 
     def _take(self, line: str | None) -> None:
         if line is None:
@@ -165,6 +178,6 @@ class Terminal:
                 pending = pending[:-1] + "\n"
                 continue
             if pending.strip():
-                self._lines.put(pending)
+                self._lines.append(pending)
             pending = ""
-        self._lines.put(None)
+        self._lines.append(None)

@@ -1,21 +1,19 @@
 """Turning safetensors of the Llama architecture into a quantised GGUF."""
 
-import ctypes
 import json
 import math
-import os
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import gguf
-import llama_cpp
 import numpy as np
 from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
 from moot.errors import MootError, explain
-from moot.models import native
 
 QUANTISATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0", "F16", "F32")
 _STORED_AS = {"BF16": np.uint16, "F16": np.float16, "F32": np.float32}
@@ -60,14 +58,14 @@ def _add_model(writer: gguf.GGUFWriter, folder: Path) -> None:
 
 
 def _quantise(source: Path, target: Path, quantisation: str) -> None:
-    native.start()
-    native.forget_errors()
-    params = llama_cpp.llama_model_quantize_default_params()
-    kind = "ALL_F32" if quantisation == "F32" else f"MOSTLY_{quantisation}"
-    params.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_{kind}")
-    pointer: Any = ctypes.byref(params)
-    if llama_cpp.llama_model_quantize(os.fsencode(source), os.fsencode(target), pointer):
-        raise MootError(f"Quantising failed ({native.take_error()}). Is the disk full?")
+    """In a process of its own, since Ctrl-C cannot interrupt a minute inside llama.cpp."""
+    command = [sys.executable, "-P", "-m", "moot.models.quantise"]
+    result = subprocess.run(
+        [*command, source, target, quantisation], capture_output=True, text=True
+    )
+    if result.returncode:
+        cause = result.stderr.strip().rpartition("\n")[2] or "llama.cpp crashed"
+        raise MootError(f"Quantising failed ({cause}). Is the disk full?")
 
 
 def _rope(config: dict[str, Any]) -> dict[str, Any]:

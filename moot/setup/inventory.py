@@ -72,13 +72,7 @@ class Inventory:
         return entry.but(status="here", path=path, size=sum(p.stat().st_size for p in parts(path)))
 
     def encoders(self) -> list[ModelEntry]:
-        notes, checker = self._settings.notes, self._settings.checker
-        used = {
-            "notes.embedding_model": notes.embedding_model,
-            "notes.reranker": notes.reranker,
-            "checker.model": checker.model if checker.languages else "",
-        }
-        return [_encoder(key, name) for key, name in used.items() if name]
+        return [_encoder(key, name) for key, name in self._settings.encoders.items()]
 
     def pull(self, name: str | None, report: Report) -> list[ModelEntry]:
         """One model, or all that a thread on a bench needs. With no name, the default bench's."""

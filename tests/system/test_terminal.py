@@ -61,13 +61,12 @@ def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, h
 
 @pytest.mark.slow
 def test_a_held_thread_is_steered_on_standard_input_and_again_by_chat(server, tmp_path):
-    asking = start_moot(*ask(server, tmp_path), "--hold")
-    store = Store(Places.from_environment())
-    wait_until(lambda: any(entry.heading == "Holding for you" for entry in store.feed(0)))
-    out, said = asking.communicate("@Skeptic is that \\\nreally so?\n/conclude\n", timeout=300)
-    assert asking.returncode == 0, said
+    script = "@Skeptic is that \\\nreally so?\n/conclude\n"
+    asked = moot(*ask(server, tmp_path), "--hold", stdin=script)
+    assert asked.returncode == 0, asked.stderr
+    assert "Holding for you" in asked.stderr and "Dropped" not in asked.stderr
     assert any("is that \nreally so?" in prompt for prompt in server.prompts)
-    assert FACT in out and "moot approve" in out
+    assert FACT in asked.stdout and "moot approve" in asked.stdout
 
     chatted = moot("chat", stdin="/claims\n/decide C2=n --reason dull\n/approve\n")
     assert "**C1**" in chatted.stdout and "C2 rejected" in chatted.stdout

@@ -75,7 +75,7 @@ def test_the_owner_steers_a_thread_from_research_to_a_lesson(home, tmp_path):
 
     extra = [prompt for prompt in first_prompts if "Think of the tides." in prompt]
     assert [speaker(prompt) for prompt in extra] and all("This computer has" in p for p in extra)
-    assert {speaker(prompt) for prompt in extra} == set(order)
+    assert {speaker(prompt) for prompt in extra} == {*order, "Editor"}
     (editor,) = [prompt for prompt in first_prompts if speaker(prompt) == "Editor"]
     assert "Skeptic is fairly sure." in editor and "Cargo, 9 metres" in editor
 
