@@ -92,7 +92,9 @@ class Writer:
         if sentence.strip().startswith(("Question:", *self._request.exits)):
             return True
         if move.only_if_new:
-            return coverage(sentence, " ".join(self._said)) >= _SAME
+            # A colon promises a list, which would never come.
+            is_empty = not terms(sentence) or sentence.rstrip().endswith(":")
+            return is_empty or coverage(sentence, " ".join(self._said)) >= _SAME
         # One restatement is ordinary prose. A second is the start of a loop.
         if number and any(similarity(sentence, earlier) >= _SAME for earlier in self._said):
             self._repeats += 1

@@ -154,3 +154,8 @@ def test_only_a_post_without_one_whole_sentence_is_cut_off():
     writer = write("Whales sing." + " word" * 50, limit=20)
     assert (writer.text, writer.stop_reason) == ("Whales sing.", "limit")
     assert write("Whales sing. Cod swim.", Move(tokens=2)).stop_reason == "limit"
+
+
+def test_a_view_that_says_nothing_is_left_out():
+    view = Move(lead="This matters because", tokens=9, only_if_new=True)
+    assert write(":\n1. Ships.", view).text == ""
