@@ -6,6 +6,8 @@ from urllib.parse import unquote_plus
 import pytest
 
 from moot.channels.announce import decision
+from moot.deliberation.review import revision
+from moot.vault.filing import file_note
 from tests.support.rig import FACT, PAGE, QUICK_CONFIG, Rig, write_page
 from tests.support.scripted import is_grading, sensible, speaker
 from tests.support.web import Page, PageServer, article
@@ -187,3 +189,14 @@ def test_a_lesson_is_as_private_as_the_note_that_it_quotes(home, tmp_path, web):
     rig.say(first.id, "/decide C1=n")
     lines["Analyst"] = [f"SEARCH: {MARKER}"]
     assert rig.ask(sources=[web.url("/harbour")], rounds=1).searches[-1].outcome == "withheld"
+
+
+def test_a_claim_that_the_owner_rejected_does_not_come_back_with_its_note(home):
+    guess = "The harbour at Port Alder is too deep for anchors."
+    rig = Rig(home, first_then_sensible({"Editor": [f"{FACT} [S1] {guess}"]}))
+    first = rig.ask(rounds=1)
+    rig.say(first.id, "/claims")
+    rig.say(first.id, "/decide C2=n --reason wrong")
+    file_note(rig.panel, first.id, revision(rig.store.thread(first.id)), rig.panel.vault, None)
+    shown = " ".join(passage.text for passage in rig.ask(sources=[], rounds=1).passages)
+    assert FACT in shown and "anchors" not in shown

@@ -143,7 +143,7 @@ def _is_weak(claim: Sentence) -> bool:
 
 def _take_brief(thread: Thread, turn: Turn) -> Task:
     move = _question(thread.round_briefs[turn.round]).but(
-        choices=(" The passages say that",), way_out=f" {UNCHANGED}"
+        choices=(" The", " It", " A", " You", " Yes", " No"), way_out=f" {UNCHANGED}"
     )
     return Task(tasks.round_brief(thread, turn), (move,), (ABSTAIN, UNCHANGED), (UNCHANGED,))
 

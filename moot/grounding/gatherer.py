@@ -29,6 +29,8 @@ from moot.text.words import counted
 
 _CANDIDATES = 24
 _KEPT_LINKS = 300
+# A filed note repeats its question, and would outrank the sources that it was made from.
+_OWN_OUTPUT_WEIGHT = 0.5
 _SHOWN_WARNINGS = 5
 _PRIVATE = "it holds words found only in the owner's notes"
 
@@ -212,7 +214,8 @@ class Gatherer:
             text = hit.note_text
             locator = str(hit.folder / hit.path)
             note = new_source("note", locator, hit.title, text, panel_output_of=hit.panel_output_of)
-            ranking.append((hit.excerpt.but(source=pile.add(note, text).id), hit.score))
+            score = hit.score * (_OWN_OUTPUT_WEIGHT if hit.panel_output_of else 1)
+            ranking.append((hit.excerpt.but(source=pile.add(note, text).id), score))
         return ranking
 
     def _machine_block(self, thread: Thread, pile: _Pile) -> Excerpt:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from moot.errors import MootError
 from moot.grounding.html_text import read_html
-from moot.grounding.notes.note import filed_on
+from moot.grounding.notes.note import filed_on, without_rejected
 from moot.grounding.pdf_text import read_pdf
 from moot.grounding.wrapped_text import unwrap
 from moot.records import Record
@@ -97,7 +97,7 @@ def _read_text(data: bytes, locator: str, content_type: str) -> Document:
         return Document(
             locator=locator,
             title=title,
-            text=plain_text(source),
+            text=plain_text(without_rejected(source)),
             links=links,
             panel_output_of=filed_on(source),
         )

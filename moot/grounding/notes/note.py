@@ -17,6 +17,7 @@ _FIELD = re.compile(r"^[ \t]*([\w-]+)[ \t]*:(.*(?:\n[ \t]*- ?.*)*)", re.MULTILIN
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]+`", re.DOTALL | re.MULTILINE)
 _INLINE_TAG = re.compile(r"(?<![\w/&#\[])(?<!\]\()#([\w/-]+)")
 _TAG = re.compile(r"[\w/-]+")
+_REJECTED = re.compile(r"~~.*?\*\(rejected by the owner.*?\)\*|^- \*\*Rejected:.*$", re.MULTILINE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 _Fields = dict[str, list[str]]
@@ -51,7 +52,7 @@ def read_note(path: Path, largest_mb: float) -> Note:
 
 def _parse(markdown: str, name: str) -> Note:
     fields, warning = _front_matter(markdown)
-    text = plain_text(markdown)
+    text = plain_text(without_rejected(markdown))
     title = next(iter(fields.get("title", [])), name)
     opening = [text.partition("\n")[0][2:]] if text.startswith("# ") else []
     aliases = fields.get("aliases", []) + fields.get("alias", [])
@@ -65,6 +66,11 @@ def _parse(markdown: str, name: str) -> Note:
         panel_output_of=filed_on(markdown),
         warning=warning,
     )
+
+
+def without_rejected(markdown: str) -> str:
+    """Plain text has no strike-through, so a claim that the owner rejected would read as fact."""
+    return _REJECTED.sub("", markdown) if filed_on(markdown) else markdown
 
 
 def filed_on(markdown: str) -> str | None:
