@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -103,6 +104,11 @@ class ScriptedServer:
         owner = self
 
         class Handler(BaseHTTPRequestHandler):
+            def handle(self):
+                # A seat that was killed in mid-turn is part of some tests.
+                with suppress(ConnectionError):
+                    super().handle()
+
             def do_GET(self):
                 known = self.path == "/v1/models"
                 self._send(200 if known else 404, json.dumps({"data": [{"id": "scripted"}]}))
