@@ -52,7 +52,7 @@ class RayCrew:
             ray.kill(actor)
 
     def errand(self, job: Job, thread: Thread) -> Future[JobEvent]:
-        return self._call(LIBRARIAN, "errand", job, thread, task=f"{job.kind}, thread {job.thread}")
+        return self._call(LIBRARIAN, "errand", job, thread, task=job.kind)
 
     def errand_progress(self) -> Future[dict[str, str]]:
         return self._call(LIBRARIAN, "progress")

@@ -26,7 +26,7 @@ class Assignment(Record):
 
     seat: str
     occasion: str
-    """Such as `Analyst: round 1, thread 4f2a9c`."""
+    """Such as `Analyst: round 1`. Ray keeps metrics for each distinct one, so it has no id."""
     model: ModelSpec
     language: str
     today: date

@@ -70,7 +70,7 @@ def assign(thread: Thread, turn: Turn, lessons: Sequence[Lesson] = ()) -> Assign
     doing = f"round {turn.round}" if turn.purpose == "round" else turn.purpose
     return Assignment(
         seat=seat.name,
-        occasion=f"{seat.name}: {doing}, thread {thread.id}",
+        occasion=f"{seat.name}: {doing}",
         model=seat.model,
         language=thread.brief.language,
         today=datetime.fromtimestamp(thread.created_at, UTC).date(),
