@@ -23,6 +23,7 @@ from moot.channels.commands import Approve, Claims, Conclude, Decide
 from moot.channels.messages import Incoming, Outgoing
 from moot.channels.parsing import parse
 from moot.deliberation.states import WORKING
+from moot.desk import MAX_MESSAGE
 from moot.models.shelf import Report
 from moot.session import POLL_SECONDS, Session
 from moot.store.presence import read_progress
@@ -172,12 +173,15 @@ class Terminal:
         pending = ""
         # Not sys.stdin: a thread that holds its lock would crash the interpreter at exit.
         stream = os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace")
-        for line in stream:
-            pending += line.rstrip("\n")
+        while line := stream.readline(MAX_MESSAGE):
+            # The desk refuses what is too long, and need not be handed all of it.
+            pending = pending[: MAX_MESSAGE + 1] + line.rstrip("\n")
+            if len(line) == MAX_MESSAGE and not line.endswith("\n"):
+                continue
             if pending.endswith("\\"):
                 pending = pending[:-1] + "\n"
                 continue
             if pending.strip():
                 self._lines.append(pending)
             pending = ""
-        self._lines.append(None)
+        self._lines.extend([pending, None] if pending.strip() else [None])

@@ -44,10 +44,15 @@ def check(
 
 
 def _markdown_in(file: Path) -> str:
+    from moot.grounding.reading import MAX_MARKUP_BYTES
     from moot.text.decoding import decode
 
     try:
-        return decode(file.read_bytes())
+        with file.open("rb") as opened:
+            data = opened.read(MAX_MARKUP_BYTES + 1)
+        if len(data) > MAX_MARKUP_BYTES:
+            raise MootError(f"It is larger than {MAX_MARKUP_BYTES // 1_000_000} MB.")
+        return decode(data)
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
     except MootError as error:

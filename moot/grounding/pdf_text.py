@@ -1,19 +1,14 @@
 """The text of a PDF, page by page."""
 
 import re
-import threading
 import unicodedata
 from collections import Counter
-from contextlib import closing
 
 from moot.errors import MootError
+from moot.grounding.pdf_process import extract
 from moot.grounding.wrapped_text import unwrap
 from moot.text.words import shorten
 
-MAX_PAGES = 3000
-
-_PDFIUM = threading.Lock()
-"""PDFium may be used by one thread at a time, even for different documents."""
 _BREAK_IN_WORD = re.compile("[\x02\ufffe\u00ad](?:\r?\n)?")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -22,7 +17,7 @@ _NO_TITLE = re.compile(r"untitled|\(anonymous\)|.*\.(?:docx?|dvi|pdf|tex|indd)",
 
 def read_pdf(data: bytes) -> tuple[str, str]:
     """The title and the text. Every page counts, also an empty one: "\\f" stands between them."""
-    title, raw_pages = _extract(data)
+    title, raw_pages = extract(data)
     pages = _without_running_lines([_lines_of(page) for page in raw_pages])
     first_line = next((page[0] for page in pages if page), None)
     if first_line is None:
@@ -32,24 +27,6 @@ def read_pdf(data: bytes) -> tuple[str, str]:
     text = "\f".join(unwrap("\n".join(page)) for page in pages)
     # Only a form feed shows that a text has pages, so a single page ends with one.
     return shorten(title, 150), text if len(pages) > 1 else f"{text}\f"
-
-
-def _extract(data: bytes) -> tuple[str, list[str]]:
-    import pypdfium2
-
-    try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
-            if len(pdf) > MAX_PAGES:
-                raise MootError(f"It has more than {MAX_PAGES} pages; give the part that matters.")
-            pages = []
-            for page in pdf:
-                with closing(page), closing(page.get_textpage()) as text:
-                    pages.append(text.get_text_range())
-            return pdf.get_metadata_value("Title"), pages
-    except (pypdfium2.PdfiumError, UnicodeError) as error:
-        if "password" in str(error).lower():
-            raise MootError("The PDF needs a password. Save a copy without one.") from error
-        raise MootError("The PDF is damaged or incomplete.") from error
 
 
 def _lines_of(page: str) -> list[str]:

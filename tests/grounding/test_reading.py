@@ -4,25 +4,7 @@ import pytest
 
 from moot.errors import MootError
 from moot.grounding.reading import MAX_FILE_BYTES, read_bytes, read_file
-
-
-def pdf(*pages):
-    """A PDF with the given lines on each page."""
-    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
-    for lines in pages:
-        stream = "BT /F 10 Tf 14 TL 50 750 Td " + "".join(f"({line})'" for line in lines) + " ET"
-        objects += [
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
-            f"/Contents {len(objects) + 2} 0 R>>",
-            f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
-        ]
-    body = "".join(f"{n} 0 obj\n{text}\nendobj\n" for n, text in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
+from tests.support.pdf import pdf
 
 
 def text_of(markup):
