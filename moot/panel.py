@@ -10,6 +10,7 @@ from moot.paths import Places, expand_home
 from moot.records import Record
 from moot.roster import Roster
 from moot.text.language import language_of
+from moot.text.logins import without_logins
 from moot.text.urls import find_urls
 from moot.text.words import shorten
 
@@ -94,9 +95,11 @@ class Panel(Record):
                 f"There are {len(sources)} sources, and the limit is {MAX_SOURCES}. "
                 "Give a folder with --notes instead."
             )
+        # A password stays in `sources`, which only the store holds.
+        question, title = without_logins(question), without_logins(_printable(ask.title or ""))
         name, config = self.roster.config(ask.bench or self.bench)
         brief = Brief(
-            title=shorten(_printable(ask.title or ""), MAX_TITLE) or shorten(question, 80),
+            title=shorten(title, MAX_TITLE) or shorten(question, 80),
             question=question,
             language=language_of(question),
             rounds=rounds,

@@ -14,12 +14,14 @@ from moot.grounding.replies import Reply
 from moot.grounding.transport import (
     Deadline,
     FetchError,
+    Origin,
     Resolver,
     Target,
     Transport,
     system_resolver,
 )
 from moot.grounding.web_settings import WebSettings
+from moot.text.logins import without_logins
 
 __all__ = ["Fetcher", "Reach"]
 
@@ -41,6 +43,7 @@ class Fetcher:
 
     def read(self, url: str, reach: Reach, deadline: Deadline | None = None) -> Document:
         """The text of a page. An error page, a login page or a challenge is never its text."""
+        reach, url = reach.but(logins=(*reach.logins, url)), without_logins(url)
         try:
             reply = self.visit(url, reach, deadline)
         except FetchError as error:
@@ -81,10 +84,11 @@ class Fetcher:
     ) -> Reply:
         """The reply at the end of the redirects, or `FetchError`. `peek` reads only its start."""
         reach = reach.naming(*self.settings.named_hosts())
+        logins = _logins([self.settings.kiwix.address, *reach.logins, url])
         headers = {**_PAGE_HEADERS, "User-Agent": self.settings.user_agent, **(headers or {})}
         # Publishers set a cookie and redirect, and loop if it does not come back.
         cookies: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        here = url
+        here = url = without_logins(url)
         for _ in range(self.settings.max_redirects + 1):
             connect_by = deadline.at_most(self.settings.connect_seconds)
             try:
@@ -96,6 +100,7 @@ class Fetcher:
                 raise FetchError(f"it redirects to {here}, but {error}", error.verdict) from error
             jar = cookies[target.headers["Host"]]
             sent = {**headers, "Cookie": "; ".join(jar.values())} if jar else headers
+            sent = {**sent, **logins.get(target.origin, {})}
             with self._transport.get(target, addresses, sent, connect_by, deadline) as response:
                 location = response.get_redirect_location()
                 if not (follow and location):
@@ -135,3 +140,14 @@ class Fetcher:
             if len(body) > limit:
                 raise too_large
         return bytes(body)
+
+
+def _logins(urls: Sequence[str]) -> dict[Origin, dict[str, str]]:
+    """The header for each server that one of the addresses has a password for."""
+    found = {}
+    for url in urls:
+        with suppress(FetchError):
+            target = Target.of(url)
+            if login := target.headers.get("authorization"):
+                found[target.origin] = {"authorization": login}
+    return found

@@ -26,7 +26,9 @@ def owner_urls(thread: Thread) -> list[str]:
 
 
 def reach_of(thread: Thread, settings: WebSettings) -> Reach:
-    return Reach(web=thread.brief.web).naming(*_hosts(owner_urls(thread)), *settings.named_hosts())
+    urls = owner_urls(thread)
+    reach = Reach(web=thread.brief.web, logins=tuple(urls))
+    return reach.naming(*_hosts(urls), *settings.named_hosts())
 
 
 def _hosts(urls: list[str]) -> Iterator[str]:

@@ -14,6 +14,8 @@ class Reach(Record):
     """If false, only the named hosts are contacted."""
     named_hosts: tuple[str, ...] = ()
     """Hosts that the owner named, which may be private: `host`, `host:port` or a URL."""
+    logins: tuple[str, ...] = ()
+    """The owner's addresses. One that holds a password opens the other pages of its server."""
 
     def naming(self, *hosts: str) -> "Reach":
         return self.but(named_hosts=(*self.named_hosts, *hosts))

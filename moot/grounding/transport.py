@@ -29,6 +29,8 @@ from moot.evidence.records import LinkVerdict
 Resolver = Callable[[str], Sequence[str]]
 """Gives a host's IP addresses, or raises `OSError`."""
 
+Origin = tuple[bool, str, int]
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _TOO_SLOW = "the server did not answer in full within the time limit"
 
@@ -70,6 +72,10 @@ class Target:
     port: int
     path: str
     headers: Mapping[str, str]
+
+    @property
+    def origin(self) -> Origin:
+        return self.secure, self.host, self.port
 
     @classmethod
     def of(cls, url: str) -> "Target":

@@ -18,6 +18,7 @@ from moot.errors import MootError
 from moot.models.request import Completion, Prompt, Request, Usage, Watcher
 from moot.models.spec import ModelSpec
 from moot.models.template import strip_reasoning
+from moot.text.logins import without_logins
 
 _CONNECT_SECONDS = 5
 _TEMPLATE_TOKENS = 128
@@ -36,15 +37,20 @@ class ServerModel:
     def __init__(self, spec: ModelSpec, patience: float) -> None:
         self.notices: list[str] = []
         address, _, self._model = spec.source.partition("#")
-        self._root = address.rstrip("/").removesuffix("/v1")
+        self._root = without_logins(address).rstrip("/").removesuffix("/v1")
         self._label, self._timeout = spec.label, (_CONNECT_SECONDS, patience)
         self._session = requests.Session()
         # A proxy from the environment would be sent the owner's notes.
         self._session.trust_env = False
+        user, self._secret = requests.utils.get_auth_from_url(address)
         if variable := spec.api_key_variable:
-            if not (key := os.environ.get(variable, "").strip()):
+            self._secret = os.environ.get(variable, "").strip()
+            # The library's complaint about a bad header would quote it.
+            if not re.fullmatch("[ -~]+", self._secret):
                 raise MootError(f"{spec.label} needs its server's key in the variable {variable}.")
-            self._session.headers["Authorization"] = f"Bearer {key}"
+            self._session.headers["Authorization"] = f"Bearer {self._secret}"
+        elif user:
+            self._session.auth = user, self._secret
         first = self._first_model()
         self._model = self._model or first
         settings = self._extension("GET", "/props").get("default_generation_settings", {})
@@ -124,7 +130,7 @@ class ServerModel:
                         chunk = json.loads(data)
                         if field == b"error" or chunk.get("error"):
                             raise ConnectionError(
-                                f"The model server at {self._root} failed: {_reason(data)}"
+                                f"The model server at {self._root} failed: {self._reason(data)}"
                             )
                         yield chunk
             except (requests.RequestException, ValueError) as error:
@@ -162,24 +168,25 @@ class ServerModel:
             ) from error
         if response.status_code < 300:
             return response
-        problem = f"{server} answered {response.status_code}: {_reason(response.content)}"
+        problem = f"{server} answered {response.status_code}: {self._reason(response.content)}"
         if response.status_code >= 500 or response.status_code == 429:
             raise ConnectionError(problem)
         if response.status_code in (401, 403):
             raise MootError(f"{problem}. The model's `api_key_variable` says where its key is.")
         raise MootError(f"{problem}.")
 
+    def _reason(self, body: bytes) -> str:
+        """The message in an error's JSON, wherever this server puts it, or else the text itself."""
+        reason = body.decode(errors="replace")
+        with suppress(ValueError):
+            reason = json.loads(reason)
+        for key in ("error", "message"):
+            if isinstance(reason, dict):
+                reason = reason.get(key, reason)
+        # Some servers repeat the key that they refuse.
+        said = str(reason).replace(self._secret, "[key]") if self._secret else str(reason)
+        return " ".join(said.split())[:200].rstrip(".") or "no reason given"
+
 
 def _user_message(prompt: Prompt) -> str:
     return _INSIDE_MARKUP.sub(_JOINER, "".join((*prompt.shared, prompt.tail)))
-
-
-def _reason(body: bytes) -> str:
-    """The message in an error's JSON, wherever this server puts it, or else the text itself."""
-    reason = body.decode(errors="replace")
-    with suppress(ValueError):
-        reason = json.loads(reason)
-    for key in ("error", "message"):
-        if isinstance(reason, dict):
-            reason = reason.get(key, reason)
-    return " ".join(str(reason).split())[:200].rstrip(".") or "no reason given"

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from moot.records import Record
+from moot.text.logins import without_logins
 
 
 class ModelSpec(Record):
@@ -42,7 +43,7 @@ class ModelSpec(Record):
         if self.name:
             return self.name
         if self.kind == "server":
-            return self.source.partition("#")[2] or self.source.split("/")[2]
+            return self.source.partition("#")[2] or without_logins(self.source).split("/")[2]
         if self.kind == "file":
             return Path(self.source).stem
         return self.source.partition(":")[0].partition("/")[2].removesuffix("-GGUF")
@@ -71,6 +72,9 @@ class EngineSettings(Record):
         None, ge=1, description="The most models kept loaded. By default, as many as fit."
     )
     state_cache_gb: float = Field(8, ge=0, description="Disk for saved model state; 0 is off.")
+    idle_minutes: float = Field(
+        30, gt=0, description="After this long without work, all models are unloaded."
+    )
     stall_seconds: float = Field(
         600, gt=0, description="A model that makes no progress for this long is stopped."
     )

@@ -20,6 +20,7 @@ from moot.store.claims import claim_ledger
 from moot.store.index import resolve_id
 from moot.store.snapshots import Snapshots, run_directory
 from moot.store.store import Store
+from moot.text.logins import without_logins
 
 
 def write_stale_runs(places: Places, store: Store) -> None:
@@ -115,7 +116,7 @@ def _state(thread: Thread) -> dict[str, object]:
         "reason": thread.reason,
         "bench": thread.bench.name,
         "seats": [
-            {"name": seat.name, "role": seat.role, "model": seat.model.source}
+            {"name": seat.name, "role": seat.role, "model": without_logins(seat.model.source)}
             for seat in thread.bench.seats
         ],
         "rounds": thread.rounds,

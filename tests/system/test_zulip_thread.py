@@ -27,6 +27,20 @@ def script(prompt):
     return sensible(prompt)
 
 
+def files_that_hold(secret, *folders):
+    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+    assert any(file.name == "host.log" for file in files)
+    return [file for file in files if secret.encode() in file.read_bytes()]
+
+
+def open_to_others(folder, but=""):
+    """What another user could reach. The config is the owner's own file."""
+    if not folder.stat().st_mode & 0o077:
+        return []
+    mine = [path for path in folder.iterdir() if path.name not in (but, "config.yaml")]
+    return [path for path in mine if path.stat().st_mode & 0o077]
+
+
 def test_the_owner_steers_a_thread_from_research_to_a_lesson(home, tmp_path):
     loader = ScriptedLoader(script, log=tmp_path / "prompts")
     notes = write_page(tmp_path / "notes").parent
@@ -66,6 +80,9 @@ def test_the_owner_steers_a_thread_from_research_to_a_lesson(home, tmp_path):
                 *("ask", "Can tankers use the harbour at Port Alder?", "--rounds", 1, "--json"),
                 *("--no-web", "--notes", notes, "--model", server_of_nothing),
             )
+            rays_folder = Path((home / "supervisor.lock").read_text())
+            assert files_that_hold(zulip.key, home, rays_folder) == []
+            assert open_to_others(rays_folder) + open_to_others(home, but="vault") == []
 
     headings = [post.partition("\n")[0] for post in zulip.posts("Harbour")]
     spoken = [re.match(r"\W*(\w+) · .* · round (\d)", heading) for heading in headings]
