@@ -1,7 +1,6 @@
 """Keeping a session going for a caller that looks in only now and then."""
 
 import threading
-from types import TracebackType
 from typing import Self
 
 from moot.deliberation.states import WORKING
@@ -25,12 +24,7 @@ class Background:
         self._worker.start()
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        trace: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._stop.set()
         self._worker.join()
 

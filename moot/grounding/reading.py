@@ -94,13 +94,9 @@ def _read_text(data: bytes, locator: str, content_type: str) -> Document:
     if "markdown" in content_type or suffix in _MARKDOWN_SUFFIXES:
         named = _FRONT_MATTER_TITLE.search(split_front_matter(source)[0] or "")
         title, links = named[1] if named else "", tuple(find_urls(source))
-        return Document(
-            locator=locator,
-            title=title,
-            text=plain_text(without_rejected(source)),
-            links=links,
-            panel_output_of=filed_on(source),
-        )
+        filed = filed_on(source)
+        text = plain_text(without_rejected(source) if filed else source)
+        return Document(locator=locator, title=title, text=text, links=links, panel_output_of=filed)
     return Document(locator=locator, title="", text=unwrap(source), links=_addresses(source))
 
 

@@ -68,10 +68,6 @@ class NotesIndex:
         settled = self._ranker.settle(query, ranked, lambda hit: hit.excerpt.text)
         return [hit.but(score=score) for hit, score in settled[:top]]
 
-    def text(self, hit: NoteHit) -> str:
-        """The extracted text that the hit's offsets refer to."""
-        return hit.note_text
-
     def close(self) -> None:
         self._storage = self._table = None
 

@@ -52,7 +52,8 @@ def read_note(path: Path, largest_mb: float) -> Note:
 
 def _parse(markdown: str, name: str) -> Note:
     fields, warning = _front_matter(markdown)
-    text = plain_text(without_rejected(markdown))
+    filed = _date_of_filing(fields)
+    text = plain_text(without_rejected(markdown) if filed else markdown)
     title = next(iter(fields.get("title", [])), name)
     opening = [text.partition("\n")[0][2:]] if text.startswith("# ") else []
     aliases = fields.get("aliases", []) + fields.get("alias", [])
@@ -63,19 +64,22 @@ def _parse(markdown: str, name: str) -> Note:
         text=text,
         names=tuple(dict.fromkeys([title, name, *aliases, *opening])),
         tags=tuple(dict.fromkeys(tags)),
-        panel_output_of=filed_on(markdown),
+        panel_output_of=filed,
         warning=warning,
     )
 
 
 def without_rejected(markdown: str) -> str:
     """Plain text has no strike-through, so a claim that the owner rejected would read as fact."""
-    return _REJECTED.sub("", markdown) if filed_on(markdown) else markdown
+    return _REJECTED.sub("", markdown)
 
 
 def filed_on(markdown: str) -> str | None:
     """The date of a note that moot filed; None for any other text."""
-    fields = _front_matter(markdown)[0] if "moot_thread" in markdown else {}
+    return _date_of_filing(_front_matter(markdown)[0]) if "moot_thread" in markdown else None
+
+
+def _date_of_filing(fields: _Fields) -> str | None:
     date = _DATE.search(" ".join(fields.get("date", [])))
     return (date[0] if date else "an unknown date") if "moot_thread" in fields else None
 

@@ -35,7 +35,7 @@ def test_a_hit_points_into_the_text_of_its_note_even_after_an_edit(vault):
     vault.refresh()
     assert (hit.folder, hit.path, hit.title) == (vault.folder, "Home/Heating.md", "Heating")
     assert (hit.excerpt.heading, hit.excerpt.text) == ("Service", "The boiler is old.")
-    assert vault.index.text(hit)[hit.excerpt.start :] == hit.excerpt.text
+    assert hit.note_text[hit.excerpt.start :] == hit.excerpt.text
 
 
 def test_edits_renames_and_deletions_show_after_the_next_refresh(vault):
