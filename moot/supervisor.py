@@ -53,6 +53,8 @@ class Supervisor:
         self._heard_until: dict[str, float] = {}
         self._progress: list[Progress] = []
         self._trouble = ""
+        self._idle_seconds = panel.settings.engine.idle_minutes * 60
+        self._worked_at: float | None = None
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="runs")
         self._writing: Future[None] | None = None
         self._slow_at = time.monotonic()
@@ -85,11 +87,6 @@ class Supervisor:
             except StoreError as error:
                 self._trouble = str(error)
 
-    def settle(self) -> None:
-        """Wait until no run directory is being written."""
-        if self._writing:
-            self._writing.exception()
-
     def tick(self) -> None:
         if time.monotonic() - self._slow_at >= _SLOW_SECONDS:
             self._do_chores()
@@ -99,6 +96,7 @@ class Supervisor:
         self._turns.start(self._jobs, self._threads)
         self._run_errands()
         self._fire_timers()
+        self._rest_if_idle()
         self._report()
 
     def _reload(self) -> None:
@@ -158,6 +156,16 @@ class Supervisor:
                 channel = self._threads[job.thread].brief.channel
                 if channel != "zulip" or self._heard_until.get(channel, 0) >= job.due:
                     self._desk.apply(job.thread, events.TimerFired(at=now, key=job.key))
+
+    def _rest_if_idle(self) -> None:
+        """A hold can last days, and the owner has other uses for the memory."""
+        has_work = any(job.kind != "timer" for job in self._jobs.values())
+        if has_work or self._errands or self._turns.running:
+            self._worked_at = self._clock()
+        elif self._worked_at is not None and self._clock() - self._worked_at > self._idle_seconds:
+            self._worked_at = None
+            self._crew.dismiss()
+            self._turns.forget_models()
 
     def _follow_clock(self) -> float:
         """The time, once every wait has been moved along with any jump in it."""

@@ -202,3 +202,17 @@ def test_a_hold_that_began_unwatched_is_announced_to_whoever_comes_back(home):
     with Session(rig.panel) as session:
         assert [entry.heading for entry in session.catch_up(thread)] == ["Holding for you"]
     assert rig.store.thread(thread.id).hold.quiet_since is not None
+
+
+def test_a_long_hold_gives_the_memory_back_and_the_thread_goes_on_afterwards(home):
+    rig = Rig(home, engine={"idle_minutes": 1})
+    thread = rig.ask(rounds=1, hold=True)
+    dismissals = []
+    rig.crew.dismiss = lambda: dismissals.append(rig.now)
+    for expected in (0, 1, 1):
+        rig.now += 40
+        rig.run()
+        assert len(dismissals) == expected
+    rig.say(thread.id, "/conclude")
+    rig.run()
+    assert rig.store.thread(thread.id).state == "ready"

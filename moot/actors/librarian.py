@@ -1,6 +1,8 @@
 """The actor that touches the web, the notes and the checking models, so that seats never do."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from moot.config import Settings
@@ -31,24 +33,28 @@ class Librarian:
         except OSError as error:
             raise MootError(explain(error)) from error
 
+    @contextmanager
+    def _gathering(self, thread: Thread) -> Iterator[Callable[[str], None]]:
+        """The checker and the ranking models take turns in memory, which the seats need."""
+        self._examiner.unload()
+        try:
+            yield partial(self._doing.__setitem__, thread.id)
+        finally:
+            self._doing.pop(thread.id, None)
+            if not self._doing:
+                self._gatherer.unload()
+
     def _do(self, job: Job, thread: Thread) -> events.JobEvent:
         at, key, examiner = time.time(), job.key, self._examiner
         if job.kind == "ground":
-            try:
-                findings = self._gatherer.ground(
-                    thread, partial(self._doing.__setitem__, thread.id)
-                )
-            finally:
-                self._doing.pop(thread.id, None)
-            if not self._doing:
-                # The ranking models are idle from here on, and a seat needs the memory.
-                self._gatherer.unload()
+            with self._gathering(thread) as report:
+                findings = self._gatherer.ground(thread, report)
             return events.Grounded(at=at, key=key, findings=findings)
         if job.kind == "lookup":
-            turn = next((turn for turn in thread.turns if turn.id == job.subject), None)
-            findings = (
-                self._gatherer.look_up(thread, turn.lookups[-1]) if turn else events.Findings()
-            )
+            findings = events.Findings()
+            if turn := next((turn for turn in thread.turns if turn.id == job.subject), None):
+                with self._gathering(thread):
+                    findings = self._gatherer.look_up(thread, turn.lookups[-1])
             return events.LookedUp(at=at, key=key, findings=findings)
         if job.kind == "review":
             post = thread.post(job.subject)

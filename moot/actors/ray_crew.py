@@ -51,6 +51,10 @@ class RayCrew:
         if actor := self._actors.pop(seat, None):
             ray.kill(actor)
 
+    def dismiss(self) -> None:
+        for name in list(self._actors):
+            self.kill(name)
+
     def errand(self, job: Job, thread: Thread) -> Future[JobEvent]:
         return self._call(LIBRARIAN, "errand", job, thread, task=job.kind)
 

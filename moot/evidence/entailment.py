@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from moot.errors import UsageError
 from moot.models.encoders import load_cross_encoder
-
-if TYPE_CHECKING:
-    import torch
 
 _MOST_TOKENS = 512
 _BATCH = 8
@@ -63,7 +60,6 @@ class EntailmentModel:
         )
         network: Any = self._encoder.model
         self._labels = Labels.of(name, network.config.id2label)
-        _halve_vocabulary(network.get_input_embeddings())
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """One judgement for each (premise, claim)."""
@@ -71,9 +67,3 @@ class EntailmentModel:
             list(pairs), batch_size=_BATCH, activation_fn=lambda x: x, show_progress_bar=False
         )
         return [self._labels.read(row) for row in np.reshape(logits, (len(pairs), -1)).tolist()]
-
-
-def _halve_vocabulary(embeddings: "torch.nn.Module") -> None:
-    """The table of words is half of the model and is only looked up, so 16 bits cost no time."""
-    embeddings.half()
-    embeddings.register_forward_hook(lambda _module, _inputs, vectors: vectors.float())

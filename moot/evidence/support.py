@@ -1,7 +1,7 @@
 """Checking whether a source supports the claim that cites it."""
 
-import gc
 import math
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -14,6 +14,7 @@ from moot.evidence.premise import Premise, choose_premise, keys
 from moot.evidence.records import Support
 from moot.evidence.scoring import Findings
 from moot.evidence.spelling import standardise
+from moot.models.encoders import release_memory
 from moot.paths import Places
 from moot.text.language import language_of
 from moot.text.words import coverage, words
@@ -24,11 +25,12 @@ _THREADS_WHEN_ALONE = 2
 
 
 class Checker:
-    """Loads its model when first needed."""
+    """Loads its model when first needed. Threads may share it."""
 
     def __init__(self, settings: CheckerSettings, threads: int) -> None:
         self._settings = settings
         self._threads = threads
+        self._lock = threading.Lock()
         self._model: EntailmentModel | None = None
 
     def check(self, claim: str, source_text: str) -> Support:
@@ -65,9 +67,10 @@ class Checker:
         return find_conflicts(readable, self._judge, self._settings.conflict_threshold)
 
     def unload(self) -> None:
-        self._model = None
-        # The model's modules refer to each other, so only a collection frees them.
-        gc.collect()
+        with self._lock:
+            if self._model:
+                self._model = None
+                release_memory()
 
     def _obstacle(self, claim: str, source_text: str = "") -> str | None:
         """Why no verdict can be given, if so."""
@@ -95,9 +98,10 @@ class Checker:
     def _judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         if not pairs:
             return []
-        if self._model is None:
-            self._model = EntailmentModel(self._settings.model, self._threads)
-        return self._model.judge(pairs)
+        with self._lock:
+            if self._model is None:
+                self._model = EntailmentModel(self._settings.model, self._threads)
+            return self._model.judge(pairs)
 
 
 def check_claim(claim: str, source_text: str) -> Support:

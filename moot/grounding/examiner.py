@@ -53,6 +53,9 @@ class Examiner:
             sources=tuple(self._recheck(thread, conclusion, s) for s in _cited(thread, conclusion)),
         )
 
+    def unload(self) -> None:
+        self._checker.unload()
+
     def _scored(self, thread: Thread, sentence: Sentence) -> Sentence:
         if not sentence.citations:
             return sentence

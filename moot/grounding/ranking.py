@@ -2,16 +2,15 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from moot.errors import MootError
 from moot.evidence.records import Excerpt
 from moot.grounding.keywords import KeywordTable, Scores, hashed_terms
 from moot.grounding.notes.settings import NotesSettings
-from moot.models.encoders import load_cross_encoder, load_embedder, release_memory
+from moot.models.encoders import OnDemand, load_cross_encoder, load_embedder
 from moot.text.language import language_of
 
 if TYPE_CHECKING:
@@ -31,7 +30,6 @@ _CLOSE_CALL = 1.2  # in log-odds of relevance
 _MARGIN = 1e-6
 
 _Item = TypeVar("_Item")
-_Model = TypeVar("_Model")
 
 
 class Ranker:
@@ -45,12 +43,12 @@ class Ranker:
         self.warnings: list[str] = []
         self._settings = settings
         self._lock = threading.Lock()
-        self._embedder: _Lazy[SentenceTransformer] = _Lazy(
+        self._embedder: OnDemand[SentenceTransformer] = OnDemand(
             settings.embedding_model,
             lambda name: load_embedder(name, threads),
             lambda error: self._warn(f"Passages are matched by keywords alone. {error}"),
         )
-        self._reranker: _Lazy[CrossEncoder] = _Lazy(
+        self._reranker: OnDemand[CrossEncoder] = OnDemand(
             settings.reranker,
             lambda name: load_cross_encoder(name, threads),
             lambda error: self._warn(f"Passages are not reranked. {error}"),
@@ -124,7 +122,6 @@ class Ranker:
         with self._lock:
             self._embedder.forget()
             self._reranker.forget()
-        release_memory()
 
     def _reranker_for(self, texts: Sequence[str]) -> "CrossEncoder | None":
         languages = self._settings.reranker_languages
@@ -135,29 +132,6 @@ class Ranker:
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
-
-
-class _Lazy(Generic[_Model]):
-    """A model that is tried once, so that being offline delays one query and not each."""
-
-    def __init__(
-        self, name: str, load: Callable[[str], _Model], failed: Callable[[MootError], None]
-    ) -> None:
-        self._name, self._load, self._failed = name, load, failed
-        self._model: _Model | None = None
-        self._tried = False
-
-    def get(self) -> _Model | None:
-        if self._name and not self._tried:
-            try:
-                self._model = self._load(self._name)
-            except MootError as error:
-                self._failed(error)
-            self._tried = True
-        return self._model
-
-    def forget(self) -> None:
-        self._model, self._tried = None, False
 
 
 def best_first(scores: Scores, count: int) -> list[int]:

@@ -5,31 +5,60 @@ import gc
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from moot.errors import MootError
 from moot.text.words import shorten
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder, SentenceTransformer
+    from torch.nn import Module
 
 _Model = TypeVar("_Model")
+_Network = TypeVar("_Network", bound="Module")
+
+_FEWEST_WORDS = 20_000
+"""A smaller table is one of positions, which some models compute with directly."""
+
+
+class OnDemand(Generic[_Model]):
+    """A model that is tried once, so that being offline delays one query and not each."""
+
+    def __init__(
+        self, name: str, load: Callable[[str], _Model], failed: Callable[[MootError], None]
+    ) -> None:
+        self._name, self._load, self._failed = name, load, failed
+        self._model: _Model | None = None
+        self._tried = False
+
+    def get(self) -> _Model | None:
+        if self._name and not self._tried:
+            try:
+                self._model = self._load(self._name)
+            except MootError as error:
+                self._failed(error)
+            self._tried = True
+        return self._model
+
+    def forget(self) -> None:
+        was_loaded = self._model is not None
+        self._model, self._tried = None, False
+        if was_loaded:
+            release_memory()
 
 
 def load_embedder(name: str, threads: int) -> "SentenceTransformer":
     """A hub model or a folder, on the CPU, since any GPU's memory belongs to the seats."""
     from sentence_transformers import SentenceTransformer
 
-    model = _load(SentenceTransformer, name, threads, "auto")
-    _compute_in_full_precision(model)
-    return model
+    return _in_full_precision(_load(SentenceTransformer, name, threads))
 
 
 def load_cross_encoder(name: str, threads: int) -> "CrossEncoder":
     from sentence_transformers import CrossEncoder
 
-    model: CrossEncoder = _load(CrossEncoder, name, threads, "float32")
-    return model
+    model: CrossEncoder = _load(CrossEncoder, name, threads)
+    return _in_full_precision(model)
 
 
 def release_memory() -> None:
@@ -40,12 +69,12 @@ def release_memory() -> None:
         trim(0)
 
 
-def _load(kind: Callable[..., _Model], name: str, threads: int, dtype: str) -> _Model:
+def _load(kind: Callable[..., _Model], name: str, threads: int) -> _Model:
     import torch
 
     _silence_libraries()
     torch.set_num_threads(threads)
-    options = {"device": "cpu", "model_kwargs": {"dtype": dtype}}
+    options = {"device": "cpu", "model_kwargs": {"dtype": "auto"}}
     # The libraries raise many unrelated types for a missing, partial or damaged model.
     try:
         return kind(name, local_files_only=True, **options)
@@ -59,20 +88,27 @@ def _load(kind: Callable[..., _Model], name: str, threads: int, dtype: str) -> _
         raise _unavailable(name, error) from error
 
 
-def _compute_in_full_precision(model: "SentenceTransformer") -> None:
-    """Half precision is slow on most CPUs, so the weights are widened, but not the word tables.
+def _in_full_precision(model: _Network) -> _Network:
+    """Half precision is slow on most CPUs, so each weight is widened for the moment of its use.
 
-    A multilingual table is nine tenths of its model. Left as stored it stays mapped from its file,
-    and only the rows in use take memory.
+    Left as stored, weights stay mapped from their file. That takes a third of the memory of a
+    widened copy, and of the word table only the rows in use take any.
     """
     import torch
+    from torch.nn.utils.parametrize import register_parametrization
 
-    for module in model.modules():
-        if isinstance(module, torch.nn.Embedding):
+    class Widen(torch.nn.Module):
+        def forward(self, weights: torch.Tensor) -> torch.Tensor:
+            return weights.float()
+
+    for module in list(model.modules()):
+        if isinstance(module, torch.nn.Embedding) and module.num_embeddings > _FEWEST_WORDS:
             module.register_forward_hook(lambda _module, _ids, rows: rows.float())
-        else:
-            for weights in module.parameters(recurse=False):
-                weights.data = weights.data.float()
+            continue
+        for name, weights in list(module.named_parameters(recurse=False)):
+            if weights.dtype != torch.float32:
+                register_parametrization(module, name, Widen(), unsafe=True)
+    return model
 
 
 def _check_hub_has(name: str) -> None:

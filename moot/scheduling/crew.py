@@ -41,6 +41,9 @@ class Crew(Protocol):
     def kill(self, seat: str) -> None:
         """End a seat's process. The next call starts a new one."""
 
+    def dismiss(self) -> None:
+        """End every worker's process. The next calls start new ones."""
+
     def errand(self, job: Job, thread: Thread) -> Future[JobEvent]:
         """Any job but a turn or a timer."""
 

@@ -81,6 +81,12 @@ class TurnRunner:
             self.running[grant.want.key] = Running(grant.want, unloading)
         self._crew.count_queue(len(wants))
 
+    def forget_models(self) -> None:
+        """For when no turn runs and the seats are gone."""
+        self._leases = Leases(self._settings)
+        self._footprints.clear()
+        self._pulsing.clear()
+
     def _want(self, job: Job, thread: Thread, turn: Turn) -> Want | None:
         model = thread.bench.seat(turn.seat).model
         if (turn.seat, model) not in self._footprints:

@@ -26,7 +26,7 @@ PROCESSES.set_forkserver_preload([__name__, "moot.vault.filing", "moot.channels.
 
 def settle(rig):
     """Waits until the supervisor's background thread writes no run directory."""
-    rig.supervisor.settle()
+    rig.supervisor._writer.submit(lambda: None).result()
 
 
 def ask_and_settle(home, **options):

@@ -76,6 +76,9 @@ class InlineCrew:
     def kill(self, seat):
         self._seats.pop(seat, None)
 
+    def dismiss(self):
+        self._seats.clear()
+
     def errand(self, job, thread):
         return settled(self._librarian.errand, job, thread)
 
