@@ -21,6 +21,7 @@ from typing import NamedTuple
 from moot.actors.seat import Seat
 from moot.deliberation.briefing import assign
 from moot.deliberation.thread import Thread, Turn
+from moot.evidence.markup import abstains
 from moot.evidence.records import Sentence
 from moot.models.loader import ModelLoader
 from moot.panel import Ask, Panel
@@ -83,11 +84,11 @@ def _note_name(paragraph: int) -> str:
 
 
 def _score(case: Case, arm: str, thread: Thread, said: list[Sentence], seconds: float) -> Outcome:
-    text = " ".join(sentence.text for sentence in said)
+    text = " ".join(sentence.text for sentence in said if sentence.mark != "remark")
     answer = " ".join(word for word in words(case.answer) if word not in ("a", "an", "the"))
     written = " ".join(word for word in words(text) if word not in ("a", "an", "the"))
     cited = [thread.source(c.source).locator for sentence in said for c in sentence.citations]
-    is_answered = bool(cited)
+    is_answered = bool(cited) and not abstains(said[0].text)
     if arm in ("panel", "two-rounds"):
         is_answered = (
             any(r.outcome == "answered" for r in thread.gate.requirements) if thread.gate else False
@@ -130,14 +131,18 @@ def _run_single(panel: Panel, thread: Thread, case: Case, arm: str) -> Outcome:
 
 
 def _report(outcomes: list[Outcome]) -> Iterator[str]:
-    yield "| Arm | Right answers | Right citations | Unanswerable, inconclusive | Seconds |"
-    yield "|---|---|---|---|---|"
+    yield (
+        "| Arm | Right answers | Right, and given as the answer | Right citations "
+        "| Unanswerable, inconclusive | Seconds |"
+    )
+    yield "|---|---|---|---|---|---|"
     for arm in ARMS:
         known = [o for o in outcomes if o.arm == arm and o.answerable]
         unknown = [o for o in outcomes if o.arm == arm and not o.answerable]
         if known:
             yield (
                 f"| {arm} | {sum(o.right for o in known)} of {len(known)} "
+                f"| {sum(o.right and not o.inconclusive for o in known)} "
                 f"| {sum(o.right_citations for o in known)} of {sum(o.citations for o in known)} "
                 f"| {sum(o.inconclusive for o in unknown)} of {len(unknown)} "
                 f"| {sum(o.seconds for o in known) / len(known):.0f} |"

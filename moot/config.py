@@ -105,6 +105,7 @@ class Settings(Catalogue):
             folders=tuple(_beside_the_file(path, info) for path in notes.folders),
             embedding_model=_hub_name_or_folder(notes.embedding_model, info),
             reranker=_hub_name_or_folder(notes.reranker, info),
+            reader=_hub_name_or_folder(notes.reader, info),
         )
 
     @field_validator("checker")
@@ -123,6 +124,7 @@ class Settings(Catalogue):
         named = {
             "notes.embedding_model": self.notes.embedding_model,
             "notes.reranker": self.notes.reranker,
+            "notes.reader": self.notes.reader if self.notes.embedding_model else "",
             "checker.model": self.checker.model if self.checker.languages else "",
         }
         return {key: name for key, name in named.items() if name}

@@ -63,6 +63,8 @@ def assign(thread: Thread, turn: Turn, lessons: Sequence[Lesson] = ()) -> Assign
     earlier = [lesson for lesson in lessons if lesson.thread != thread.id]
     citable = [*found, *(block.passage for block in (*transcript, *own) if block.passage)]
     has_sources = any(passage.source not in is_machine for passage in citable)
+    uncitable = _uncitable(thread, turn)
+    citable = [passage for passage in citable if passage.source not in uncitable]
     task = guided_task(thread, turn, shared, citable) or task_for(thread, turn, shared, citable)
     thinks = seat.reasoning and (seat.role != "researcher" or turn.round > 1)
     # Sampling varies a capable model's view, but only makes a very small one wrong more often.
@@ -83,7 +85,7 @@ def assign(thread: Thread, turn: Turn, lessons: Sequence[Lesson] = ()) -> Assign
         moves=task.moves,
         exits=task.exits,
         remarks=task.remarks,
-        uncitable=_uncitable(thread, turn),
+        uncitable=uncitable,
         has_sources=has_sources,
         takes_handles=not bench.guided or thread.brief.language != "en",
         claims=task.claims,

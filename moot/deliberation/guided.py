@@ -2,35 +2,43 @@
 
 Such a model answers one short question well, and rambles or copies its prompt when given more
 room. So moot decides the shape of the post, and the model fills it in a sentence at a time.
+It also repeats the last claim that it read, true or not. So where a post must give evidence or
+sum up, the model does not write, but picks among sentences that are known to hold.
 """
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from moot.deliberation import tasks
+from moot.deliberation.requirements import answers
 from moot.deliberation.tasks import ASK, UNCHANGED, Task
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.deliberation.turns import NO_ANSWER, may_ask
-from moot.evidence.markup import ABSTAIN
+from moot.evidence.markup import ABSTAIN, UNSURE, cite, closest, defuse
 from moot.evidence.records import Passage, Sentence
 from moot.models.request import Move
-from moot.text.words import shorten, similarity
+from moot.text.sentences import split_sentences
+from moot.text.words import coverage, shorten, similarity
 
 _ANSWER = "Answer from the passages, in full sentences."
 _OWN_CASE = re.compile(r"\b(I|[Mm]y|[Ww]e|[Oo]ur)\b")
 _ATTACKS = 2
 _SAME_CLAIM = 0.7
 _TOKENS_A_SENTENCE = 40
-# The cue stays out of the post, so that the checker gets the bare claim.
-_EVIDENCE = Move(
-    cue="The passages say that", tokens=_TOKENS_A_SENTENCE, sentences=1, new_paragraph=False
-)
 
 
 def guided_task(
     thread: Thread, turn: Turn, seen: Sequence[Post], passages: Sequence[Passage]
 ) -> Task | None:
     """None where a turn is better served by its ordinary task."""
+    task = _task(thread, turn, seen, passages)
+    return task and replace(task, remarks=(*task.remarks, *map(_unsure, thread.requirements)))
+
+
+def _task(
+    thread: Thread, turn: Turn, seen: Sequence[Post], passages: Sequence[Passage]
+) -> Task | None:
     if not thread.bench.guided or turn.purpose == "grade":
         return None
     if turn.purpose == "answer":
@@ -40,7 +48,7 @@ def guided_task(
     if not _is_english(thread):
         return Task(_ANSWER, tuple(_answers(thread, passages)))
     if thread.bench.seat(turn.seat).role == "critic":
-        return _attack(thread, turn, seen)
+        return _attack(thread, turn, seen, passages)
     if turn.round in thread.round_briefs:
         return _take_brief(thread, turn)
     if _should_ask(thread, turn):
@@ -72,14 +80,31 @@ def _question(text: str) -> Move:
 
 
 def _answers(thread: Thread, passages: Sequence[Passage]) -> list[Move]:
-    """Where the ranker saw no answer, the model is offered the way out in so many words."""
-    doubtful = {"choices": (" The passages say that",), "way_out": f" {ABSTAIN}"}
-    return [
-        _question(requirement).but(**doubtful)
-        if passages and not any(index in passage.bears_on for passage in passages)
-        else _question(requirement)
-        for index, requirement in enumerate(thread.requirements)
-    ]
+    """A small model answers whatever it is asked, so moot says where the passages do not."""
+    moves: list[Move] = []
+    for index, requirement in enumerate(thread.requirements):
+        if not passages or any(index in passage.bears_on for passage in passages):
+            moves.append(_question(requirement))
+        elif _is_english(thread):
+            moves.append(_quoting(_unsure(requirement), requirement, passages))
+        else:
+            # Here only the ranker has judged, and it misses too many answers to have the last word.
+            choices = (" The passages say that",)
+            moves.append(_question(requirement).but(choices=choices, way_out=f" {ABSTAIN}"))
+    return moves
+
+
+def _unsure(requirement: str) -> str:
+    return f"{UNSURE} “{shorten(requirement, 200)}” The nearest that they come is this:"
+
+
+def _quoting(lead: str, subject: str, passages: Sequence[Passage]) -> Move:
+    """After `lead`, one of the passages' own sentences that are nearest to `subject`."""
+    found = [(text, p.handle) for p in passages for text in split_sentences(p.text)]
+    texts = [text for text, _ in found]
+    best = max(range(len(texts)), key=lambda i: coverage(subject, texts[i]), default=0)
+    nearest = [found[i] for i in closest(subject, texts)] or found[best : best + 1]
+    return Move(lead=lead, choices=tuple(f" {defuse(text)} [{handle}]" for text, handle in nearest))
 
 
 def _should_ask(thread: Thread, turn: Turn) -> bool:
@@ -89,7 +114,9 @@ def _should_ask(thread: Thread, turn: Turn) -> bool:
     return is_open and turn.seat == askers[-1] and bool(_OWN_CASE.search(thread.brief.question))
 
 
-def _attack(thread: Thread, turn: Turn, seen: Sequence[Post]) -> Task | None:
+def _attack(
+    thread: Thread, turn: Turn, seen: Sequence[Post], passages: Sequence[Passage]
+) -> Task | None:
     claims = tasks.weakest_first(thread, turn, seen)
     targets: dict[str, Sentence] = {}
     for ref, claim in claims.items():
@@ -106,8 +133,8 @@ def _attack(thread: Thread, turn: Turn, seen: Sequence[Post]) -> Task | None:
             subject += f" The checker doubts it: {claim.support.reason}."
         elif not claim.citations:
             subject += " It cites no passage."
-        if _is_weak(claim):
-            moves += [Move(lead=f"{subject} What can be said is this:"), _EVIDENCE]
+        if _is_weak(claim) and passages:
+            moves.append(_quoting(f"{subject} The passages say:", claim.text, passages))
         else:
             moves += [Move(lead=subject), _sentence(lead="That holds only if", new_paragraph=False)]
     text = "Check the weakest claims against the passages."
@@ -132,8 +159,9 @@ def _reply(thread: Thread, turn: Turn, objection: Post, passages: Sequence[Passa
         subject += " I concede that I did not back it. I keep to this:"
     else:
         subject += " The objection stands. I keep to this:"
-    answers = (move.but(only_if_new=True) for move in _answers(thread, passages))
-    moves = (Move(lead=subject), _EVIDENCE, *answers)
+    again = (move.but(only_if_new=True) for move in _answers(thread, passages))
+    evidence = _quoting(subject, claim.text, passages) if passages else _sentence(lead=subject)
+    moves = (evidence, *again)
     return Task(f"Reply to {objection.seat}'s objection. {_ANSWER}", moves, (ABSTAIN, subject))
 
 
@@ -150,7 +178,32 @@ def _take_brief(thread: Thread, turn: Turn) -> Task:
 
 def _conclude(thread: Thread, passages: Sequence[Passage]) -> Task:
     """Only answers: whatever a small editor adds to them tends to take them back."""
-    moves = _answers(thread, passages)
+    moves = []
+    for index, move in enumerate(_answers(thread, passages)):
+        if move.tokens and (sound := _sound_answers(thread, index, passages)):
+            move = Move(cue=move.cue, choices=sound, only_if_new=True)
+        elif move.tokens and thread.sent_back and passages and _is_english(thread):
+            requirement = thread.requirements[index]
+            move = _quoting(_unsure(requirement), requirement, passages)
+        moves.append(move)
     moves += [_question(brief).but(only_if_new=True) for brief in thread.round_briefs.values()]
     text = "\n\n".join([*tasks.editor_notes(thread), f"Write the conclusion. {_ANSWER}"])
     return Task(text, tuple(moves))
+
+
+def _sound_answers(thread: Thread, index: int, passages: Sequence[Passage]) -> tuple[str, ...]:
+    """Each post's first answer to a requirement, unless the owner or a check overturned it."""
+    handles = {passage.handle for passage in passages}
+    checks = thread.gate.sources if thread.gate else ()
+    lost = {quote for c in checks for quote in (*c.quotes_gone, *c.quotes_not_in_snapshot)}
+    rejected = {verdict.claim for verdict in thread.verdicts if not verdict.accepted}
+    found: dict[str, str] = {}
+    for post in thread.research:
+        opener = thread.bench.seat(post.seat).opener
+        for claim in post.claims:
+            is_view = bool(opener) and claim.text.startswith(opener)
+            holds = all(c.passage in handles and c.quote not in lost for c in claim.citations)
+            if holds and not (is_view or claim.text in rejected) and answers(thread, claim, index):
+                cited = " ".join(cite(c.passage, c.quote) for c in claim.citations)
+                found.setdefault(post.id, f" {claim.text} {cited}")
+    return tuple(dict.fromkeys(found.values()))

@@ -73,7 +73,7 @@ def _outcome(thread: Thread, conclusion: Post, index: int) -> Outcome:
     openers = {sentence.paragraph: sentence for sentence in reversed(conclusion.sentences)}
     gave_up = conclusion.abstains and len(thread.requirements) == 1
     claims = [s for s in conclusion.claims if not (gave_up or abstains(openers[s.paragraph].text))]
-    if any(_answers(thread, sentence, index) for sentence in claims):
+    if any(answers(thread, sentence, index) for sentence in claims):
         return "answered"
     searched = any(
         search.outcome in ("found", "nothing")
@@ -88,7 +88,8 @@ def _was_shown(thread: Thread, index: int) -> bool:
     return any(coverage(thread.requirements[index], p.text) >= _ADDRESSED for p in thread.passages)
 
 
-def _answers(thread: Thread, sentence: Sentence, index: int) -> bool:
+def answers(thread: Thread, sentence: Sentence, index: int) -> bool:
+    """Whether a sentence is a supported answer to the requirement with this index."""
     if sentence.flagged:
         return False
     for citation in sentence.citations:

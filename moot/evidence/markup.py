@@ -16,6 +16,7 @@ from moot.text.sentences import sentence_spans
 from moot.text.words import coverage, terms
 
 ABSTAIN = "The sources do not answer this."
+UNSURE = "No passage clearly answers"
 
 _MIN_COVERAGE = 0.45
 _NEARLY_AS_GOOD = 0.9
@@ -52,7 +53,7 @@ def cite(handle: str, quote: str) -> str:
 
 
 def abstains(sentence: str) -> bool:
-    return sentence.lower().strip('“"*').startswith(ABSTAIN.lower().rstrip("."))
+    return sentence.lower().strip('“"*').startswith((ABSTAIN.lower().rstrip("."), UNSURE.lower()))
 
 
 def defuse(text: str) -> str:

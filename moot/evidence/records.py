@@ -36,7 +36,7 @@ class Excerpt(Record):
     heading: str = ""
     page: int | None = None
     bears_on: tuple[int, ...] = ()
-    """The requirements, by index, that the ranker thinks it may answer."""
+    """The requirements, by index, that the ranker and the reader think it answers."""
 
 
 class Passage(Excerpt):

@@ -9,6 +9,7 @@ from moot.deliberation.events import Findings
 from moot.deliberation.thread import Lookup, Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search, Source, SourceKind
+from moot.grounding.answering import Reader
 from moot.grounding.fetch import Fetcher
 from moot.grounding.machine import describe_machine
 from moot.grounding.machine_question import Likeness, concerns_machine
@@ -24,6 +25,7 @@ from moot.models.shelf import Shelf
 from moot.paths import Places
 from moot.store.snapshots import Snapshots, new_source
 from moot.store.store import Store
+from moot.text.logins import without_logins
 from moot.text.urls import same_page_key
 from moot.text.words import counted
 
@@ -69,8 +71,10 @@ class _Pile:
 class Gatherer:
     def __init__(self, places: Places, settings: Settings, fetcher: Fetcher, threads: int) -> None:
         self._places, self._settings, self._fetcher = places, settings, fetcher
+        self._store = Store(places)
         self._search = WebSearch(settings.web, fetcher)
         self._ranker = Ranker(settings.notes, threads)
+        self._reader = Reader(settings.notes, threads)
         self._likeness = Likeness(self._ranker)
         self._notes = NotesIndex(places.notes_index, settings.notes, self._ranker)
 
@@ -125,13 +129,13 @@ class Gatherer:
         else:
             context, why = brief.context, "you said so"
         notices.append(f"The machine block is {'on' if context else 'off'}: {why.rstrip('.')}.")
-        excerpts.append(self._machine_block(thread, pile))
+        excerpts = [*self._confirmed(thread, excerpts), self._machine_block(thread, pile)]
         return Findings(
-            sources=self._store(thread, pile, named | {excerpt.source for excerpt in excerpts}),
+            sources=self._snapshot(thread, pile, named | {excerpt.source for excerpt in excerpts}),
             excerpts=tuple(excerpts),
             searches=tuple(searches),
             links=tuple(pile.links[:_KEPT_LINKS]),
-            notices=(*notices, *self._ranker.warnings),
+            notices=(*notices, *self._ranker.warnings, *self._reader.warnings),
             context=context,
         )
 
@@ -152,19 +156,25 @@ class Gatherer:
             {source.id for source in pile.texts} if lookup.action == "read" else set(),
         )
         return Findings(
-            sources=self._store(thread, pile, {excerpt.source for excerpt in excerpts}),
-            excerpts=tuple(excerpts),
+            sources=self._snapshot(thread, pile, {excerpt.source for excerpt in excerpts}),
+            excerpts=tuple(self._confirmed(thread, excerpts)),
             searches=found.searches,
             links=tuple(pile.links[:_KEPT_LINKS]),
             notices=tuple(_search_notices(found.searches)),
         )
 
     def unload(self) -> None:
+        self._reader.unload()
         self._ranker.unload()
+
+    def _confirmed(self, thread: Thread, excerpts: list[Excerpt]) -> list[Excerpt]:
+        """The last step that needs a model, so the ranker's make room for it."""
+        self._ranker.unload()
+        return self._reader.confirm(queries_for(thread.requirements), excerpts)
 
     def _seat_search(self, thread: Thread, query: str) -> Found:
         reach = reach_of(thread, self._settings.web)
-        if would_leak(thread, query, Store(self._places)):
+        if would_leak(thread, query, self._store):
             return _withheld("search", query, _PRIVATE)
         if not self._search.available(reach):
             return _withheld("search", query, "no search service is switched on")
@@ -175,9 +185,10 @@ class Gatherer:
         known = {same_page_key(link): link for link in (*thread.result_links, *owner_urls(thread))}
         if (link := known.get(same_page_key(url))) is None:
             return _withheld("read", url, "it came from neither the owner, a search nor a page")
-        if link not in owner_urls(thread) and would_leak(thread, link, Store(self._places)):
+        if link not in owner_urls(thread) and would_leak(thread, link, self._store):
             return _withheld("read", link, _PRIVATE)
-        search, read = Search(service="read", query=link, outcome="found"), self._read(link, thread)
+        search = Search(service="read", query=without_logins(link), outcome="found")
+        read = self._read(link, thread)
         if isinstance(read, str):
             return Found(searches=(search.but(outcome="failed", detail=read),))
         return Found(documents=(read,), searches=(search,))
@@ -226,7 +237,7 @@ class Gatherer:
         every = tuple(range(len(thread.requirements)))
         return Excerpt(source=source.id, start=0, text=text, bears_on=every)
 
-    def _store(self, thread: Thread, pile: _Pile, wanted: set[str]) -> tuple[Source, ...]:
+    def _snapshot(self, thread: Thread, pile: _Pile, wanted: set[str]) -> tuple[Source, ...]:
         snapshots = Snapshots(self._places, thread)
         sources = tuple(source for source in pile.texts if source.id in wanted)
         for source in sources:

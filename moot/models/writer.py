@@ -44,7 +44,9 @@ class Writer:
         chosen = options[pen.choose(options)] if options else None
         opening = (move.lead + (chosen or "")).lstrip()
         if not move.tokens or chosen == move.way_out:
-            self.text += gap + opening
+            if not (move.only_if_new and chosen in self._said):
+                self._said += [chosen] if chosen else []
+                self.text += gap + opening
             return not opening.startswith(self._request.exits)
         start = pen.written
         for number in range(move.sentences):

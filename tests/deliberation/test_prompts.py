@@ -70,17 +70,6 @@ def test_a_memo_is_led_through_its_eight_parts():
     assert len(leads) == 8
 
 
-def test_a_guided_critic_goes_for_guesses_and_their_authors_must_reply():
-    table = Table(tuning={"guided": True})
-    table.write("Explorer", "The harbour is 14 metres deep. [S1] Whales visit weekly.")
-    table.run_to("Skeptic")
-    leads = [move.lead for move in assign(table.thread, table.turn("Skeptic")).moves]
-    assert any("claims “" in lead and "cites no passage" in lead for lead in leads)
-    table.write("Skeptic", "Explorer claims “Whales visit weekly.” Nothing says so.")
-    reply = assign(table.thread, table.turn("Explorer")).moves[0]
-    assert "my claim “Whales visit weekly.”" in reply.lead
-
-
 def test_long_remarks_are_trimmed_oldest_first_and_fail_no_thread():
     table = Table()
     for remark in ("old " * 2000, "new"):
