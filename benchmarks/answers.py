@@ -88,11 +88,11 @@ def _score(case: Case, arm: str, thread: Thread, said: list[Sentence], seconds: 
     answer = " ".join(word for word in words(case.answer) if word not in ("a", "an", "the"))
     written = " ".join(word for word in words(text) if word not in ("a", "an", "the"))
     cited = [thread.source(c.source).locator for sentence in said for c in sentence.citations]
-    is_answered = bool(cited) and not abstains(said[0].text)
+    is_inconclusive = not cited or abstains(said[0].text)
     if arm in ("panel", "two-rounds"):
-        is_answered = (
-            any(r.outcome == "answered" for r in thread.gate.requirements) if thread.gate else False
-        )
+        # A thread that failed has no gate, and gets no credit for saying nothing.
+        requirements = thread.gate.requirements if thread.gate else ()
+        is_inconclusive = {r.outcome for r in requirements} == {"inconclusive"}
     return Outcome(
         case=case.id,
         arm=arm,
@@ -100,7 +100,7 @@ def _score(case: Case, arm: str, thread: Thread, said: list[Sentence], seconds: 
         right=f" {answer} " in f" {written} ",
         citations=len(cited),
         right_citations=sum(Path(locator).name == _note_name(case.paragraph) for locator in cited),
-        inconclusive=not is_answered,
+        inconclusive=is_inconclusive,
         seconds=round(seconds, 1),
         text=text,
         thread=thread.id,

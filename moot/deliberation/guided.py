@@ -44,9 +44,9 @@ def _task(
     if turn.purpose == "answer":
         return Task(f"The owner asks you a question. {_ANSWER}", (_question(turn.asked),))
     if turn.purpose == "conclude":
-        return None if thread.brief.format == "memo" else _conclude(thread, passages)
+        return None if thread.brief.format == "memo" else _conclude(thread, turn, passages)
     if not _is_english(thread):
-        return Task(_ANSWER, tuple(_answers(thread, passages)))
+        return Task(_ANSWER, tuple(_answers(thread, turn, passages)))
     if thread.bench.seat(turn.seat).role == "critic":
         return _attack(thread, turn, seen, passages)
     if turn.round in thread.round_briefs:
@@ -58,7 +58,7 @@ def _task(
     objection = next((post for post in reversed(seen) if post.challenges), None)
     if objection:
         return _reply(thread, turn, objection, passages)
-    moves = _answers(thread, passages)
+    moves = _answers(thread, turn, passages)
     if NO_ANSWER in turn.learnt:
         moves.insert(0, _sentence(lead="I assume that"))
     if thread.bench.post_tokens >= 2 * _TOKENS_A_SENTENCE:
@@ -79,13 +79,18 @@ def _question(text: str) -> Move:
     return _sentence(cue=f"Question: {text}\nAnswer in a full sentence:")
 
 
-def _answers(thread: Thread, passages: Sequence[Passage]) -> list[Move]:
-    """A small model answers whatever it is asked, so moot says where the passages do not."""
+def _answers(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> list[Move]:
+    """A small model answers whatever it is asked, so moot says where the passages do not.
+
+    An answer that it could not back the first time, it will not back the second.
+    """
+    has_failed = bool(turn.refusal or (turn.purpose == "conclude" and thread.sent_back))
     moves: list[Move] = []
     for index, requirement in enumerate(thread.requirements):
-        if not passages or any(index in passage.bears_on for passage in passages):
+        is_open = not any(index in passage.bears_on for passage in passages)
+        if not passages or not (is_open or has_failed):
             moves.append(_question(requirement))
-        elif _is_english(thread):
+        elif _is_english(thread) or has_failed:
             moves.append(_quoting(_unsure(requirement), requirement, passages))
         else:
             # Here only the ranker has judged, and it misses too many answers to have the last word.
@@ -159,7 +164,7 @@ def _reply(thread: Thread, turn: Turn, objection: Post, passages: Sequence[Passa
         subject += " I concede that I did not back it. I keep to this:"
     else:
         subject += " The objection stands. I keep to this:"
-    again = (move.but(only_if_new=True) for move in _answers(thread, passages))
+    again = (move.but(only_if_new=True) for move in _answers(thread, turn, passages))
     evidence = _quoting(subject, claim.text, passages) if passages else _sentence(lead=subject)
     moves = (evidence, *again)
     return Task(f"Reply to {objection.seat}'s objection. {_ANSWER}", moves, (ABSTAIN, subject))
@@ -176,16 +181,12 @@ def _take_brief(thread: Thread, turn: Turn) -> Task:
     return Task(tasks.round_brief(thread, turn), (move,), (ABSTAIN, UNCHANGED), (UNCHANGED,))
 
 
-def _conclude(thread: Thread, passages: Sequence[Passage]) -> Task:
+def _conclude(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> Task:
     """Only answers: whatever a small editor adds to them tends to take them back."""
-    moves = []
-    for index, move in enumerate(_answers(thread, passages)):
-        if move.tokens and (sound := _sound_answers(thread, index, passages)):
-            move = Move(cue=move.cue, choices=sound, only_if_new=True)
-        elif move.tokens and thread.sent_back and passages and _is_english(thread):
-            requirement = thread.requirements[index]
-            move = _quoting(_unsure(requirement), requirement, passages)
-        moves.append(move)
+    moves = _answers(thread, turn, passages)
+    for index, requirement in enumerate(thread.requirements):
+        if sound := _sound_answers(thread, index, passages):
+            moves[index] = Move(cue=_question(requirement).cue, choices=sound, only_if_new=True)
     moves += [_question(brief).but(only_if_new=True) for brief in thread.round_briefs.values()]
     text = "\n\n".join([*tasks.editor_notes(thread), f"Write the conclusion. {_ANSWER}"])
     return Task(text, tuple(moves))

@@ -25,7 +25,10 @@ def write_flagged(table, seat):
 
 def follow(table, seat):
     """Write what a model would that always takes the first choice."""
-    table.write(seat, "\n\n".join(move.lead + move.choices[0] for move in moves(table, seat)))
+    table.write(
+        seat,
+        "\n\n".join(move.lead + move.choices[0] for move in moves(table, seat) if move.choices),
+    )
 
 
 def test_a_guided_critic_goes_for_guesses_and_their_authors_must_reply():
@@ -69,6 +72,15 @@ def test_an_editor_whose_own_answer_was_flagged_falls_back_on_a_quotation():
     write_flagged(table, "Editor")
     follow(table.run_to("Editor"), "Editor")
     assert [claim.text for claim in table.thread.conclusion.claims] == [FACT]
+
+
+def test_seats_that_cannot_back_an_answer_say_so_and_do_not_fail_the_thread():
+    table = Table(tuning=GUIDED, rounds=1)
+    for seat in table.thread.bench.researchers:
+        table.write(seat.name, "Nobody has ever touched the bottom.")
+        follow(table, seat.name)
+    assert [post.abstains for post in table.thread.research] == [True] * 4
+    assert table.run().thread.state == "ready"
 
 
 def test_where_no_passage_answers_the_conclusion_says_so_before_it_quotes():
