@@ -10,12 +10,12 @@ from typing import Literal
 
 import numpy as np
 
-from moot.models.context import Context
+from moot.models.context import Context, Logits
 from moot.models.template import Reasoning
 
 Ending = Literal["end", "bracket", "length"]
 
-_CANDIDATES = 40
+_CANDIDATES, _BLOCK = 40, 256
 _MIN_SHARE = 0.1
 """Of the best token's probability."""
 _FULL_STOP = re.compile(r"""[.!?]["'”’)*]*$""")
@@ -125,9 +125,9 @@ class Pen:
 
     def _sample(self, allowed: Callable[[int], bool]) -> int:
         logits = self._context.logits()
-        best = np.argpartition(logits, -_CANDIDATES)[-_CANDIDATES:]
-        ranked = [int(token) for token in best[np.argsort(-logits[best], kind="stable")]]
-        tokens = [token for token in ranked if allowed(token)] or [self._vocabulary.eos]
+        tokens = [token for token in best_tokens(logits) if allowed(token)] or [
+            self._vocabulary.eos
+        ]
         if not self._temperature:
             return tokens[0]
         gaps = logits[tokens].astype(np.float64) - logits[tokens[0]]
@@ -138,6 +138,15 @@ class Pen:
         if len(self._context.tokens) + len(tokens) > self._limit:
             raise OutOfRoom
         self._context.push(tokens)
+
+
+def best_tokens(logits: Logits) -> list[int]:
+    """The candidates, best first. Partitioning a whole large vocabulary would take milliseconds."""
+    peaks = np.maximum.reduceat(logits, np.arange(0, len(logits), _BLOCK))
+    # Each block has a token as good as its peak, so enough tokens reach this.
+    floor = np.partition(peaks, -_CANDIDATES)[-_CANDIDATES] if len(peaks) > _CANDIDATES else -np.inf
+    tokens = np.flatnonzero(logits >= floor)
+    return [int(t) for t in tokens[np.argsort(-logits[tokens], kind="stable")[:_CANDIDATES]]]
 
 
 def _is_full(text: str) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from moot.models.pen import Pen
+from moot.models.pen import Pen, best_tokens
 from moot.models.request import Move, Prompt, Quotable, Request
 from moot.models.writer import Writer
 
@@ -159,3 +159,10 @@ def test_only_a_post_without_one_whole_sentence_is_cut_off():
 def test_a_view_that_says_nothing_is_left_out():
     view = Move(lead="This matters because", tokens=9, only_if_new=True)
     assert write(":\n1. Ships.", view).text == ""
+
+
+@pytest.mark.parametrize("size", [200, 49_152, 262_147])
+def test_the_candidates_are_the_very_best_tokens_of_any_vocabulary(size):
+    scores = np.random.default_rng(size).standard_normal(size, np.float32)
+    scores[-3:] += 9
+    assert best_tokens(scores) == list(np.argsort(-scores, kind="stable")[:40])
