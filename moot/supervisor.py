@@ -8,7 +8,8 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any
 
 from moot.channels import status
 from moot.channels.messages import Incoming, Progress
@@ -26,6 +27,8 @@ from moot.store.runs import write_stale_runs
 
 _log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.04
+_QUIET_SECONDS = 0.3
+"""A model's threads wait for each other, so each tick on a busy core stops them all."""
 _SLOW_SECONDS = 1.0
 _ERRAND_TRIES = 4
 _ERRANDS_OF_A_KIND = 2
@@ -81,11 +84,19 @@ class Supervisor:
         """Until the process is killed, which is safe at any moment."""
         while True:
             time.sleep(_SLOW_SECONDS if self._trouble else _TICK_SECONDS)
+            self._await_news()
             try:
                 self.tick()
                 self._trouble = ""
             except StoreError as error:
                 self._trouble = str(error)
+
+    def _await_news(self) -> None:
+        """While all that can be done is in hand, wait a while for some of it to end."""
+        drafts = [running.draft for running in self._turns.running.values()]
+        if drafts and all(drafts) and self._store.database.version() == self._version:
+            pending: list[Future[Any]] = [future for _, future in self._errands.values()]
+            wait([*pending, *filter(None, drafts)], _QUIET_SECONDS, FIRST_COMPLETED)
 
     def tick(self) -> None:
         if time.monotonic() - self._slow_at >= _SLOW_SECONDS:

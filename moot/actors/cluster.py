@@ -50,8 +50,13 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         "RAY_AUTH_TOKEN_PATH": str(token),
         "RAY_ROTATION_MAX_BYTES": str(LOG_BYTES),
         "RAY_ROTATION_BACKUP_COUNT": "1",
+        # Ray would remember 100,000 of each, and so grow for months.
+        "RAY_task_events_max_num_task_in_gcs": "500",
+        "RAY_maximum_gcs_destroyed_actor_cached_count": "100",
         # Ray would give its workers the lowest priority, and here they are the whole point.
         "RAY_worker_niceness": "0",
+        # Ten reports a second would interrupt the model for nothing: seats reserve no resources.
+        "RAY_raylet_report_resources_period_milliseconds": "1000",
         # Asking for no GPU must not hide the GPUs from llama.cpp.
         "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
     }

@@ -15,6 +15,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, wait
 from typing import Any
 
 from moot.actors.cluster import LOG_BYTES, start_ray
@@ -23,6 +24,7 @@ from moot.errors import MootError, explain
 
 _log = logging.getLogger(__name__)
 _RESTARTS, _WITHIN_SECONDS = 10, 30
+_LOOK_SECONDS = 2
 
 
 def main() -> None:
@@ -75,10 +77,11 @@ def _keep_alive(launch: Launch, report: Callable[..., None]) -> None:
                 if len(restarts) == _RESTARTS and restarts[-1] - restarts[0] < _WITHIN_SECONDS:
                     raise MootError(f"{name} keeps failing: {explain(error)}")
                 ray.kill(actor)
+                time.sleep(0.5)
             if name not in running:
                 actor = spawn(cls, name, argument)
                 running[name] = actor, plain_future(actor.run.remote())
-        time.sleep(0.5)
+        wait([run for _, run in running.values()], _LOOK_SECONDS, FIRST_COMPLETED)
         if os.fstat(2).st_size > LOG_BYTES:
             os.ftruncate(2, 0)
         try:

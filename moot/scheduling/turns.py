@@ -15,7 +15,7 @@ from moot.scheduling.crew import Crew, Pulse, WorkerLost
 from moot.scheduling.leases import Leases, Want
 
 _KILL_AFTER = 3.0
-_PULSE_SECONDS = 0.2
+_PULSE_SECONDS = 0.3
 
 
 @dataclass
@@ -167,5 +167,5 @@ class TurnRunner:
         if not future.done():
             return None
         if time.monotonic() - asked_at >= _PULSE_SECONDS:
-            del self._pulsing[seat]
+            self._pulsing[seat] = time.monotonic(), self._crew.pulse(seat)
         return None if future.exception() else future.result()

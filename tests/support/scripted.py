@@ -143,3 +143,17 @@ class ScriptedServer:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+
+
+def stall_at(server, seat):
+    """Holds that seat's first turn. Returns the events that say so, and that let it go."""
+    reached, release = threading.Event(), threading.Event()
+
+    def script(prompt):
+        if speaker(prompt) == seat and not reached.is_set():
+            reached.set()
+            release.wait(600)
+        return sensible(prompt)
+
+    server.script = script
+    return reached, release

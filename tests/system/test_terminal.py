@@ -2,7 +2,6 @@
 
 import json
 import signal
-import threading
 
 import pytest
 
@@ -10,7 +9,7 @@ from moot.paths import Places
 from moot.store.store import Store
 from tests.support.processes import moot, ray_processes, start_moot, wait_until
 from tests.support.rig import FACT, QUESTION, write_config, write_page
-from tests.support.scripted import ScriptedServer, sensible, speaker
+from tests.support.scripted import ScriptedServer, speaker, stall_at
 
 
 @pytest.fixture
@@ -23,19 +22,6 @@ def server(home):
 def ask(server, tmp_path):
     page = write_page(tmp_path)
     return ("ask", QUESTION, "--rounds", 1, "--no-web", "--model", server.source, "--source", page)
-
-
-def stall_at(server, seat):
-    reached, release = threading.Event(), threading.Event()
-
-    def script(prompt):
-        if speaker(prompt) == seat and not reached.is_set():
-            reached.set()
-            release.wait(600)
-        return sensible(prompt)
-
-    server.script = script
-    return reached, release
 
 
 @pytest.mark.slow
