@@ -94,7 +94,8 @@ def start_ray(config: RayConfig, scratch: Path) -> str | None:
             num_cpus=0,
             num_gpus=0,
             object_store_memory=config.object_store_mb * 2**20,
-            _temp_dir=str(scratch),
+            # Ray opens its folder to every user, so that lies inside a private one.
+            _temp_dir=str(scratch / "r"),
             **common,
         )
     url = getattr(context, "dashboard_url", None)
