@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from moot.deliberation import tasks
-from moot.deliberation.requirements import answers
+from moot.deliberation.requirements import answers, put_forward
 from moot.deliberation.tasks import ASK, UNCHANGED, Task
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.deliberation.turns import NO_ANSWER, may_ask
@@ -201,7 +201,7 @@ def _sound_answers(thread: Thread, index: int, passages: Sequence[Passage]) -> t
     found: dict[str, str] = {}
     for post in thread.research:
         opener = thread.bench.seat(post.seat).opener
-        for claim in post.claims:
+        for claim in put_forward(thread, post):
             is_view = bool(opener) and claim.text.startswith(opener)
             holds = all(c.passage in handles and c.quote not in lost for c in claim.citations)
             if holds and not (is_view or claim.text in rejected) and answers(thread, claim, index):

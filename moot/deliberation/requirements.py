@@ -69,11 +69,7 @@ def assess_requirements(thread: Thread, conclusion: Post) -> tuple[Requirement, 
 
 def _outcome(thread: Thread, conclusion: Post, index: int) -> Outcome:
     """From what was searched, read and cited; never from what a model says it did."""
-    # What is cited beside "the sources do not answer this" is background, not an answer.
-    openers = {sentence.paragraph: sentence for sentence in reversed(conclusion.sentences)}
-    gave_up = conclusion.abstains and len(thread.requirements) == 1
-    claims = [s for s in conclusion.claims if not (gave_up or abstains(openers[s.paragraph].text))]
-    if any(answers(thread, sentence, index) for sentence in claims):
+    if any(answers(thread, sentence, index) for sentence in put_forward(thread, conclusion)):
         return "answered"
     searched = any(
         search.outcome in ("found", "nothing")
@@ -82,6 +78,13 @@ def _outcome(thread: Thread, conclusion: Post, index: int) -> Outcome:
     )
     read = any(source.kind != "machine" for source in thread.sources)
     return "inconclusive" if searched or (read and _was_shown(thread, index)) else "not researched"
+
+
+def put_forward(thread: Thread, post: Post) -> list[Sentence]:
+    """What is cited beside "the sources do not answer this" is background, not an answer."""
+    openers = {sentence.paragraph: sentence for sentence in reversed(post.sentences)}
+    gave_up = post.abstains and len(thread.requirements) == 1
+    return [s for s in post.claims if not (gave_up or abstains(openers[s.paragraph].text))]
 
 
 def _was_shown(thread: Thread, index: int) -> bool:

@@ -80,7 +80,11 @@ def test_seats_that_cannot_back_an_answer_say_so_and_do_not_fail_the_thread():
         table.write(seat.name, "Nobody has ever touched the bottom.")
         follow(table, seat.name)
     assert [post.abstains for post in table.thread.research] == [True] * 4
-    assert table.run().thread.state == "ready"
+    (move,) = moves(table.run_to("Editor"), "Editor")
+    assert not move.choices, "what a seat quoted as background is no answer to pick"
+    table.write("Editor", "Nobody has ever touched the bottom.")
+    follow(table, "Editor")
+    assert table.run().thread.gate.requirements[0].outcome == "inconclusive"
 
 
 def test_where_no_passage_answers_the_conclusion_says_so_before_it_quotes():
