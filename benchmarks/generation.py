@@ -103,7 +103,7 @@ def time_steering(file: Path) -> None:
     vocab = llama_cpp.llama_model_get_vocab(model)
     assert vocab is not None
     grammar = llama_cpp.llama_sampler_init_grammar(vocab, _GRAMMAR, b"root")
-    candidates = LlamaTokenDataArray(n_vocab=scores.vocabulary.size)  # type: ignore[no-untyped-call]
+    candidates = LlamaTokenDataArray(n_vocab=scores.vocabulary.size)
 
     def apply_grammar() -> None:
         candidates.copy_logits(scores.logits())

@@ -40,6 +40,8 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         # What was found through the real HOME must stay where it is.
         "HF_HOME": str(user_cache / "huggingface"),
         "PYTHONUSERBASE": str(Path.home() / ".local"),
+        # glibc gives each thread a heap of its own, and each would keep a model's freed memory.
+        "MALLOC_ARENA_MAX": "1",
         **os.environ,
         "MOOT_CACHE": str(places.cache),
         "HOME": str(home),

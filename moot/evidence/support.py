@@ -14,7 +14,7 @@ from moot.evidence.premise import Premise, choose_premise, keys
 from moot.evidence.records import Support
 from moot.evidence.scoring import Findings
 from moot.evidence.spelling import standardise
-from moot.models.encoders import release_memory
+from moot.models.memory import release_memory
 from moot.paths import Places
 from moot.text.language import language_of
 from moot.text.words import coverage, words

@@ -1,13 +1,12 @@
 """Loading the small models that embed, rerank and check text."""
 
-import ctypes
-import gc
 import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from moot.errors import MootError
+from moot.models.memory import release_memory
 from moot.text.words import shorten
 
 if TYPE_CHECKING:
@@ -59,14 +58,6 @@ def load_cross_encoder(name: str, threads: int) -> "CrossEncoder":
 
     model: CrossEncoder = _load(CrossEncoder, name, threads)
     return _in_full_precision(model)
-
-
-def release_memory() -> None:
-    """Give the system back the memory of models that nothing refers to any more."""
-    gc.collect()
-    # glibc would keep a tokeniser's many small blocks, some 400 MB, for this process to reuse.
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def _load(kind: Callable[..., _Model], name: str, threads: int) -> _Model:

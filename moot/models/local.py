@@ -11,6 +11,7 @@ from moot.models import native
 from moot.models.context import Context
 from moot.models.drafting import DraftModel, prompt_lookup
 from moot.models.header import parts
+from moot.models.memory import release_memory
 from moot.models.pen import Pen
 from moot.models.request import Completion, Prompt, Request, Usage, Watcher
 from moot.models.spec import ModelSpec
@@ -173,3 +174,4 @@ class LocalModel:
         if self._draft:
             self._draft.context.close()
         self._context.close()
+        release_memory()
