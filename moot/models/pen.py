@@ -125,9 +125,7 @@ class Pen:
 
     def _sample(self, allowed: Callable[[int], bool]) -> int:
         logits = self._context.logits()
-        tokens = [token for token in best_tokens(logits) if allowed(token)] or [
-            self._vocabulary.eos
-        ]
+        tokens = list(filter(allowed, best_tokens(logits))) or [self._vocabulary.eos]
         if not self._temperature:
             return tokens[0]
         gaps = logits[tokens].astype(np.float64) - logits[tokens[0]]
