@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed
 
-The arm `moot` runs the thread and records each turn. `defaults`, `tuned` and `server` repeat
-those prompts and output lengths, and `bare` only evaluates the tokens that no design can avoid.
+The arm `moot` runs the thread, turn about with a bare loop over the tokens that no design can
+avoid. `defaults`, `tuned` and `server` then repeat its prompts and output lengths.
 `checking` times grounding and checking, and `memory` runs threads one after another (Linux only).
 Each arm is saved when it ends, so the same command carries on where it was stopped.
 """
@@ -17,7 +17,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed_loops import bare_loop, plain_loop, server_loop
+from benchmarks.speed_loops import plain_loop, server_loop
 from benchmarks.speed_panel import run_checking, run_memory, run_panel
 from benchmarks.speed_report import Results, report
 from benchmarks.speed_workload import Workload
@@ -28,7 +28,7 @@ from moot.models.sources import absolute_source
 from moot.models.spec import ModelSpec
 from moot.paths import Places, write_atomically
 
-ARMS = ("moot", "bare", "defaults", "tuned", "server", "checking", "memory")
+ARMS = ("moot", "defaults", "tuned", "server", "checking", "memory")
 
 
 def _options() -> argparse.Namespace:
@@ -94,7 +94,6 @@ def _arm(name: str, results: Results, options: argparse.Namespace) -> Callable[[
         raise UsageError(f"The arm {name} repeats the arm moot. Run that one first.")
     turns = results.moot.turns
     arms: dict[str, Callable[[], object]] = {
-        "bare": partial(bare_loop, turns, workload),
         "defaults": partial(plain_loop, turns, workload, tuned=False),
         "tuned": partial(plain_loop, turns, workload, tuned=True),
         "server": partial(server_loop, turns, workload, options.llama_server),

@@ -21,8 +21,9 @@ def plain_loop(turns: Sequence[Turn], workload: Workload, tuned: bool) -> float:
         with closing(
             Llama(turn.source, n_ctx=workload.context, verbose=False, **settings)
         ) as model:
-            # `generate` goes on past an end token.
-            list(islice(model.generate([*turn.shared, *turn.tail, *turn.pushed]), turn.sampled))
+            # `generate` goes on past an end token, and reads nothing until asked for a token.
+            output = model.generate([*turn.shared, *turn.tail, *turn.pushed])
+            list(islice(output, max(turn.sampled, 1)))
     return time.perf_counter() - started
 
 
@@ -41,24 +42,31 @@ def server_loop(turns: Sequence[Turn], workload: Workload, program: str) -> floa
     return time.perf_counter() - started
 
 
-def bare_loop(turns: Sequence[Turn], workload: Workload) -> float:
+class BareLoop:
     """Only evaluation, of the floor's tokens and the output's, each at its true depth.
 
-    Nothing is loaded, saved or sampled.
+    Nothing is loaded, saved or sampled. One model stands for all five: it goes back to where
+    the turn's own model had stopped reading.
     """
-    settings = _moots_settings(workload)
-    with closing(Llama(workload.model, n_ctx=workload.context, verbose=False, **settings)) as model:
-        model.eval(turns[0].tail)
+
+    def __init__(self, workload: Workload) -> None:
+        settings = _moots_settings(workload)
+        self._model = Llama(workload.model, n_ctx=workload.context, verbose=False, **settings)
+        self._model.eval([0] * self._model.n_batch)  # so that the weights are in memory
+        self._known: dict[str, int] = {}
+
+    def repeat(self, turn: Turn) -> float:
+        known = min(self._known.get(turn.source, 0), len(turn.shared))
+        self._known[turn.source] = len(turn.shared)
         started = time.perf_counter()
-        for source in dict.fromkeys(turn.source for turn in turns):
-            known = 0
-            for turn in (turn for turn in turns if turn.source == source):
-                model.n_tokens = min(known, len(turn.shared))
-                model.eval([*turn.shared[known:], *turn.tail, *turn.pushed])
-                known = len(turn.shared)
-                for token in islice(cycle(turn.tail), turn.sampled):
-                    model.eval([token])
+        self._model.n_tokens = known
+        self._model.eval([*turn.shared[known:], *turn.tail, *turn.pushed])
+        for token in islice(cycle(turn.tail), turn.sampled):
+            self._model.eval([token])
         return time.perf_counter() - started
+
+    def close(self) -> None:
+        self._model.close()
 
 
 def _moots_settings(workload: Workload) -> dict[str, Any]:

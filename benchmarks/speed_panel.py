@@ -4,7 +4,7 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,9 @@ from typing import Any
 
 import yaml
 
+from benchmarks.pauses import Pauses
 from benchmarks.process_memory import tree_bytes
+from benchmarks.speed_loops import BareLoop
 from benchmarks.speed_workload import (
     QUESTION,
     SEATS,
@@ -46,7 +48,9 @@ class PanelRun(Record):
     seconds: float
     """From then until the thread is ready."""
     load_seconds: float
-    model_seconds: float
+    turn_seconds: tuple[float, ...]
+    bare_seconds: tuple[float, ...]
+    """What the bare loop took for each of the same turns."""
     evidence_tokens: int
     post_tokens: float
     """The mean length of a post, as later turns read it."""
@@ -68,34 +72,46 @@ class MemoryRun(Record):
 
 
 def run_panel(workload: Workload, work: Path) -> PanelRun:
-    """Without the ranking and checking models, which would compete for the same cores."""
+    """Without the ranking and checking models, which would compete for the same cores.
+
+    A shared host's speed drifts by more than the difference that is to be measured. So after
+    each turn all of moot is suspended, and the bare loop repeats that turn at once.
+    """
     panel = _new_panel(workload, work, "moot", _WITHOUT_CHECKS)
-    recorder = _recorder(panel, workload)
-    started = time.time()
-    with Session(panel, recorder) as session:
-        thread = _see_through(session, QUESTION, workload, work)
+    recorder, pauses = _recorder(panel, workload), Pauses()
+    turns: list[Turn] = []
+    bare_seconds: list[float] = []
+    with (
+        closing(Context(Path(workload.model), 512, 1, 0)) as tokeniser,
+        closing(BareLoop(workload)) as bare,
+        Session(panel, recorder) as session,
+    ):
+
+        def repeat_new_turns(_: object = None) -> None:
+            if new := recorder.turns(after=len(turns)):
+                with pauses.of_children():
+                    for taken in new:
+                        turns.append(_as_tokens(taken, tokeniser))
+                        bare_seconds.append(bare.repeat(turns[-1]))
+
+        started = time.time()
+        thread = _see_through(session, QUESTION, workload, work, repeat_new_turns)
         ended = time.time()
+        repeat_new_turns()
+        taken = recorder.turns()
+        evidence, *posts, _ = max((_pieces(turn, tokeniser) for turn in taken), key=len)
     shutil.rmtree(panel.places.cache, ignore_errors=True)
-    taken = recorder.turns()
-    pieces = _pieces(taken, workload)
     return PanelRun(
         start_up_seconds=taken[0].started - started,
-        seconds=ended - taken[0].started,
-        load_seconds=sum(turn.load_seconds for turn in taken),
-        model_seconds=sum(turn.usage.seconds for turn in taken),
-        evidence_tokens=len(pieces[0][0]),
-        post_tokens=mean(map(len, max(pieces, key=len)[1:-1])),
+        seconds=pauses.running(taken[0].started, ended),
+        load_seconds=sum(pauses.running(t.started, t.started + t.load_seconds) for t in taken),
+        turn_seconds=tuple(pauses.running(t.started + t.load_seconds, t.ended) for t in taken),
+        bare_seconds=tuple(bare_seconds),
+        evidence_tokens=len(evidence),
+        post_tokens=mean(map(len, posts)),
         turns=tuple(
-            Turn(
-                source=turn.source,
-                stage=_stage(thread, turn),
-                shared=tuple(chain(*shared)),
-                tail=tuple(tail),
-                written=turn.usage.completion_tokens,
-                sampled=turn.sampled,
-                evaluated=turn.usage.evaluated_tokens,
-            )
-            for turn, (*shared, tail) in zip(taken, pieces, strict=True)
+            turn.but(stage=_stage(thread, record))
+            for turn, record in zip(turns, taken, strict=True)
         ),
         thread=thread,
     )
@@ -168,30 +184,44 @@ def _recorder(panel: Panel, workload: Workload) -> RecordingLoader:
     return RecordingLoader(ModelLoader(panel.settings.engine), workload.post_tokens, log)
 
 
-def _see_through(session: Session, question: str, workload: Workload, work: Path) -> Thread:
+def _see_through(
+    session: Session,
+    question: str,
+    workload: Workload,
+    work: Path,
+    on_news: Callable[[object], None] | None = None,
+) -> Thread:
     sources = (str(write_page(work)),)
     ask = Ask(question=question, rounds=workload.rounds, sources=sources, context=False)
     thread_id = session.open(ask).id
-    session.wait(thread_id)
+    session.wait(thread_id, on_news)
     thread = session.store.thread(thread_id)
     if thread.conclusion is None:
         raise RuntimeError(f"The thread ended as {thread.state}: {thread.reason}")
     return thread
 
 
-def _pieces(taken: list[Taken], workload: Workload) -> list[list[list[int]]]:
-    """Each turn's prompt, tokenised afterwards so that recording costs the seats nothing."""
-    with closing(Context(Path(workload.model), 512, 1, 0)) as context:
-        vocabulary = context.vocabulary
-        bos, eos = vocabulary.text([vocabulary.bos]), vocabulary.text([vocabulary.eos])
-        template = ChatTemplate(context.chat_template or "", bos, eos)
-        pieces = [
-            prompt_pieces(turn.prompt, template.frame(False, turn.prompt.today), vocabulary)
-            for turn in taken
-        ]
-    if [sum(map(len, prompt)) for prompt in pieces] != [t.usage.prompt_tokens for t in taken]:
-        raise RuntimeError("The recorded prompts are not the ones that the seats read.")
+def _pieces(taken: Taken, tokeniser: Context) -> list[list[int]]:
+    """A turn's prompt, tokenised afterwards so that recording costs the seats nothing."""
+    vocabulary = tokeniser.vocabulary
+    bos, eos = vocabulary.text([vocabulary.bos]), vocabulary.text([vocabulary.eos])
+    frame = ChatTemplate(tokeniser.chat_template or "", bos, eos).frame(False, taken.prompt.today)
+    pieces = prompt_pieces(taken.prompt, frame, vocabulary)
+    if sum(map(len, pieces)) != taken.usage.prompt_tokens:
+        raise RuntimeError("The recorded prompt is not the one that the seat read.")
     return pieces
+
+
+def _as_tokens(taken: Taken, tokeniser: Context) -> Turn:
+    *shared, tail = _pieces(taken, tokeniser)
+    return Turn(
+        source=taken.source,
+        shared=tuple(chain(*shared)),
+        tail=tuple(tail),
+        written=taken.usage.completion_tokens,
+        sampled=taken.sampled,
+        evaluated=taken.usage.evaluated_tokens,
+    )
 
 
 def _stage(thread: Thread, turn: Taken) -> str:

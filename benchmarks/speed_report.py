@@ -16,7 +16,6 @@ class Results(Record):
 
     workload: Workload
     moot: PanelRun | None = None
-    bare: float | None = None
     defaults: float | None = None
     tuned: float | None = None
     server: float | None = None
@@ -75,18 +74,17 @@ def _times(results: Results, run: PanelRun) -> Iterator[str]:
         else:
             verdict = _verdict(f"above {target}", seconds / whole > target)
             yield f"| {name} | {seconds:.1f} | {seconds / whole:.2f} × moot | {verdict} |"
-    if results.bare is None:
-        yield "| Bare evaluation | not run | | |"
-    else:
-        ratio = run.seconds / results.bare
-        verdict = _verdict("at most 1.15", ratio <= 1.15)
-        yield f"| Bare evaluation | {results.bare:.1f} | | |"
-        yield f"| moot after start-up | {run.seconds:.1f} | {ratio:.2f} × bare | {verdict} |"
-    rest = run.seconds - run.model_seconds - run.load_seconds
+    bare, in_turns = sum(run.bare_seconds), sum(run.turn_seconds)
+    ratio = run.seconds / bare
+    verdict = _verdict("at most 1.15", ratio <= 1.15)
+    yield f"| Bare evaluation | {bare:.1f} | | |"
+    yield f"| moot after start-up | {run.seconds:.1f} | {ratio:.2f} × bare | {verdict} |"
+    ratios = [a / b for a, b in zip(run.turn_seconds, run.bare_seconds, strict=True)]
     yield ""
     yield (
-        f"After start-up moot spent {run.model_seconds:.1f} s in turns, {run.load_seconds:.1f} s "
-        f"loading models and {rest:.1f} s between turns."
+        f"After start-up moot spent {in_turns:.1f} s in turns, {run.load_seconds:.1f} s loading "
+        f"models and {run.seconds - in_turns - run.load_seconds:.1f} s between turns. "
+        f"Single turns took {min(ratios):.2f} to {max(ratios):.2f} × their bare ones."
     )
 
 

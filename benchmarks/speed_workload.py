@@ -52,7 +52,7 @@ class Turn(Record):
     """One turn, as the other arms repeat it."""
 
     source: str
-    stage: str
+    stage: str = ""
     shared: tuple[int, ...]
     tail: tuple[int, ...]
     written: int
@@ -122,8 +122,9 @@ class RecordingLoader:
         model = self.loader.load(spec, share)
         return _RecordingModel(self, spec.source, model, time.time() - started)
 
-    def turns(self) -> list[Taken]:
-        return [Taken.model_validate_json(line) for line in self.log.read_bytes().splitlines()]
+    def turns(self, after: int = 0) -> list[Taken]:
+        *whole_lines, _ = (self.log.read_bytes() if self.log.exists() else b"").split(b"\n")
+        return [Taken.model_validate_json(line) for line in whole_lines[after:]]
 
 
 class _RecordingModel:

@@ -57,8 +57,12 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         "RAY_maximum_gcs_destroyed_actor_cached_count": "100",
         # Ray would give its workers the lowest priority, and here they are the whole point.
         "RAY_worker_niceness": "0",
-        # Ten reports a second would interrupt the model for nothing: seats reserve no resources.
+        # Each of Ray's rounds of bookkeeping stops all of a model's threads for a moment.
         "RAY_raylet_report_resources_period_milliseconds": "1000",
+        "REPORTER_UPDATE_INTERVAL_MS": "15000",
+        "METRICS_RECORD_INTERVAL_S": "60",
+        "EVENT_AGENT_REPORT_INTERVAL_SECONDS": "2",
+        "SCAN_EVENT_DIR_INTERVAL_SECONDS": "15",
         # Asking for no GPU must not hide the GPUs from llama.cpp.
         "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
     }
@@ -100,8 +104,18 @@ def start_ray(config: RayConfig, scratch: Path) -> str | None:
             _temp_dir=str(scratch / "r"),
             **common,
         )
+        _end_monitors()
     url = getattr(context, "dashboard_url", None)
     return f"http://{url.removeprefix('http://')}" if url else None
+
+
+def _end_monitors() -> None:
+    """Nothing here scales a cluster or relays logs, and `ray.init` cannot leave the two out."""
+    from ray._private import worker
+
+    node: Any = worker._global_node
+    node.kill_monitor(check_alive=False)
+    node.kill_log_monitor(check_alive=False)
 
 
 def _require_listener(address: str) -> None:

@@ -1,6 +1,7 @@
 """One sequence of tokens in a llama.cpp model."""
 
 import ctypes
+import math
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -104,9 +105,11 @@ class Context:
         """Compute a stretch of prompt now."""
         if self._guessed:
             self.rewind(len(self.tokens))
-        for start in range(0, len(tokens), self.batch_size):
+        # Batches of one size, since a short last one would miss llama.cpp's fast attention.
+        count = math.ceil(len(tokens) / self.batch_size)
+        for n in range(count):
             between_batches()
-            self.push(tokens[start : start + self.batch_size])
+            self.push(tokens[len(tokens) * n // count : len(tokens) * (n + 1) // count])
             self._compute([])
 
     def rewind(self, length: int) -> None:

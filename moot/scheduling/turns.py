@@ -15,7 +15,7 @@ from moot.scheduling.crew import Crew, Pulse, WorkerLost
 from moot.scheduling.leases import Leases, Want
 
 _KILL_AFTER = 3.0
-_PULSE_SECONDS = 0.3
+_PULSE_SECONDS, _PULSE_SECONDS_READING = 0.3, 1.5
 
 
 @dataclass
@@ -166,6 +166,9 @@ class TurnRunner:
         asked_at, future = self._pulsing[seat]
         if not future.done():
             return None
-        if time.monotonic() - asked_at >= _PULSE_SECONDS:
+        pulse = None if future.exception() else future.result()
+        spacing = _PULSE_SECONDS_READING if pulse and pulse.doing == "reading" else _PULSE_SECONDS
+        # A seat that is asked too seldom would look stalled.
+        if time.monotonic() - asked_at >= min(spacing, self._settings.stall_seconds / 4):
             self._pulsing[seat] = time.monotonic(), self._crew.pulse(seat)
-        return None if future.exception() else future.result()
+        return pulse
