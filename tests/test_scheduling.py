@@ -64,6 +64,40 @@ def test_small_models_do_not_slip_in_ahead_of_a_large_one_that_waits():
     assert leases.grant([want("Big", need=9, width=3), want("B", need=1, width=3)]) is None
 
 
+def test_no_model_makes_way_while_a_turn_runs():
+    leases = Leases(EngineSettings(max_loaded=2))
+    take(leases, want("A"))
+    leases.grant([want("B")])
+    assert leases.vacate() == ()
+    leases.release("B", still_loaded=True)
+    assert (leases.vacate(), leases.vacate()) == (("A", "B"), ())
+
+
+@pytest.mark.parametrize(("engine", "limited"), [({"max_loaded": 1}, True), ({}, False)])
+def test_under_a_limit_an_idle_model_makes_way_for_the_next_grounding(home, engine, limited):
+    rig = Rig(home, engine=engine)
+    rig.ask(rounds=1)
+    unloaded = []
+    rig.crew.unload = lambda seat: settled(unloaded.append, seat)
+    rig.open()
+    rig.supervisor.tick()
+    assert unloaded == ([speaker(rig.loader.prompts()[-1])] if limited else [])
+
+
+def test_no_turn_begins_until_the_model_that_made_way_is_gone(home):
+    rig = Rig(home, engine={"max_loaded": 1})
+    rig.ask(rounds=1)
+    taken, unloading = len(rig.loader.prompts()), Future()
+    rig.crew.unload = lambda seat: unloading
+    rig.open(rounds=1)
+    for _ in range(20):
+        rig.supervisor.tick()
+    assert len(rig.loader.prompts()) == taken
+    unloading.set_result(None)
+    rig.run()
+    assert len(rig.loader.prompts()) == 2 * taken
+
+
 def test_a_long_thread_does_not_starve_a_short_one(home):
     rig = Rig(home)
     long, short = rig.open(rounds=3), rig.open("When was the harbour dredged?", rounds=1)

@@ -22,9 +22,10 @@ class Reader:
     def __init__(self, settings: NotesSettings, threads: int) -> None:
         self.warnings: set[str] = set()
         self._languages = settings.reader_languages
+        self._is_on = bool(settings.reader and settings.embedding_model)
         self._lock = threading.Lock()
         self._model: OnDemand[CrossEncoder] = OnDemand(
-            settings.reader if settings.embedding_model else "",
+            settings.reader,
             lambda name: load_cross_encoder(name, threads),
             lambda error: self.warnings.add(
                 f"Any passage on a question's subject may count as answering it. {error}"
@@ -50,8 +51,9 @@ class Reader:
 
     def _leaves_open(self, question: str, excerpt: Excerpt) -> bool:
         # The model knows questions only. Any passage on the subject helps with "Compare A and B."
-        languages = {language_of(question), language_of(excerpt.text)}
-        if not (_QUESTION.search(question) and languages.issubset(self._languages)):
+        if not (self._is_on and _QUESTION.search(question)):
+            return False
+        if any(language_of(text) not in self._languages for text in (question, excerpt.text)):
             return False
         with self._lock:
             if (model := self._model.get()) is None:

@@ -99,6 +99,7 @@ def _in_full_precision(model: _Network) -> _Network:
         for name, weights in list(module.named_parameters(recurse=False)):
             if weights.dtype != torch.float32:
                 register_parametrization(module, name, Widen(), unsafe=True)
+    release_memory()  # of what the tokeniser was built from
     return model
 
 

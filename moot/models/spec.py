@@ -69,7 +69,10 @@ class EngineSettings(Record):
     )
     max_parallel: int = Field(3, ge=1, description="The most turns that run at once.")
     max_loaded: int | None = Field(
-        None, ge=1, description="The most models kept loaded. By default, as many as fit."
+        None,
+        ge=1,
+        description="The most models kept loaded. If set, idle ones also make way for grounding. "
+        "By default, as many as fit.",
     )
     state_cache_gb: float = Field(8, ge=0, description="Disk for saved model state; 0 is off.")
     idle_minutes: float = Field(

@@ -60,6 +60,13 @@ class Leases:
         if not still_loaded:
             self._loaded.pop(seat, None)
 
+    def vacate(self) -> tuple[str, ...]:
+        """Seats that must drop their idle models, where `max_loaded` says that memory is short."""
+        if self._settings.max_loaded is None or self._busy:
+            return ()
+        seats, self._loaded = tuple(self._loaded), {}
+        return seats
+
     def keep_only(self, threads: set[str]) -> None:
         self._last_served = {t: n for t, n in self._last_served.items() if t in threads}
 

@@ -42,6 +42,7 @@ class TurnRunner:
         self._leases = Leases(settings)
         self._footprints: dict[tuple[str, ModelSpec], Future[Footprint]] = {}
         self._pulsing: dict[str, tuple[float, Future[Pulse]]] = {}
+        self._unloading: list[Future[None]] = []
         self.running: dict[str, Running] = {}
         self.preparing: dict[str, str] = {}
         """For each thread that waits on a download: how far it is."""
@@ -77,9 +78,14 @@ class TurnRunner:
             wants += [want for want in measured[:ready] if want]
         while grant := self._leases.grant(wants):
             wants.remove(grant.want)
-            unloading = [self._crew.unload(seat) for seat in grant.unload]
+            unloading = [*self._unloading, *map(self._crew.unload, grant.unload)]
             self.running[grant.want.key] = Running(grant.want, unloading)
         self._crew.count_queue(len(wants))
+
+    def make_room_for_ranking(self) -> None:
+        """The last thread's model would otherwise sit idle beside the librarian's."""
+        self._unloading = [future for future in self._unloading if not future.done()]
+        self._unloading += map(self._crew.unload, self._leases.vacate())
 
     def forget_models(self) -> None:
         """For when no turn runs and the seats are gone."""

@@ -1,3 +1,6 @@
+import time
+
+from benchmarks.pauses import Pauses
 from benchmarks.speed_report import floors
 from benchmarks.speed_workload import Turn, at_full_length
 from moot.models.request import Move, Quotable
@@ -22,3 +25,15 @@ def test_a_model_writes_a_whole_post_however_soon_it_would_stop(tiny, load):
     completion = load(tiny).complete(at_full_length(terse, 100), lambda *_: None)
     assert completion.text.startswith(f"{FACT} [S1]")
     assert 100 <= completion.usage.completion_tokens <= 110
+
+
+def test_a_pause_is_taken_off_only_as_far_as_it_falls_between_the_two_times(monkeypatch):
+    monkeypatch.setattr("psutil.Process.children", lambda *_, **__: [])
+    pauses, clock = Pauses(), iter([10, 14, 20, 30])
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: next(clock))
+        for _ in range(2):
+            with pauses.of_children():
+                pass
+    spans = [(0, 40), (12, 25), (14, 20), (21, 29)]
+    assert [pauses.running(*span) for span in spans] == [26, 6, 6, 0]
