@@ -1,10 +1,13 @@
 """Leases, and the supervisor's handling of seats that are slow, stalled or dead."""
 
-from concurrent.futures import Future
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 
+from moot.actors.seat import Seat
 from moot.channels.messages import Incoming
+from moot.deliberation.briefing import assign
 from moot.errors import MootError
 from moot.models.spec import EngineSettings, Footprint, ModelSpec
 from moot.scheduling import turns
@@ -15,7 +18,7 @@ from moot.store.database import StoreError
 from moot.store.presence import watching
 from moot.supervisor import Supervisor
 from tests.support.rig import QUESTION, Rig, settled
-from tests.support.scripted import speaker
+from tests.support.scripted import ScriptedLoader, sensible, speaker
 
 
 def want(seat, need=4, thread="t", model=None, urgent=False, width=1, lane=""):
@@ -250,3 +253,20 @@ def test_a_long_hold_gives_the_memory_back_and_the_thread_goes_on_afterwards(hom
     rig.say(thread.id, "/conclude")
     rig.run()
     assert rig.store.thread(thread.id).state == "ready"
+
+
+def test_a_seat_computes_on_one_thread_whichever_threads_call_it(home):
+    rig, computing = Rig(home), []
+    thread_id = rig.open()
+    rig.run(until=lambda: rig.store.thread(thread_id).turns)
+    thread = rig.store.thread(thread_id)
+
+    def script(prompt):
+        computing.append(threading.get_ident())
+        return sensible(prompt)
+
+    seat, turn = Seat("Analyst", ScriptedLoader(script)), assign(thread, thread.turns[0])
+    seat.take_turn("first", turn, 1)
+    with ThreadPoolExecutor(1) as other:
+        other.submit(seat.take_turn, "second", turn, 1).result()
+    assert computing == [computing[0]] * 2

@@ -116,6 +116,8 @@ def _end_monitors() -> None:
     node: Any = worker._global_node
     node.kill_monitor(check_alive=False)
     node.kill_log_monitor(check_alive=False)
+    # Or Prometheus would be told of a target that never answers.
+    node.get_gcs_client().internal_kv_del(b"AutoscalerMetricsAddress", False, None)
 
 
 def _require_listener(address: str) -> None:

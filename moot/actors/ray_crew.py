@@ -1,5 +1,6 @@
 """The supervisor's workers as Ray actors, each started when it is first needed."""
 
+import os
 from concurrent.futures import Future
 from typing import Any
 
@@ -17,6 +18,9 @@ from moot.models.loader import Loader
 from moot.models.spec import Footprint, ModelSpec
 from moot.panel import Panel
 from moot.scheduling.crew import Pulse, WorkerLost
+
+_HUGE_PAGES = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}
+"""A model loads and reads faster from these. Other processes would only grow."""
 
 
 class RayCrew:
@@ -86,7 +90,8 @@ class RayCrew:
         if name == LIBRARIAN:
             actor = spawn(Librarian, name, self._panel.places, self._panel.settings, threads=12)
         else:
-            actor = spawn(Seat, name, name, self._loader, label=self._labels.get(name.lower()))
+            label = self._labels.get(name.lower())
+            actor = spawn(Seat, name, name, self._loader, label=label, environment=_HUGE_PAGES)
         self._actors[name] = actor
         return actor
 

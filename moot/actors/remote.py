@@ -12,7 +12,14 @@ from moot.scheduling.crew import WorkerLost
 SUPERVISOR, LIBRARIAN, ZULIP = "moot:supervisor", "moot:librarian", "moot:zulip"
 
 
-def spawn(cls: type, name: str, *args: Any, label: str | None = None, threads: int = 8) -> Any:
+def spawn(
+    cls: type,
+    name: str,
+    *args: Any,
+    label: str | None = None,
+    threads: int = 8,
+    environment: dict[str, str] | None = None,
+) -> Any:
     """On this node, or on the one with the resource `label`.
 
     Ray neither restarts it nor retries its calls: a failed call may have run, and only the
@@ -25,6 +32,8 @@ def spawn(cls: type, name: str, *args: Any, label: str | None = None, threads: i
         place = {"resources": {label: 0.001}}
     else:
         raise WorkerLost(f"no node of the cluster has the label {label}")
+    if environment:
+        place["runtime_env"] = {"env_vars": environment}
     actor_class: Any = ray.remote(cls)
     options = actor_class.options(name=name, num_cpus=0, max_concurrency=threads, **place)
     try:

@@ -1,6 +1,6 @@
 """A seat: the actor that owns one model, and takes turns with it."""
 
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from moot.deliberation.assignment import Assignment, fit
 from moot.deliberation.drafts import read_draft
@@ -17,7 +17,9 @@ class Seat:
 
     def __init__(self, name: str, loader: Loader) -> None:
         self._name, self._loader = name, loader
-        self._lock = threading.RLock()
+        # OpenMP keeps a team for each thread that has computed. Once they outnumber the cores,
+        # they sleep at every barrier, and writing slows. So all of a model's work has one thread.
+        self._worker = ThreadPoolExecutor(1, name)
         self._loaded: tuple[ModelSpec, Model] | None = None
         self._cancelled = ""
         self._doing, self._text, self._beats = "", "", 0
@@ -33,20 +35,7 @@ class Seat:
         return footprint.but(lane=f"{node}/{footprint.lane}")
 
     def take_turn(self, key: str, assignment: Assignment, share: int) -> Draft:
-        def watch(doing: str, text: str) -> None:
-            if self._cancelled == key:
-                raise Cancelled
-            self._beat(doing, text)
-
-        with self._lock:
-            try:
-                watch("loading its model", "")
-                model = self._model(assignment.model, share)
-                assignment, trim = fit(assignment, model.room)
-                draft = read_draft(assignment, model.complete(assignment.request, watch))
-            finally:
-                self._beat("")
-            return draft.but(notices=(*draft.notices, *model.notices, *filter(None, [trim])))
+        return self._worker.submit(self._take_turn, key, assignment, share).result()
 
     def pulse(self) -> Pulse:
         return Pulse(doing=self._doing, text=without_markup(self._text), beats=self._beats)
@@ -55,14 +44,31 @@ class Seat:
         self._cancelled = key
 
     def unload(self) -> None:
-        with self._lock:
-            if self._loaded:
-                (_, model), self._loaded = self._loaded, None
-                model.close()
+        self._worker.submit(self._unload).result()
+
+    def _take_turn(self, key: str, assignment: Assignment, share: int) -> Draft:
+        def watch(doing: str, text: str) -> None:
+            if self._cancelled == key:
+                raise Cancelled
+            self._beat(doing, text)
+
+        try:
+            watch("loading its model", "")
+            model = self._model(assignment.model, share)
+            assignment, trim = fit(assignment, model.room)
+            draft = read_draft(assignment, model.complete(assignment.request, watch))
+        finally:
+            self._beat("")
+        return draft.but(notices=(*draft.notices, *model.notices, *filter(None, [trim])))
+
+    def _unload(self) -> None:
+        if self._loaded:
+            (_, model), self._loaded = self._loaded, None
+            model.close()
 
     def _model(self, spec: ModelSpec, share: int) -> Model:
         if self._loaded is None or self._loaded[0] != spec:
-            self.unload()
+            self._unload()
             self._loaded = spec, self._loader.load(spec, share)
         return self._loaded[1]
 

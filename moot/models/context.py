@@ -1,9 +1,9 @@
 """One sequence of tokens in a llama.cpp model."""
 
 import ctypes
-import math
 import os
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import llama_cpp
@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 
 from moot.errors import MootError
 from moot.models import native
+from moot.models.header import BATCH
 from moot.models.vocabulary import Vocabulary
 
 Logits = NDArray[np.float32]
 Drafter = Callable[[list[int]], list[int]]
 """Guesses the next few tokens of a sequence."""
 
-# A cancelled turn stops between batches. On a processor, larger ones are no faster.
-_CPU_BATCH, _GPU_BATCH = 128, 512
+_TILE = 64
+"""A batch of fewer tokens misses llama.cpp's fast attention, and costs twice as much for each."""
 MAX_GUESSES = 4
 
 
@@ -31,10 +32,9 @@ class Context:
         native.forget_errors()
         self._model = self._load(path, gpu_layers)
         self.size = min(size, llama_cpp.llama_model_n_ctx_train(self._model) or size)
-        self.batch_size = _GPU_BATCH if gpu_layers else _CPU_BATCH
         params = llama_cpp.llama_context_default_params()
         params.n_ctx = self.size
-        params.n_batch = params.n_ubatch = self.batch_size
+        params.n_batch = params.n_ubatch = BATCH
         params.n_threads = params.n_threads_batch = threads
         params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
         params.swa_full = False
@@ -53,7 +53,7 @@ class Context:
         memory = llama_cpp.llama_get_memory(context)
         assert memory is not None
         self._memory = memory
-        self._batch = llama_cpp.llama_batch_init(self.batch_size, 0, 1)
+        self._batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
         self.vocabulary = Vocabulary(self._model)
         self.drafter: Drafter | None = None
         self.tokens: list[int] = []
@@ -101,16 +101,16 @@ class Context:
             self._compute(guesses)
         return self._rows[0]
 
-    def read(self, tokens: Sequence[int], between_batches: Callable[[], None]) -> None:
-        """Compute a stretch of prompt now."""
+    def read(self, tokens: Sequence[int], watch: Callable[[], None]) -> None:
+        """Compute a stretch of prompt now. `watch` is called often. If it raises, `clear` this."""
         if self._guessed:
             self.rewind(len(self.tokens))
-        # Batches of one size, since a short last one would miss llama.cpp's fast attention.
-        count = math.ceil(len(tokens) / self.batch_size)
-        for n in range(count):
-            between_batches()
-            self.push(tokens[len(tokens) * n // count : len(tokens) * (n + 1) // count])
-            self._compute([])
+        starts = (max(0, min(at, len(tokens) - _TILE)) for at in range(0, len(tokens), BATCH))
+        for start, end in pairwise([*starts, len(tokens)]):
+            watch()
+            self.push(tokens[start:end])
+            with native.watched(self._context, watch):
+                self._compute([])
 
     def rewind(self, length: int) -> None:
         """Keep the first `length` tokens; `logits` then needs one more. Only if `can_rewind`."""
@@ -165,8 +165,8 @@ class Context:
         pending = self.tokens[self._computed :] + guesses
         wanted = len(guesses) + 1
         # The last batch is a full one, so that it holds every row that is wanted.
-        first = len(pending) % self.batch_size or self.batch_size
-        starts = [0, *range(first, len(pending), self.batch_size)]
+        first = len(pending) % BATCH or BATCH
+        starts = [0, *range(first, len(pending), BATCH)]
         for start, end in zip(starts, [*starts[1:], len(pending)], strict=True):
             outputs = wanted if end == len(pending) else 0
             self._decode(pending[start:end], self._computed + start, outputs)

@@ -12,7 +12,8 @@ from moot.errors import MootError, explain
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _UINT32, _STRING, _ARRAY, _UINT64 = 4, 8, 9, 10
 _WORKING_SPACE = 200 * 2**20
-_LARGEST_BATCH = 512
+BATCH = 512
+"""The most tokens that are computed at once. Smaller batches read a long prompt more slowly."""
 SPLIT = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 
 
@@ -100,7 +101,7 @@ def _cache_bytes(metadata: dict[str, Any], context: int) -> int:
         return pattern if isinstance(pattern, bool) else bool(pattern and (layer + 1) % pattern)
 
     context = min(context, get("context_length", context))
-    window = min(context, get("attention.sliding_window", context) + _LARGEST_BATCH)
+    window = min(context, get("attention.sliding_window", context) + BATCH)
     recurrent = 4 * get("ssm.inner_size") * (get("ssm.state_size") + get("ssm.conv_kernel"))
     total = 0
     for layer in layers[: len(layers) - get("attention.shared_kv_layers")]:

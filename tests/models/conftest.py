@@ -1,5 +1,6 @@
 from contextlib import ExitStack, closing
 
+import llama_cpp
 import pytest
 
 from moot.models.context import Context
@@ -31,3 +32,16 @@ def load(states):
 def open_context():
     with ExitStack() as stack:
         yield lambda path, size=512: stack.enter_context(closing(Context(path, size, 1, 0)))
+
+
+@pytest.fixture
+def batches(monkeypatch):
+    """The number of tokens in each batch that llama.cpp computes."""
+    sizes, decode = [], llama_cpp.llama_decode
+
+    def counting(context, batch):
+        sizes.append(batch.n_tokens)
+        return decode(context, batch)
+
+    monkeypatch.setattr(llama_cpp, "llama_decode", counting)
+    return sizes

@@ -1,6 +1,5 @@
 import random
 
-import llama_cpp
 import numpy as np
 import psutil
 import pytest
@@ -8,19 +7,6 @@ import pytest
 from moot.models.context import MAX_GUESSES, Context
 from moot.models.drafting import prompt_lookup
 from tests.support.models import request, write_tiny_model, written
-
-
-@pytest.fixture
-def batches(monkeypatch):
-    """The number of tokens in each batch that llama.cpp computes."""
-    sizes, decode = [], llama_cpp.llama_decode
-
-    def counting(context, batch):
-        sizes.append(batch.n_tokens)
-        return decode(context, batch)
-
-    monkeypatch.setattr(llama_cpp, "llama_decode", counting)
-    return sizes
 
 
 def test_lookup_guesses_what_followed_the_latest_match():

@@ -116,17 +116,20 @@ def test_a_cache_that_cannot_be_written_only_costs_a_fresh_read(tiny, tmp_path):
     assert turn(tiny, tmp_path / "file" / "states")[0] == turn(tiny, tmp_path / "states")[0]
 
 
-def test_a_turn_cancelled_while_reading_leaves_the_model_usable(tiny, states, load):
+@pytest.mark.parametrize("call", [1, 2, 9], ids=["before a batch", "at its start", "within it"])
+def test_a_turn_cancelled_while_reading_leaves_the_model_usable(tiny, states, load, call):
     cold, _ = turn(tiny, states, EVIDENCE, POST, capacity=0)
     model, calls = load(tiny), []
 
     def cancel_soon(*_):
         calls.append(None)
-        if len(calls) == 2:
+        if len(calls) == call:
             raise Cancelled
 
     with pytest.raises(Cancelled):
         model.complete(request(EVIDENCE, POST), cancel_soon)
+    assert len(calls) == call
+    assert not list(states.glob("*"))
     assert written(model, request(EVIDENCE, POST))[0] == cold
 
 
