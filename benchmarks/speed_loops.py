@@ -46,7 +46,8 @@ class BareLoop:
     """Only evaluation, of the floor's tokens and the output's, each at its true depth.
 
     Nothing is loaded, saved or sampled. One model stands for all five: it goes back to where
-    the turn's own model had stopped reading.
+    the turn's own model had stopped reading. Output is evaluated in the steps that moot took,
+    since no loop can know a token before those that it follows.
     """
 
     def __init__(self, workload: Workload) -> None:
@@ -60,9 +61,9 @@ class BareLoop:
         self._known[turn.source] = len(turn.shared)
         started = time.perf_counter()
         self._model.n_tokens = known
-        self._model.eval([*turn.shared[known:], *turn.tail, *turn.pushed])
-        for token in islice(cycle(turn.tail), turn.sampled):
-            self._model.eval([token])
+        self._model.eval([*turn.shared[known:], *turn.tail])
+        for size in turn.batches:
+            self._model.eval(list(islice(cycle(turn.tail), size)))
         return time.perf_counter() - started
 
     def close(self) -> None:

@@ -34,10 +34,12 @@ from moot.models.local import prompt_pieces
 from moot.models.template import ChatTemplate
 from moot.panel import Ask, Panel
 from moot.records import Record
-from moot.session import Session
+from moot.session import POLL_SECONDS, Session
 
 _CHARACTERS_PER_TOKEN = 4.2
 _WITHOUT_CHECKS = {"notes": {"embedding_model": "", "reranker": ""}, "checker": {"languages": []}}
+_SWAP_SECONDS = 5
+"""A pause within a swap would let a virtual machine's host take back the memory just freed."""
 _SAMPLE_SECONDS = 2
 """Reading the whole tree costs much processor time, and a model stays loaded for longer."""
 
@@ -75,29 +77,33 @@ def run_panel(workload: Workload, work: Path) -> PanelRun:
     """Without the ranking and checking models, which would compete for the same cores.
 
     A shared host's speed drifts by more than the difference that is to be measured. So after
-    each turn all of moot is suspended, and the bare loop repeats that turn at once.
+    each turn all of moot is suspended, and the bare loop repeats that turn.
     """
     panel = _new_panel(workload, work, "moot", _WITHOUT_CHECKS)
     recorder, pauses = _recorder(panel, workload), Pauses()
     turns: list[Turn] = []
     bare_seconds: list[float] = []
+    repeated_up_to = 0
     with (
         closing(Context(Path(workload.model), 512, 1, 0)) as tokeniser,
         closing(BareLoop(workload)) as bare,
         Session(panel, recorder) as session,
     ):
 
-        def repeat_new_turns(_: object = None) -> None:
-            if new := recorder.turns(after=len(turns)):
+        def repeat_turns(older_than: float = _SWAP_SECONDS) -> None:
+            nonlocal repeated_up_to
+            log = recorder.log.stat() if recorder.log.exists() else None
+            if log and log.st_size > repeated_up_to and time.time() - log.st_mtime >= older_than:
                 with pauses.of_children():
-                    for taken in new:
+                    repeated_up_to = log.st_size
+                    for taken in recorder.turns(after=len(turns)):
                         turns.append(_as_tokens(taken, tokeniser))
                         bare_seconds.append(bare.repeat(turns[-1]))
 
         started = time.time()
-        thread = _see_through(session, QUESTION, workload, work, repeat_new_turns)
+        thread = _see_through(session, QUESTION, workload, work, repeat_turns)
         ended = time.time()
-        repeat_new_turns()
+        repeat_turns(older_than=0)
         taken = recorder.turns()
         evidence, *posts, _ = max((_pieces(turn, tokeniser) for turn in taken), key=len)
     shutil.rmtree(panel.places.cache, ignore_errors=True)
@@ -189,12 +195,16 @@ def _see_through(
     question: str,
     workload: Workload,
     work: Path,
-    on_news: Callable[[object], None] | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Thread:
     sources = (str(write_page(work)),)
     ask = Ask(question=question, rounds=workload.rounds, sources=sources, context=False)
     thread_id = session.open(ask).id
-    session.wait(thread_id, on_news)
+    while session.has_work():
+        session.keep_going()
+        meanwhile()
+        time.sleep(POLL_SECONDS)
+    session.wait(thread_id)
     thread = session.store.thread(thread_id)
     if thread.conclusion is None:
         raise RuntimeError(f"The thread ended as {thread.state}: {thread.reason}")
@@ -220,6 +230,7 @@ def _as_tokens(taken: Taken, tokeniser: Context) -> Turn:
         tail=tuple(tail),
         written=taken.usage.completion_tokens,
         sampled=taken.sampled,
+        batches=taken.batches,
         evaluated=taken.usage.evaluated_tokens,
     )
 

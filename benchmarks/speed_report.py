@@ -57,7 +57,7 @@ def _workload(workload: Workload, run: PanelRun) -> Iterator[str]:
         f"Rounds: {workload.rounds}, turns: {len(run.turns)}. Question and evidence: "
         f"{run.evidence_tokens} tokens. A post: {run.post_tokens:.0f} tokens on average."
     )
-    yield f"Output: {written} tokens, of which every arm takes {written - sampled} in batches."
+    yield f"Output: {written} tokens, of which {written - sampled} are taken in batches."
 
 
 def _times(results: Results, run: PanelRun) -> Iterator[str]:

@@ -5,9 +5,12 @@ import random
 import shutil
 import time
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import accumulate, cycle, islice
 from pathlib import Path
 from pydoc_data.topics import topics
+from unittest.mock import patch
+
+import llama_cpp
 
 from moot.models.loader import Loader
 from moot.models.request import Completion, Model, Move, Prompt, Request, Usage, Watcher
@@ -43,6 +46,8 @@ class Taken(Record):
     usage: Usage
     sampled: int
     """Of the output's tokens. moot pushed the others, such as quotations, in batches."""
+    batches: tuple[int, ...]
+    """The sizes of those in which the output was evaluated."""
     load_seconds: float
     started: float
     ended: float
@@ -57,11 +62,12 @@ class Turn(Record):
     tail: tuple[int, ...]
     written: int
     sampled: int
+    batches: tuple[int, ...] = ()
     evaluated: int
 
     @property
     def pushed(self) -> list[int]:
-        """Stand-ins for the output that moot did not sample. Every arm may batch these."""
+        """Stand-ins for the output that moot did not sample. A plain loop reads these at once."""
         return list(islice(cycle(self.tail), self.written - self.sampled))
 
 
@@ -139,7 +145,12 @@ class _RecordingModel:
         return self._model.room(prompt)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
-        sampled = 0
+        sampled, decode = 0, llama_cpp.llama_decode
+        sizes: list[int] = []
+
+        def recording(context: llama_cpp.llama_context_p, batch: llama_cpp.llama_batch) -> int:
+            sizes.append(batch.n_tokens)
+            return int(decode(context, batch))
 
         def counting(doing: str, text: str) -> None:
             nonlocal sampled
@@ -148,12 +159,15 @@ class _RecordingModel:
 
         started = time.time() - self._load_seconds
         request = at_full_length(request, self._recorder.post_tokens)
-        completion = self._model.complete(request, counting)
+        with patch.object(llama_cpp, "llama_decode", recording):
+            completion = self._model.complete(request, counting)
+        of_prompt = sum(end <= completion.usage.evaluated_tokens for end in accumulate(sizes))
         taken = Taken(
             source=self._source,
             prompt=request.prompt,
             usage=completion.usage,
             sampled=min(sampled, completion.usage.completion_tokens),
+            batches=tuple(sizes[of_prompt:]),
             load_seconds=self._load_seconds,
             started=started,
             ended=time.time(),

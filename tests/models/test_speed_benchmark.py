@@ -1,8 +1,9 @@
 import time
+from types import SimpleNamespace
 
 from benchmarks.pauses import Pauses
 from benchmarks.speed_report import floors
-from benchmarks.speed_workload import Turn, at_full_length
+from benchmarks.speed_workload import RecordingLoader, Turn, at_full_length
 from moot.models.request import Move, Quotable
 from tests.support.models import request
 from tests.support.rig import FACT
@@ -25,6 +26,14 @@ def test_a_model_writes_a_whole_post_however_soon_it_would_stop(tiny, load):
     completion = load(tiny).complete(at_full_length(terse, 100), lambda *_: None)
     assert completion.text.startswith(f"{FACT} [S1]")
     assert 100 <= completion.usage.completion_tokens <= 110
+
+
+def test_the_recorded_batches_are_those_of_the_output_alone(tiny, load, batches, tmp_path):
+    loader = SimpleNamespace(load=lambda *_: load(tiny))
+    recorder = RecordingLoader(loader, 50, tmp_path / "turns.jsonl")
+    recorder.load(SimpleNamespace(source="tiny"), 1).complete(request(), lambda *_: None)
+    (taken,) = recorder.turns()
+    assert 0 < sum(taken.batches) == sum(batches) - taken.usage.evaluated_tokens
 
 
 def test_a_pause_is_taken_off_only_as_far_as_it_falls_between_the_two_times(monkeypatch):
