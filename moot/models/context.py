@@ -19,8 +19,9 @@ Logits = NDArray[np.float32]
 Drafter = Callable[[list[int]], list[int]]
 """Guesses the next few tokens of a sequence."""
 
-_TILE = 64
-"""A batch of fewer tokens misses llama.cpp's fast attention, and costs twice as much for each."""
+TILE = 64
+"""llama.cpp's fast attention takes this many tokens at a time. In a batch of fewer, each costs
+twice as much. On a CPU, whole tiles give the very same numbers however they are batched."""
 MAX_GUESSES = 4
 
 
@@ -105,7 +106,7 @@ class Context:
         """Compute a stretch of prompt now. `watch` is called often. If it raises, `clear` this."""
         if self._guessed:
             self.rewind(len(self.tokens))
-        starts = (max(0, min(at, len(tokens) - _TILE)) for at in range(0, len(tokens), BATCH))
+        starts = (max(0, min(at, len(tokens) - TILE)) for at in range(0, len(tokens), BATCH))
         for start, end in pairwise([*starts, len(tokens)]):
             watch()
             self.push(tokens[start:end])

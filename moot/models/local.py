@@ -1,14 +1,14 @@
 """A GGUF model run in this process by llama.cpp."""
 
 import time
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 
 import llama_cpp
 
 from moot.errors import MootError
 from moot.models import native
-from moot.models.context import Context
+from moot.models.context import TILE, Context
 from moot.models.drafting import DraftModel, prompt_lookup
 from moot.models.header import parts
 from moot.models.memory import release_memory
@@ -156,18 +156,17 @@ class LocalModel:
         """Bring the context to the end of the prompt. Returns how many tokens were restored."""
         context = self._context
         context.clear()
-        *shared, tail = pieces
-        prefixes = list(accumulate(shared))
-        done = len(prefixes)
-        while done and not self._states.restore(context, prefixes[done - 1]):
-            done -= 1
-        cached = len(context.tokens)
-        # Batches break at the same places warm or cold, so both compute the very same numbers.
-        for piece in shared[done:]:
-            context.read(piece, lambda: watch("reading", ""))
-        if done < len(shared):
+        tokens = list(chain(*pieces))
+        # State ends on a whole tile, so that a warm and a cold read compute the same numbers.
+        ends = [end - end % TILE for end in accumulate(map(len, pieces[:-1]))]
+        for end in sorted(set(ends) - {0}, reverse=True):
+            if self._states.restore(context, tokens[:end]):
+                break
+        cached, shared = len(context.tokens), max(ends, default=0)
+        if cached < shared:
+            context.read(tokens[cached:shared], lambda: watch("reading", ""))
             self._states.save(context)
-        context.read(tail, lambda: watch("reading", ""))
+        context.read(tokens[shared:], lambda: watch("reading", ""))
         return cached
 
     def close(self) -> None:

@@ -3,7 +3,7 @@ import pytest
 from moot.models.context import Context
 from moot.models.pen import Pen
 from moot.models.template import Reasoning
-from tests.support.models import CHATML, request
+from tests.support.models import CHATML, EVIDENCE, request
 
 pytestmark = pytest.mark.slow
 
@@ -44,8 +44,10 @@ def test_thinking_is_switched_per_turn_and_stays_out_of_the_post(real, load, mon
     monkeypatch.setattr(Context, "chat_template", THINKING)
     model = load(real)
     thinking, direct = [], []
-    thought = model.complete(request(thinking_tokens=12), lambda *seen: thinking.append(seen))
-    plain = model.complete(request(), lambda *seen: direct.append(seen))
+    thought = model.complete(
+        request(EVIDENCE * 4, thinking_tokens=12), lambda *seen: thinking.append(seen)
+    )
+    plain = model.complete(request(EVIDENCE * 4), lambda *seen: direct.append(seen))
     assert {text for doing, text in thinking if doing == "thinking"} == {""}
     assert "thinking" not in dict(direct)
     assert thought.usage.completion_tokens > plain.usage.completion_tokens

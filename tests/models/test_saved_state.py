@@ -7,8 +7,10 @@ from types import SimpleNamespace
 import llama_cpp
 import pytest
 
+from moot.models.context import TILE
 from moot.models.request import Cancelled
 from moot.models.state_cache import StateCache
+from tests.support import models as support
 from tests.support.models import EVIDENCE, POST, open_model, request, write_tiny_model, written
 
 
@@ -25,9 +27,9 @@ def entries(states):
 @pytest.mark.parametrize("which", ["tiny", pytest.param("real", marks=pytest.mark.slow)])
 def test_restored_and_cold_runs_write_the_same(which, states, request):
     path = request.getfixturevalue(which)
-    _, first = turn(path, states, EVIDENCE)
-    restored, usage = turn(path, states, EVIDENCE, POST)
-    cold, cold_usage = turn(path, states, EVIDENCE, POST, capacity=0)
+    _, first = turn(path, states, EVIDENCE * 4)
+    restored, usage = turn(path, states, EVIDENCE * 4, POST * 4)
+    cold, cold_usage = turn(path, states, EVIDENCE * 4, POST * 4, capacity=0)
     assert 0 < usage.cached_tokens < first.prompt_tokens
     assert usage.evaluated_tokens == usage.prompt_tokens - usage.cached_tokens
     assert cold_usage.cached_tokens == 0
@@ -35,16 +37,41 @@ def test_restored_and_cold_runs_write_the_same(which, states, request):
     assert restored == cold
 
 
+@pytest.mark.parametrize("which", ["tiny", pytest.param("real", marks=pytest.mark.slow)])
+def test_scores_are_the_same_to_the_bit_wherever_state_was_saved(which, states, request):
+    path = request.getfixturevalue(which)
+    blocks = [EVIDENCE * 4, POST * 5, "Short.\n\n", POST * 4, POST]
+
+    def scores(count, capacity):
+        with closing(open_model(path, states, capacity=capacity, context=2048)) as model:
+            _, usage = written(model, support.request(*blocks[:count], tokens=1))
+            return model._context.logits().tobytes(), usage.cached_tokens
+
+    *_, (warm, cached) = [scores(count, 10**9) for count in range(1, len(blocks) + 1)]
+    assert cached > 0
+    assert (warm, 0) == scores(len(blocks), 0)
+
+
+def test_new_posts_are_read_together_and_state_ends_on_a_whole_tile(tiny, states, batches):
+    turn(tiny, states, EVIDENCE)
+    batches.clear()
+    _, usage = turn(tiny, states, EVIDENCE, *[POST] * 4)
+    assert usage.cached_tokens % TILE == batches[0] % TILE == 0
+    assert batches[0] > 3 * len(POST)
+    assert sum(batches[:2]) == usage.evaluated_tokens
+
+
 def test_the_longest_saved_prefix_is_the_one_restored(tiny, states):
     for count in range(3):
         turn(tiny, states, EVIDENCE, *[POST] * count)
-    reads = [turn(tiny, states, EVIDENCE, *[POST] * n)[1].evaluated_tokens for n in range(3)]
-    assert reads[0] == reads[1] == reads[2] < len(EVIDENCE)
+    usages = [turn(tiny, states, EVIDENCE, *[POST] * count)[1] for count in range(3)]
+    assert usages[0].cached_tokens < usages[1].cached_tokens < usages[2].cached_tokens
+    assert all(usage.evaluated_tokens < len(EVIDENCE) + TILE for usage in usages)
 
 
 def test_state_is_not_restored_for_other_evidence(tiny, states):
     turn(tiny, states, EVIDENCE, POST)
-    assert turn(tiny, states, EVIDENCE.replace("14", "15"), POST)[1].cached_tokens == 0
+    assert turn(tiny, states, EVIDENCE.replace("harbour", "channel"), POST)[1].cached_tokens == 0
 
 
 def test_state_is_not_shared_between_files_or_context_sizes(tiny, states, tmp_path):
@@ -84,7 +111,7 @@ def test_a_sound_file_that_holds_other_tokens_is_discarded(tiny, states):
     cold, _ = turn(tiny, states, EVIDENCE)
     (mine,) = entries(states)
     mine.unlink()
-    turn(tiny, states, EVIDENCE.replace("14", "15"))
+    turn(tiny, states, EVIDENCE.replace("harbour", "channel"))
     (other,) = entries(states)
     impostor = other.rename(states / (mine.name.partition(".")[0] + "".join(other.suffixes)))
     again, usage = turn(tiny, states, EVIDENCE)

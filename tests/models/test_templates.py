@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from moot.errors import MootError
-from moot.models.context import Context
+from moot.models.context import TILE, Context
 from moot.models.local import prompt_pieces
 from moot.models.template import ChatTemplate, strip_reasoning
 from tests.support.models import CHATML, EVIDENCE, POST, request, write_tiny_model, written
@@ -74,15 +74,16 @@ def test_a_prompt_ends_at_the_answer_or_inside_the_reasoning(name, source):
 
 def test_each_turn_restores_all_that_the_last_one_shared(name, model_file, load):
     model = load(model_file)
-    _, first = written(model, request(EVIDENCE, tail="You are Analyst."))
-    _, second = written(model, request(EVIDENCE, POST, tail="You are Skeptic."))
-    _, third = written(model, request(EVIDENCE, POST, POST, tail="Think.", thinking_tokens=8))
+    evidence = EVIDENCE * 3
+    _, first = written(model, request(evidence, tail="You are Analyst."))
+    _, second = written(model, request(evidence, POST, tail="You are Skeptic."))
+    _, third = written(model, request(evidence, POST, POST, tail="Think.", thinking_tokens=8))
     assert first.cached_tokens == 0
-    assert second.cached_tokens > len(EVIDENCE)
+    assert second.cached_tokens > len(evidence) - TILE
     if name in (GEMMA, SMOLLM3):
         # These switch thinking at the top, which costs one fresh read and no more.
         assert third.cached_tokens == 0
-        _, third = written(model, request(EVIDENCE, POST, POST, POST, thinking_tokens=8))
+        _, third = written(model, request(evidence, POST, POST, POST, thinking_tokens=8))
     assert third.cached_tokens > second.cached_tokens
 
 
