@@ -20,6 +20,7 @@ from typing import Any
 
 from moot.actors.cluster import LOG_BYTES, start_ray
 from moot.actors.launch import Launch, kill_descendants
+from moot.actors.patience import wait_for_the_processor
 from moot.errors import MootError, explain
 
 _log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ def main() -> None:
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     launch: Launch = pickle.load(sys.stdin.buffer)
+    wait_for_the_processor()
     threading.Thread(target=_end_with_parent, args=(launch,), daemon=True).start()
 
     def report(**message: str | None) -> None:
