@@ -1,4 +1,4 @@
-"""The arms of the speed benchmark that repeat moot's turns without moot. Each returns seconds."""
+"""The arms of the speed benchmark that repeat moot's turns without moot."""
 
 import time
 from collections.abc import Sequence
@@ -11,35 +11,46 @@ from llama_cpp import Llama
 
 from benchmarks.llama_server import llama_server, loopback_session
 from benchmarks.speed_workload import Turn, Workload
+from moot.records import Record
 
 
-def plain_loop(turns: Sequence[Turn], workload: Workload, tuned: bool) -> float:
+class LoopRun(Record):
+    seconds: float
+    pushed_seconds: float
+    """Of those, for writing as many tokens as moot took in batches and did not sample."""
+
+
+def plain_loop(turns: Sequence[Turn], workload: Workload, tuned: bool) -> LoopRun:
     """Load the turn's model, read its prompt, and write as many tokens as moot did."""
     settings = _moots_settings(workload) if tuned else {}
-    started = time.perf_counter()
+    started, pushed_seconds = time.perf_counter(), 0.0
     for turn in turns:
         with closing(
             Llama(turn.source, n_ctx=workload.context, verbose=False, **settings)
         ) as model:
             # `generate` goes on past an end token, and reads nothing until asked for a token.
-            output = model.generate([*turn.shared, *turn.tail, *turn.pushed])
-            list(islice(output, max(turn.sampled, 1)))
-    return time.perf_counter() - started
+            output = model.generate([*turn.shared, *turn.tail])
+            list(islice(output, turn.length - turn.pushed))
+            pushed_from = time.perf_counter()
+            list(islice(output, turn.pushed))
+            pushed_seconds += time.perf_counter() - pushed_from
+    return LoopRun(seconds=time.perf_counter() - started, pushed_seconds=pushed_seconds)
 
 
-def server_loop(turns: Sequence[Turn], workload: Workload, program: str) -> float:
+def server_loop(turns: Sequence[Turn], workload: Workload, program: str) -> LoopRun:
     """The server is restarted whenever the model changes, and keeps its cache until then."""
-    started = time.perf_counter()
+    started, pushed_seconds = time.perf_counter(), 0.0
     for source, run in groupby(turns, key=lambda turn: turn.source):
         server = llama_server(program, Path(source), workload.context, workload.threads)
         with server as address, loopback_session() as session:
             for turn in run:
-                prompt, count = [*turn.shared, *turn.tail, *turn.pushed], max(turn.sampled, 1)
+                prompt, count = [*turn.shared, *turn.tail], turn.length
                 body = {"prompt": prompt, "n_predict": count, "ignore_eos": True}
                 reply = session.post(f"{address}/completion", json=body).json()
                 if reply.get("tokens_predicted") != count:
                     raise RuntimeError(f"llama-server did not write {count} tokens: {reply}")
-    return time.perf_counter() - started
+                pushed_seconds += reply["timings"]["predicted_ms"] / 1000 * turn.pushed / count
+    return LoopRun(seconds=time.perf_counter() - started, pushed_seconds=pushed_seconds)
 
 
 class BareLoop:

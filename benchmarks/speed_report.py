@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
+from benchmarks.speed_loops import LoopRun
 from benchmarks.speed_panel import CheckingRun, MemoryRun, PanelRun
 from benchmarks.speed_workload import Turn, Workload
 from moot.records import Record
@@ -16,9 +17,9 @@ class Results(Record):
 
     workload: Workload
     moot: PanelRun | None = None
-    defaults: float | None = None
-    tuned: float | None = None
-    server: float | None = None
+    defaults: LoopRun | None = None
+    tuned: LoopRun | None = None
+    server: LoopRun | None = None
     checking: CheckingRun | None = None
     memory: MemoryRun | None = None
 
@@ -64,16 +65,20 @@ def _times(results: Results, run: PanelRun) -> Iterator[str]:
     whole = run.start_up_seconds + run.seconds
     yield from ("", "| Arm | Seconds | Ratio | Target |", "|---|---|---|---|")
     yield f"| moot, with {run.start_up_seconds:.1f} s of start-up | {whole:.1f} | | |"
-    for name, seconds, target in (
+    for name, loop, target in (
         ("Plain loop, the library's defaults", results.defaults, 2),
         ("Plain loop, moot's threads and attention", results.tuned, 1),
         ("llama-server, restarted per model", results.server, 1),
     ):
-        if seconds is None:
+        if loop is None:
             yield f"| {name} | not run | | |"
-        else:
+            continue
+        for label, seconds in (
+            (name, loop.seconds),
+            ("… less the output that moot takes in batches", loop.seconds - loop.pushed_seconds),
+        ):
             verdict = _verdict(f"above {target}", seconds / whole > target)
-            yield f"| {name} | {seconds:.1f} | {seconds / whole:.2f} × moot | {verdict} |"
+            yield f"| {label} | {seconds:.1f} | {seconds / whole:.2f} × moot | {verdict} |"
     bare, in_turns = sum(run.bare_seconds), sum(run.turn_seconds)
     ratio = run.seconds / bare
     verdict = _verdict("at most 1.15", ratio <= 1.15)

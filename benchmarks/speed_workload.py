@@ -5,7 +5,7 @@ import random
 import shutil
 import time
 from dataclasses import dataclass
-from itertools import accumulate, cycle, islice
+from itertools import accumulate
 from pathlib import Path
 from pydoc_data.topics import topics
 from unittest.mock import patch
@@ -66,9 +66,14 @@ class Turn(Record):
     evaluated: int
 
     @property
-    def pushed(self) -> list[int]:
-        """Stand-ins for the output that moot did not sample. A plain loop reads these at once."""
-        return list(islice(cycle(self.tail), self.written - self.sampled))
+    def length(self) -> int:
+        """Of the output. A prompt is only read when at least one token is asked for."""
+        return max(self.written, 1)
+
+    @property
+    def pushed(self) -> int:
+        """How many of those moot took in batches, without sampling them."""
+        return self.length - max(self.sampled, 1)
 
 
 def identities(model: Path, folder: Path) -> dict[int, Path]:
