@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from pydoc_data.topics import topics
-from unittest.mock import patch
-
-import llama_cpp
 
 from moot.models.loader import Loader
 from moot.models.request import Completion, Model, Move, Prompt, Request, Usage, Watcher
@@ -150,6 +147,11 @@ class _RecordingModel:
         return self._model.room(prompt)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
+        # Every actor unpickles the loader, and these would count as its memory.
+        from unittest.mock import patch
+
+        import llama_cpp
+
         sampled, decode = 0, llama_cpp.llama_decode
         sizes: list[int] = []
 

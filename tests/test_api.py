@@ -24,6 +24,11 @@ def test_the_command_line_loads_nothing_that_help_does_not_need():
     assert not modules_after("import moot.cli.main") & {*HEAVY, "pydantic", "yaml", "mcp"}
 
 
+def test_the_supervisor_and_an_idle_seat_load_no_library_of_the_models():
+    loaded = modules_after("import moot.actors.supervisor, moot.actors.seat")
+    assert not loaded & {"numpy", "llama_cpp", "lxml", "torch"}
+
+
 @pytest.mark.slow
 def test_research_returns_the_thread_and_prints_and_files_nothing(
     home, tmp_path, monkeypatch, capfd

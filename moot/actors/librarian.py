@@ -10,15 +10,17 @@ from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
-from moot.grounding.examiner import Examiner
-from moot.grounding.fetch import Fetcher
-from moot.grounding.gatherer import Gatherer
 from moot.models.loader import cores
 from moot.paths import Places
 
 
 class Librarian:
     def __init__(self, places: Places, settings: Settings) -> None:
+        # The processes that only start a librarian would each carry 30 MB of its libraries.
+        from moot.grounding.examiner import Examiner
+        from moot.grounding.fetch import Fetcher
+        from moot.grounding.gatherer import Gatherer
+
         fetcher, threads = Fetcher(settings.web), settings.engine.threads or cores()
         self._gatherer = Gatherer(places, settings, fetcher, threads)
         self._examiner = Examiner(places, settings, fetcher, threads)
