@@ -141,9 +141,14 @@ class Supervisor:
             busy = sum(other.kind == job.kind for other, _ in self._errands.values())
             is_new = job.kind not in ("turn", "timer") and key not in self._errands
             if is_new and busy < _ERRANDS_OF_A_KIND:
-                if job.kind == "ground":
-                    self._turns.make_room_for_ranking()
-                self._errands[key] = job, self._crew.errand(job, self._store.thread(job.thread))
+                self._begin_errand(job, self._store.thread(job.thread))
+
+    def _begin_errand(self, job: Job, thread: Thread) -> None:
+        if job.kind == "ground":
+            self._turns.make_room_for_ranking()
+        self._errands[job.key] = job, self._crew.errand(job, thread)
+        if job.kind == "ground":
+            self._turns.wake_seats(thread)
 
     def _finish_errand(self, job: Job, future: Future[events.JobEvent]) -> None:
         error = future.exception()

@@ -87,6 +87,17 @@ def test_under_a_limit_an_idle_model_makes_way_for_the_next_grounding(home, engi
     assert unloaded == ([speaker(rig.loader.prompts()[-1])] if limited else [])
 
 
+def test_every_seat_is_started_while_the_question_is_grounded(home):
+    rig, woken = Rig(home), []
+    rig.crew.errand = lambda job, thread: Future()
+    rig.crew.pulse = lambda seat: settled(woken.append, seat)
+    thread = rig.store.thread(rig.open())
+    for _ in range(3):
+        rig.supervisor.tick()
+    assert woken == [seat.name for seat in thread.bench.seats]
+    assert {"Skeptic", "Editor"} < set(woken)
+
+
 def test_no_turn_begins_until_the_model_that_made_way_is_gone(home):
     rig = Rig(home, engine={"max_loaded": 1})
     rig.ask(rounds=1)

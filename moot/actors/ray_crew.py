@@ -1,4 +1,4 @@
-"""The supervisor's workers as Ray actors, each started when it is first needed."""
+"""The supervisor's workers as Ray actors, each started by the first call to it."""
 
 import os
 from concurrent.futures import Future

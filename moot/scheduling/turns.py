@@ -15,7 +15,7 @@ from moot.scheduling.crew import Crew, Pulse, WorkerLost
 from moot.scheduling.leases import Leases, Want
 
 _KILL_AFTER = 3.0
-_PULSE_SECONDS, _PULSE_SECONDS_READING = 0.3, 1.5
+_PULSE_SECONDS, _PULSE_SECONDS_READING = 0.6, 1.5
 
 
 @dataclass
@@ -81,6 +81,11 @@ class TurnRunner:
             unloading = [*self._unloading, *map(self._crew.unload, grant.unload)]
             self.running[grant.want.key] = Running(grant.want, unloading)
         self._crew.count_queue(len(wants))
+
+    def wake_seats(self, thread: Thread) -> None:
+        """A process takes seconds to start, which are better spent beside grounding than after."""
+        for seat in thread.bench.seats:
+            self._crew.pulse(seat.name)
 
     def make_room_for_ranking(self) -> None:
         """The last thread's model would otherwise sit idle beside the librarian's."""
