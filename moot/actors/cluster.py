@@ -14,13 +14,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from moot.actors.patience import QUIET_TIMERS
 from moot.actors.ray_config import RayConfig
 from moot.errors import MootError
 from moot.paths import Places, private_directory, write_atomically
 
 LOG_BYTES = 5 * 2**20
 _DASHBOARD_PARTS = (
-    *("EventHead", "JobHead", "MetricsHead", "NodeHead", "ReportHead", "StateHead"),
+    *("EventHead", "JobHead", "NodeHead", "ReportHead", "StateHead"),
     *("TaskEventsHead", "UsageStatsHead"),
 )
 """Those for Ray Serve, Train and Data are left out. Each would be a process with nothing to do."""
@@ -49,6 +50,7 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         "PYTHONUSERBASE": str(Path.home() / ".local"),
         # glibc gives each thread a heap of its own, and each would keep a model's freed memory.
         "MALLOC_ARENA_MAX": "1",
+        **QUIET_TIMERS,
         **os.environ,
         "MOOT_CACHE": str(places.cache),
         "HOME": str(home),
@@ -64,12 +66,6 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         "RAY_maximum_gcs_destroyed_actor_cached_count": "100",
         # Ray would give its workers the lowest priority, and here they are the whole point.
         "RAY_worker_niceness": "0",
-        # Each of Ray's rounds of bookkeeping stops all of a model's threads for a moment.
-        "RAY_raylet_report_resources_period_milliseconds": "1000",
-        "REPORTER_UPDATE_INTERVAL_MS": "15000",
-        "METRICS_RECORD_INTERVAL_S": "60",
-        "EVENT_AGENT_REPORT_INTERVAL_SECONDS": "2",
-        "SCAN_EVENT_DIR_INTERVAL_SECONDS": "15",
         # Asking for no GPU must not hide the GPUs from llama.cpp.
         "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
     }
@@ -123,10 +119,12 @@ def _lean_dashboard() -> Iterator[None]:
     from ray._private import services
 
     start = services.start_ray_process
+    # This part takes 45 MB, and only embeds the owner's own Grafana.
+    parts = (*_DASHBOARD_PARTS, *["MetricsHead"] * ("RAY_GRAFANA_HOST" in os.environ))
 
     def start_lean(command: list[str], process_type: str, **options: Any) -> Any:
         if process_type == "dashboard" and "--disable-frontend" not in command:
-            command = [*command, f"--modules-to-load={','.join(_DASHBOARD_PARTS)}"]
+            command = [*command, f"--modules-to-load={','.join(parts)}"]
         return start(command, process_type, **options)
 
     services.start_ray_process = start_lean  # type: ignore[assignment]
