@@ -9,7 +9,7 @@ from benchmarks.speed_workload import Turn, Workload
 from moot.records import Record
 
 _HEADROOM = 2e9
-_NOISE = 1.05
+_NOISE = 1.02
 
 
 class Results(Record):

@@ -99,14 +99,15 @@ def at_full_length(request: Request, tokens: int) -> Request:
     """The same turn, with a post of `tokens` tokens.
 
     A small model stops after a sentence or two, or repeats itself. So each sentence is demanded,
-    and begun with other words. The first is a cited one, so that no post is refused.
+    and begun with other words. The first is a cited one, so that no post is refused. It is not
+    its quotation word for word, or the checker would pass it without loading its model.
     """
     sentences = [quotable for quotable in request.quotables if 30 < len(quotable.text) < 100]
     if not sentences or not any(move.tokens for move in request.moves):
         return request
     random.Random(request.seed).shuffle(sentences)
     first, *others = sentences
-    moves = [Move(lead=f"{first.text} [{first.handle}]")]
+    moves = [Move(lead=f"In short: {first.text} [{first.handle}]")]
     for number, quotable in enumerate((others or sentences) * tokens, 1):
         lead = " ".join(quotable.text.split()[:_LEAD_WORDS])
         cite = number % _CITE_EVERY == 0
