@@ -31,6 +31,7 @@ from moot.models.context import Context
 from moot.models.header import memory_need
 from moot.models.loader import ModelLoader
 from moot.models.local import prompt_pieces
+from moot.models.memory import WITHOUT_WORK_CACHES
 from moot.models.template import ChatTemplate
 from moot.panel import Ask, Panel
 from moot.records import Record
@@ -125,6 +126,7 @@ def run_panel(workload: Workload, work: Path) -> PanelRun:
 
 def run_checking(workload: Workload, work: Path, thread: Thread) -> CheckingRun:
     """The shipped ranking and checking models on the timed thread, loading them included."""
+    os.environ.update(WITHOUT_WORK_CACHES)
     from moot.grounding.examiner import Examiner
     from moot.grounding.fetch import Fetcher
     from moot.grounding.gatherer import Gatherer

@@ -15,6 +15,7 @@ from moot.deliberation.effects import Job
 from moot.deliberation.events import Draft, JobEvent
 from moot.deliberation.thread import Thread
 from moot.models.loader import Loader
+from moot.models.memory import WITHOUT_WORK_CACHES
 from moot.models.spec import Footprint, ModelSpec
 from moot.panel import Panel
 from moot.scheduling.crew import Pulse, WorkerLost
@@ -88,7 +89,8 @@ class RayCrew:
 
     def _start(self, name: str) -> Any:
         if name == LIBRARIAN:
-            actor = spawn(Librarian, name, self._panel.places, self._panel.settings, threads=12)
+            parts = self._panel.places, self._panel.settings
+            actor = spawn(Librarian, name, *parts, threads=12, environment=WITHOUT_WORK_CACHES)
         else:
             label = self._labels.get(name.lower())
             actor = spawn(Seat, name, name, self._loader, label=label, environment=_HUGE_PAGES)

@@ -8,9 +8,11 @@ import numpy as np
 
 from moot.errors import UsageError
 from moot.models.encoders import load_cross_encoder
+from moot.models.memory import trim_heap
 
 _MOST_TOKENS = 512
-_BATCH = 8
+_BATCH = 4
+"""A larger one would raise the peak of memory, since a seat's model is loaded too."""
 _ENTAILMENT_LABELS = {"entailment", "entailed", "supported", "supports", "consistent"}
 _CONTRADICTION_LABELS = {"contradiction", "contradicted", "refutes", "refuted"}
 
@@ -66,4 +68,5 @@ class EntailmentModel:
         logits = self._encoder.predict(
             list(pairs), batch_size=_BATCH, activation_fn=lambda x: x, show_progress_bar=False
         )
+        trim_heap()
         return [self._labels.read(row) for row in np.reshape(logits, (len(pairs), -1)).tolist()]
