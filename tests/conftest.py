@@ -3,6 +3,16 @@ from pathlib import Path
 import pytest
 
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+STARTS_RAY = ("tests/system/", "tests/channels/test_mcp.py", "tests/test_api.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With several workers, only one starts Ray, which has fixed ports, and one loads models."""
+    for item in items:
+        if item.get_closest_marker("slow"):
+            group = "ray" if item.nodeid.startswith(STARTS_RAY) else "models"
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(autouse=True)

@@ -44,6 +44,7 @@ def test_the_dashboard_names_each_seat_and_its_turn_and_metrics_count_them(
             titles = " ".join(" ".join(p.cmdline()) for p in children)
             assert "NodeHead" in titles
             assert "ray-dashboard-ServeHead" not in titles
+            assert "ray-dashboard-MetricsHead" not in titles
 
             def metrics():
                 targets = browser.get(f"{address}/api/prometheus/sd").json()[0]["targets"]
