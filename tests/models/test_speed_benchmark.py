@@ -24,7 +24,7 @@ def test_a_model_writes_a_whole_post_however_soon_it_would_stop(tiny, load):
         moves=(Move(tokens=1, sentences=1),), quotables=(Quotable(handle="S1", text=FACT),)
     )
     completion = load(tiny).complete(at_full_length(terse, 100), lambda *_: None)
-    assert completion.text.startswith(f"{FACT} [S1]")
+    assert completion.text.startswith(f"In short: {FACT} [S1]")
     assert 100 <= completion.usage.completion_tokens <= 110
 
 
