@@ -119,8 +119,9 @@ def _lean_dashboard() -> Iterator[None]:
     from ray._private import services
 
     start = services.start_ray_process
-    # This part takes 45 MB, and only embeds the owner's own Grafana.
-    parts = (*_DASHBOARD_PARTS, *["MetricsHead"] * ("RAY_GRAFANA_HOST" in os.environ))
+    parts = list(_DASHBOARD_PARTS)
+    if "RAY_GRAFANA_HOST" in os.environ:
+        parts.append("MetricsHead")  # 45 MB that only embed the owner's own Grafana
 
     def start_lean(command: list[str], process_type: str, **options: Any) -> Any:
         if process_type == "dashboard" and "--disable-frontend" not in command:
