@@ -27,6 +27,7 @@ from benchmarks.speed_workload import (
     write_page,
 )
 from moot.deliberation.thread import Thread
+from moot.evidence.records import Sentence
 from moot.models.context import Context
 from moot.models.header import memory_need
 from moot.models.loader import ModelLoader
@@ -137,7 +138,11 @@ def run_checking(workload: Workload, work: Path, thread: Thread) -> CheckingRun:
     Gatherer(*parts).ground(thread, lambda _: None)
     grounded = time.perf_counter()
     examiner = Examiner(*parts)
-    sentences = [sentence for post in thread.posts for sentence in examiner.support(thread, post)]
+    sentences: list[Sentence] = []
+    for post in thread.posts:
+        # With one model at a time, the checker makes way for the next seat after each post.
+        examiner.unload()
+        sentences += examiner.support(thread, post)
     examiner.conflicts(thread)
     return CheckingRun(
         grounding_seconds=grounded - started,

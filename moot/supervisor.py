@@ -43,8 +43,9 @@ class Supervisor:
         self._places, self._crew, self._serving, self._clock = panel.places, crew, serving, clock
         self._desk = Desk(panel, clock)
         self._store = store = self._desk.store
+        checker = panel.settings.checker.model if panel.settings.checker.languages else None
         self._turns = TurnRunner(
-            crew, panel.settings.engine, self._desk.apply, store.lessons, clock
+            crew, panel.settings.engine, self._desk.apply, store.lessons, clock, checker
         )
         self._version = -1
         self._jobs: dict[str, Job] = {}
@@ -140,15 +141,9 @@ class Supervisor:
             # A long first indexing must leave workers free for the checks of other threads.
             busy = sum(other.kind == job.kind for other, _ in self._errands.values())
             is_new = job.kind not in ("turn", "timer") and key not in self._errands
-            if is_new and busy < _ERRANDS_OF_A_KIND:
-                self._begin_errand(job, self._store.thread(job.thread))
-
-    def _begin_errand(self, job: Job, thread: Thread) -> None:
-        if job.kind == "ground":
-            self._turns.make_room_for_ranking()
-        self._errands[job.key] = job, self._crew.errand(job, thread)
-        if job.kind == "ground":
-            self._turns.wake_seats(thread)
+            if is_new and busy < _ERRANDS_OF_A_KIND and self._turns.has_room_for(job):
+                thread = self._store.thread(job.thread)
+                self._errands[key] = job, self._turns.begin_errand(job, thread)
 
     def _finish_errand(self, job: Job, future: Future[events.JobEvent]) -> None:
         error = future.exception()

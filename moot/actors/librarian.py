@@ -29,6 +29,9 @@ class Librarian:
     def progress(self) -> dict[str, str]:
         return dict(self._doing)
 
+    def unload(self) -> None:
+        self._examiner.unload()
+
     def errand(self, job: Job, thread: Thread) -> events.JobEvent:
         try:
             return self._do(job, thread)

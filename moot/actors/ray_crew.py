@@ -8,7 +8,7 @@ import ray
 from ray.util.metrics import Counter, Gauge
 
 from moot.actors.librarian import Librarian
-from moot.actors.remote import LIBRARIAN, plain_future, spawn
+from moot.actors.remote import plain_future, spawn
 from moot.actors.seat import Seat
 from moot.deliberation.assignment import Assignment
 from moot.deliberation.effects import Job
@@ -18,7 +18,7 @@ from moot.models.loader import Loader
 from moot.models.memory import WITHOUT_WORK_CACHES
 from moot.models.spec import Footprint, ModelSpec
 from moot.panel import Panel
-from moot.scheduling.crew import Pulse, WorkerLost
+from moot.scheduling.crew import LIBRARIAN, Pulse, WorkerLost
 
 _HUGE_PAGES = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}
 """A model loads and reads faster from these. Other processes would only grow."""

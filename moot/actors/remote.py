@@ -9,7 +9,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from moot.scheduling.crew import WorkerLost
 
-SUPERVISOR, LIBRARIAN, ZULIP = "moot:supervisor", "moot:librarian", "moot:zulip"
+SUPERVISOR, ZULIP = "moot:supervisor", "moot:zulip"
 
 
 def spawn(

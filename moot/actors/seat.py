@@ -9,7 +9,7 @@ from moot.evidence.markup import without_markup
 from moot.models.loader import Loader
 from moot.models.request import Cancelled, Model
 from moot.models.spec import Footprint, ModelSpec
-from moot.scheduling.crew import Pulse
+from moot.scheduling.crew import Pulse, lane_of
 
 
 class Seat:
@@ -32,7 +32,7 @@ class Seat:
             self._beat(f"{doing}, {done / total:.0%}" if total else doing)
 
         footprint = self._loader.measure(spec, report)
-        return footprint.but(lane=f"{node}/{footprint.lane}")
+        return footprint.but(lane=lane_of(node, footprint.lane))
 
     def take_turn(self, key: str, assignment: Assignment, share: int) -> Draft:
         return self._worker.submit(self._take_turn, key, assignment, share).result()

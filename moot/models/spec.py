@@ -72,7 +72,7 @@ class EngineSettings(Record):
         None,
         ge=1,
         description="The most models kept loaded. If set, idle ones also make way for grounding. "
-        "By default, as many as fit.",
+        "With 1, the checker and the seats take turns too. By default, as many as fit.",
     )
     state_cache_gb: float = Field(8, ge=0, description="Disk for saved model state; 0 is off.")
     idle_minutes: float = Field(

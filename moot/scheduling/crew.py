@@ -10,6 +10,13 @@ from moot.deliberation.thread import Thread
 from moot.models.spec import Footprint, ModelSpec
 from moot.records import Record
 
+LIBRARIAN = "moot:librarian"
+
+
+def lane_of(node: str, server: str = "") -> str:
+    """The supervisor's own node has no label."""
+    return f"{node}/{server}"
+
 
 class WorkerLost(Exception):
     """A worker's process died. Its work may be tried again."""
@@ -36,7 +43,8 @@ class Crew(Protocol):
     def cancel(self, seat: str, key: str) -> None:
         """Ask a seat to stop at its next token."""
 
-    def unload(self, seat: str) -> Future[None]: ...
+    def unload(self, seat: str) -> Future[None]:
+        """A seat's model, or for LIBRARIAN the checker's."""
 
     def kill(self, seat: str) -> None:
         """End a seat's process. The next call starts a new one."""

@@ -11,7 +11,8 @@ from moot.deliberation.effects import Job
 from moot.deliberation.thread import Lesson, Thread, Turn
 from moot.errors import MootError, explain
 from moot.models.spec import EngineSettings, Footprint, ModelSpec
-from moot.scheduling.crew import Crew, Pulse, WorkerLost
+from moot.scheduling.checks import CheckerLease
+from moot.scheduling.crew import LIBRARIAN, Crew, Pulse, WorkerLost
 from moot.scheduling.leases import Leases, Want
 
 _KILL_AFTER = 3.0
@@ -36,10 +37,12 @@ class TurnRunner:
         apply: Callable[[str, events.JobEvent], Thread],
         lessons_of: Callable[[str], Sequence[Lesson]],
         clock: Callable[[], float],
+        checker: str | None = None,
     ) -> None:
         self._crew, self._settings, self._apply = crew, settings, apply
         self._lessons_of, self._clock = lessons_of, clock
         self._leases = Leases(settings)
+        self._checker = CheckerLease(checker if settings.max_loaded == 1 else None)
         self._footprints: dict[tuple[str, ModelSpec], Future[Footprint]] = {}
         self._pulsing: dict[str, tuple[float, Future[Pulse]]] = {}
         self._unloading: list[Future[None]] = []
@@ -49,6 +52,8 @@ class TurnRunner:
 
     def tend(self, jobs: Mapping[str, Job], threads: Mapping[str, Thread]) -> None:
         """Finish, stop or watch each running turn."""
+        if self._checker.give_up_if_over(jobs):
+            self._leases.release(LIBRARIAN, still_loaded=True)
         for key, running in list(self.running.items()):
             if key not in jobs:
                 self._stop(running)
@@ -64,7 +69,7 @@ class TurnRunner:
         """Lease memory to as many waiting turns as may run."""
         self._leases.keep_only(set(threads))
         self.preparing = {}
-        wants: list[Want] = []
+        wants = self._checker.wants(jobs.values())
         for thread in threads.values():
             waiting = {
                 job.subject: job
@@ -79,8 +84,21 @@ class TurnRunner:
         while grant := self._leases.grant(wants):
             wants.remove(grant.want)
             unloading = [*self._unloading, *map(self._crew.unload, grant.unload)]
-            self.running[grant.want.key] = Running(grant.want, unloading)
-        self._crew.count_queue(len(wants))
+            if grant.want.seat == LIBRARIAN:
+                self._checker.take(grant.want.key, unloading)
+            else:
+                self.running[grant.want.key] = Running(grant.want, unloading)
+        self._crew.count_queue(sum(want.seat != LIBRARIAN for want in wants))
+
+    def has_room_for(self, errand: Job) -> bool:
+        return self._checker.admits(errand)
+
+    def begin_errand(self, job: Job, thread: Thread) -> Future[events.JobEvent]:
+        if job.kind == "ground":
+            return self._begin_grounding(job, thread)
+        errand = self._crew.errand(job, thread)
+        self._checker.began(job, errand)
+        return errand
 
     def wake_seats(self, thread: Thread) -> None:
         """A process takes seconds to start, which are better spent beside grounding than after."""
@@ -97,6 +115,13 @@ class TurnRunner:
         self._leases = Leases(self._settings)
         self._footprints.clear()
         self._pulsing.clear()
+
+    def _begin_grounding(self, job: Job, thread: Thread) -> Future[events.JobEvent]:
+        self.make_room_for_ranking()
+        # Everything waits for the librarian, so its process is asked for before the seats'.
+        errand = self._crew.errand(job, thread)
+        self.wake_seats(thread)
+        return errand
 
     def _want(self, job: Job, thread: Thread, turn: Turn) -> Want | None:
         model = thread.bench.seat(turn.seat).model

@@ -10,6 +10,7 @@ from moot.actors.seat import Seat
 from moot.channels.messages import Incoming
 from moot.desk import Desk
 from moot.panel import Ask, Panel
+from moot.scheduling.crew import LIBRARIAN
 from moot.supervisor import Supervisor
 from tests.support.scripted import ScriptedLoader, sensible
 
@@ -71,7 +72,7 @@ class InlineCrew:
         self._seat(seat).cancel(key)
 
     def unload(self, seat):
-        return settled(self._seat(seat).unload)
+        return settled((self._librarian if seat == LIBRARIAN else self._seat(seat)).unload)
 
     def kill(self, seat):
         self._seats.pop(seat, None)
