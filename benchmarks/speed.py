@@ -4,7 +4,8 @@
 
 The arm `moot` runs the thread, turn about with a bare loop over the tokens that no design can
 avoid. `defaults`, `tuned` and `server` then repeat its prompts and output lengths.
-`checking` times grounding and checking, and `memory` runs threads one after another (Linux only).
+`checking` times grounding and checking. On Linux, `peak` takes the memory of one full-length
+thread, and `memory` that of several, one after another.
 Each arm is saved when it ends, so the same command carries on where it was stopped.
 """
 
@@ -28,7 +29,7 @@ from moot.models.sources import absolute_source
 from moot.models.spec import ModelSpec
 from moot.paths import Places, write_atomically
 
-ARMS = ("moot", "defaults", "tuned", "server", "checking", "memory")
+ARMS = ("moot", "defaults", "tuned", "server", "checking", "peak", "memory")
 
 
 def _options() -> argparse.Namespace:
@@ -81,6 +82,8 @@ def _arm(name: str, results: Results, options: argparse.Namespace) -> Callable[[
     workload, work = results.workload, options.work.resolve()
     if name == "moot":
         return partial(run_panel, workload, work)
+    if name == "peak":
+        return partial(run_memory, workload, work, 1)
     if name == "memory":
         if options.short_memory:
             # The context is allocated in full either way.
@@ -119,7 +122,7 @@ def main() -> None:
             outcome = pool.submit(_arm(name, results, options)).result()
         if name == "moot":
             # What repeated the earlier turns says nothing about these.
-            results = Results(workload=results.workload, memory=results.memory)
+            results = Results(workload=results.workload, peak=results.peak, memory=results.memory)
         results = results.but(**{name: outcome})
         write_atomically(file, results.model_dump_json())
     print("\n".join(report(results)))

@@ -21,6 +21,7 @@ class Results(Record):
     tuned: LoopRun | None = None
     server: LoopRun | None = None
     checking: CheckingRun | None = None
+    peak: MemoryRun | None = None
     memory: MemoryRun | None = None
 
 
@@ -47,8 +48,8 @@ def report(results: Results) -> Iterator[str]:
             f"{checking.grounding_seconds:.1f} s, checking {checking.checking_seconds:.1f} s "
             f"({checking.claims_checked} cited claims, and contradictions)."
         )
-    if results.memory:
-        yield from _memory(results.memory)
+    for memory in filter(None, (results.peak, results.memory)):
+        yield from _memory(memory)
 
 
 def _workload(workload: Workload, run: PanelRun) -> Iterator[str]:

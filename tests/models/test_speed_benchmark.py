@@ -2,8 +2,9 @@ import time
 from types import SimpleNamespace
 
 from benchmarks.pauses import Pauses
-from benchmarks.speed_report import floors
-from benchmarks.speed_workload import RecordingLoader, Turn, at_full_length
+from benchmarks.speed_panel import MemoryRun
+from benchmarks.speed_report import Results, floors, report
+from benchmarks.speed_workload import RecordingLoader, Turn, Workload, at_full_length
 from moot.models.request import Move, Quotable
 from tests.support.models import request
 from tests.support.rig import FACT
@@ -17,6 +18,20 @@ def turn(source, shared, tail):
 def test_the_floor_is_what_is_shared_once_for_each_model_and_every_tail():
     turns = [turn("a", 100, 10), turn("b", 100, 20), turn("a", 150, 10), turn("a", 150, 30)]
     assert floors(turns) == [110, 120, 60, 30]
+
+
+def test_a_full_length_thread_is_held_to_the_memory_limit_beside_the_short_ones():
+    workload = Workload(
+        model="m", rounds=3, evidence_tokens=2000, post_tokens=200, context=8192, threads=2
+    )
+    full = MemoryRun(workload=workload, model_bytes=500_000_000, peaks=(2_600_000_000,))
+    short = full.but(peaks=(2_000_000_000, 2_100_000_000))
+    lines = report(Results(workload=workload, peak=full, memory=short))
+    assert [line for line in lines if line.startswith("The ")] == [
+        "The highest is 2.60 (at most 2.50, one model with its context and 2 GB: MISSED).",
+        "The highest is 2.10 (at most 2.50, one model with its context and 2 GB: met).",
+        "The later threads peak at 1.05 × the earlier ones (at most 1.02: MISSED).",
+    ]
 
 
 def test_a_model_writes_a_whole_post_however_soon_it_would_stop(tiny, load):
