@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed
 
-The arm `moot` runs the thread, turn about with a bare loop over the tokens that no design can
+The arm `moot` runs the thread, turn about with bare loops over the tokens that no design can
 avoid. `defaults`, `tuned` and `server` then repeat its prompts and output lengths.
 `checking` times grounding and checking. On Linux, `peak` takes the memory of one full-length
 thread, and `memory` that of several, one after another.

@@ -20,6 +20,13 @@ class LoopRun(Record):
     """Of those, for writing as many tokens as moot took in batches and did not sample."""
 
 
+class Evaluation(Record):
+    """The seconds that a bare loop took for a turn."""
+
+    reading: float
+    writing: float
+
+
 def plain_loop(turns: Sequence[Turn], workload: Workload, tuned: bool) -> LoopRun:
     """Load the turn's model, read its prompt, and write as many tokens as moot did."""
     settings = _moots_settings(workload) if tuned else {}
@@ -61,21 +68,25 @@ class BareLoop:
     since no loop can know a token before those that it follows.
     """
 
-    def __init__(self, workload: Workload) -> None:
+    def __init__(self, workload: Workload, flash: bool) -> None:
         settings = _moots_settings(workload)
+        if not flash:
+            # The size at which plain attention read fastest.
+            settings |= {"flash_attn": False, "n_ubatch": 128}
         self._model = Llama(workload.model, n_ctx=workload.context, verbose=False, **settings)
         self._model.eval([0] * self._model.n_batch)  # so that the weights are in memory
         self._known: dict[str, int] = {}
 
-    def repeat(self, turn: Turn) -> float:
+    def repeat(self, turn: Turn) -> Evaluation:
         known = min(self._known.get(turn.source, 0), len(turn.shared))
         self._known[turn.source] = len(turn.shared)
         started = time.perf_counter()
         self._model.n_tokens = known
         self._model.eval([*turn.shared[known:], *turn.tail])
+        read = time.perf_counter()
         for size in turn.batches:
             self._model.eval(list(islice(cycle(turn.tail), size)))
-        return time.perf_counter() - started
+        return Evaluation(reading=read - started, writing=time.perf_counter() - read)
 
     def close(self) -> None:
         self._model.close()

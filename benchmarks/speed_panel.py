@@ -15,7 +15,7 @@ import yaml
 
 from benchmarks.pauses import Pauses
 from benchmarks.process_memory import tree_bytes
-from benchmarks.speed_loops import BareLoop
+from benchmarks.speed_loops import BareLoop, Evaluation
 from benchmarks.speed_workload import (
     QUESTION,
     SEATS,
@@ -53,8 +53,9 @@ class PanelRun(Record):
     """From then until the thread is ready."""
     load_seconds: float
     turn_seconds: tuple[float, ...]
-    bare_seconds: tuple[float, ...]
-    """What the bare loop took for each of the same turns."""
+    bare_flash: tuple[Evaluation, ...]
+    bare_plain: tuple[Evaluation, ...]
+    """The same turns in a bare loop, with each kind of attention."""
     evidence_tokens: int
     post_tokens: float
     """The mean length of a post, as later turns read it."""
@@ -79,16 +80,18 @@ def run_panel(workload: Workload, work: Path) -> PanelRun:
     """Without the ranking and checking models, which would compete for the same cores.
 
     A shared host's speed drifts by more than the difference that is to be measured. So after
-    each turn all of moot is suspended, and the bare loop repeats that turn.
+    each turn all of moot is suspended, and the bare loops repeat that turn.
     """
     panel = _new_panel(workload, work, "moot", _WITHOUT_CHECKS)
     recorder, pauses = _recorder(panel, workload), Pauses()
     turns: list[Turn] = []
-    bare_seconds: list[float] = []
+    bare_flash: list[Evaluation] = []
+    bare_plain: list[Evaluation] = []
     repeated_up_to = 0
     with (
         closing(Context(Path(workload.model), 512, 1, 0)) as tokeniser,
-        closing(BareLoop(workload)) as bare,
+        closing(BareLoop(workload, flash=True)) as flash,
+        closing(BareLoop(workload, flash=False)) as plain,
         Session(panel, recorder) as session,
     ):
 
@@ -100,7 +103,8 @@ def run_panel(workload: Workload, work: Path) -> PanelRun:
                     repeated_up_to = log.st_size
                     for taken in recorder.turns(after=len(turns)):
                         turns.append(_as_tokens(taken, tokeniser))
-                        bare_seconds.append(bare.repeat(turns[-1]))
+                        bare_plain.append(plain.repeat(turns[-1]))
+                        bare_flash.append(flash.repeat(turns[-1]))
 
         started = time.time()
         thread = _see_through(session, QUESTION, workload, work, repeat_turns)
@@ -114,7 +118,8 @@ def run_panel(workload: Workload, work: Path) -> PanelRun:
         seconds=pauses.running(taken[0].started, ended),
         load_seconds=sum(pauses.running(t.started, t.started + t.load_seconds) for t in taken),
         turn_seconds=tuple(pauses.running(t.started + t.load_seconds, t.ended) for t in taken),
-        bare_seconds=tuple(bare_seconds),
+        bare_flash=tuple(bare_flash),
+        bare_plain=tuple(bare_plain),
         evidence_tokens=len(evidence),
         post_tokens=mean(map(len, posts)),
         turns=tuple(

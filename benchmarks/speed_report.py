@@ -80,12 +80,26 @@ def _times(results: Results, run: PanelRun) -> Iterator[str]:
         ):
             verdict = _verdict(f"above {target}", seconds / whole > target)
             yield f"| {label} | {seconds:.1f} | {seconds / whole:.2f} × moot | {verdict} |"
-    bare, in_turns = sum(run.bare_seconds), sum(run.turn_seconds)
-    ratio = run.seconds / bare
+    yield from against_bare(run)
+
+
+def against_bare(run: PanelRun) -> Iterator[str]:
+    """moot is held to whichever loop was faster."""
+    flash = [turn.reading + turn.writing for turn in run.bare_flash]
+    plain = [turn.reading + turn.writing for turn in run.bare_plain]
+    bare, in_turns = min(flash, plain, key=sum), sum(run.turn_seconds)
+    ratio = run.seconds / sum(bare)
     verdict = _verdict("at most 1.15", ratio <= 1.15)
-    yield f"| Bare evaluation | {bare:.1f} | | |"
-    yield f"| moot after start-up | {run.seconds:.1f} | {ratio:.2f} × bare | {verdict} |"
-    ratios = [a / b for a, b in zip(run.turn_seconds, run.bare_seconds, strict=True)]
+    yield f"| Bare evaluation, flash attention | {sum(flash):.1f} | | |"
+    yield f"| Bare evaluation, plain attention | {sum(plain):.1f} | | |"
+    yield f"| moot after start-up | {run.seconds:.1f} | {ratio:.2f} × the faster | {verdict} |"
+    # No one loop can do this, but it is the very evaluation that moot does.
+    best = sum(t.reading for t in run.bare_flash) + sum(t.writing for t in run.bare_plain)
+    yield (
+        f"| The flash loop's reading and the plain loop's writing | {best:.1f} "
+        f"| moot takes {run.seconds / best:.2f} × | |"
+    )
+    ratios = [a / b for a, b in zip(run.turn_seconds, bare, strict=True)]
     yield ""
     yield (
         f"After start-up moot spent {in_turns:.1f} s in turns, {run.load_seconds:.1f} s loading "

@@ -1,7 +1,7 @@
 """One sequence of tokens in a llama.cpp model."""
 
-import ctypes
 import os
+import tempfile
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -12,8 +12,12 @@ from numpy.typing import NDArray
 
 from moot.errors import MootError
 from moot.models import native
+from moot.models.attention import MAX_GUESSES, Attention
 from moot.models.header import BATCH
+from moot.models.state_cache import has_room
+from moot.models.state_layout import UnknownLayout, transpose_values
 from moot.models.vocabulary import Vocabulary
+from moot.paths import private_directory
 
 Logits = NDArray[np.float32]
 Drafter = Callable[[list[int]], list[int]]
@@ -22,38 +26,31 @@ Drafter = Callable[[list[int]], list[int]]
 TILE = 64
 """llama.cpp's fast attention takes this many tokens at a time. In a batch of fewer, each costs
 twice as much. On a CPU, whole tiles give the very same numbers however they are batched."""
-MAX_GUESSES = 4
+SWITCH_DEPTH, SWITCH_AFTER = 1024, 16
+"""Changing to plain attention costs about what it saves on some tens of tokens. So it waits until
+the sequence is this long, and the model has written this much and is likely to write more."""
 
 
 class Context:
     """Tokens are pushed freely, and computed in one batch when logits are next needed."""
 
-    def __init__(self, path: Path, size: int, threads: int, gpu_layers: int) -> None:
+    def __init__(
+        self, path: Path, size: int, threads: int, gpu_layers: int, scratch: Path | None = None
+    ) -> None:
+        """With a `scratch` folder to pass its state through, it writes with plain attention."""
         native.start()
         native.forget_errors()
         self._model = self._load(path, gpu_layers)
+        self._name, self._threads, self._on_gpu = path.name, threads, bool(gpu_layers)
         self.size = min(size, llama_cpp.llama_model_n_ctx_train(self._model) or size)
-        params = llama_cpp.llama_context_default_params()
-        params.n_ctx = self.size
-        params.n_batch = params.n_ubatch = BATCH
-        params.n_threads = params.n_threads_batch = threads
-        params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
-        params.swa_full = False
-        # By default there is room for the scores of a whole batch: 0.5 GB on a large vocabulary.
-        params.n_outputs_max = MAX_GUESSES + 1
-        # A GPU that could not take the model must not be lent its batches either.
-        params.op_offload = params.offload_kqv = bool(gpu_layers)
-        context = llama_cpp.llama_init_from_model(self._model, params)
-        if context is None:
+        try:
+            self._attention = self._open(flash=True)
+        except MootError:
             llama_cpp.llama_model_free(self._model)
-            raise MootError(
-                f"There is not enough memory for {path.name} with {self.size} tokens of context "
-                f"({native.take_error()}). Lower the model's `context`, or use a smaller model."
-            )
-        self._context = context
-        memory = llama_cpp.llama_get_memory(context)
-        assert memory is not None
-        self._memory = memory
+            raise
+        attends_to_all = self.can_rewind and not llama_cpp.llama_model_n_swa(self._model)
+        self._scratch = scratch if attends_to_all and not self._on_gpu else None
+        self._switch_at: int | None = None
         self._batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
         self.vocabulary = Vocabulary(self._model)
         self.drafter: Drafter | None = None
@@ -78,6 +75,15 @@ class Context:
             )
         return model
 
+    def _open(self, flash: bool) -> Attention:
+        try:
+            return Attention(self._model, self.size, self._threads, self._on_gpu, flash)
+        except MootError as error:
+            raise MootError(
+                f"There is not enough memory for {self._name} with {self.size} tokens of context "
+                f"({error}). Lower the model's `context`, or use a smaller model."
+            ) from None
+
     @property
     def chat_template(self) -> str | None:
         source = llama_cpp.llama_model_chat_template(self._model, None)
@@ -97,6 +103,9 @@ class Context:
         """Scores for the token that follows all that were pushed."""
         self._settle_guesses()
         if self._computed < len(self.tokens):
+            if self._scratch and self._switch_at and len(self.tokens) >= self._switch_at:
+                self._switch_at = None
+                self._switch_to_plain_attention(self._scratch)
             spare = min(self.size - len(self.tokens), MAX_GUESSES)
             guesses = self.drafter(self.tokens)[:spare] if self.drafter else []
             self._compute(guesses)
@@ -110,48 +119,68 @@ class Context:
         for start, end in pairwise([*starts, len(tokens)]):
             watch()
             self.push(tokens[start:end])
-            with native.watched(self._context, watch):
+            with native.watched(self._attention.pointer, watch):
                 self._compute([])
+        if self._attention.reads_fast:
+            self._switch_at = max(SWITCH_DEPTH, len(self.tokens) + SWITCH_AFTER)
 
     def rewind(self, length: int) -> None:
         """Keep the first `length` tokens; `logits` then needs one more. Only if `can_rewind`."""
         del self.tokens[length:]
         self._computed = min(self._computed, length)
         self._guessed, self._rows = [], []
-        llama_cpp.llama_memory_seq_rm(self._memory, 0, self._computed, -1)
+        self._attention.forget_from(self._computed)
 
     def clear(self) -> None:
-        llama_cpp.llama_memory_clear(self._memory, False)
         self.tokens, self._computed, self._guessed, self._rows = [], 0, [], []
+        self._switch_at = None
+        if self._attention.reads_fast:
+            self._attention.clear()
+        else:
+            self._replace_attention(flash=True)
 
     def save(self, path: Path) -> bool:
-        tokens = (llama_cpp.llama_token * len(self.tokens))(*self.tokens)
-        size: int = llama_cpp.llama_state_seq_save_file(
-            self._context, os.fsencode(path), 0, tokens, len(tokens)
-        )
-        # llama.cpp does not notice if the disk fills as it closes the file.
-        return size > 0 and size == path.stat().st_size
+        return self._attention.save(path, self.tokens)
 
     def restore(self, path: Path, expected: list[int]) -> bool:
-        """Leaves the context empty unless the file holds exactly these tokens.
-
-        The file must be just as `save` wrote it: on a truncated one llama.cpp ends the process.
-        """
+        """Leaves the context empty unless the file, as `save` wrote it, holds just these tokens."""
         self.clear()
-        tokens, count = (llama_cpp.llama_token * len(expected))(), ctypes.c_size_t()
-        read = llama_cpp.llama_state_seq_load_file(
-            self._context, os.fsencode(path), 0, tokens, len(tokens), ctypes.byref(count)
-        )
-        if not read or tokens[: count.value] != expected:
-            self.clear()
+        if not self._attention.restore(path, expected):
             return False
         self.tokens, self._computed = list(expected), len(expected)
         return True
 
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)
-        llama_cpp.llama_free(self._context)
+        self._attention.close()
         llama_cpp.llama_model_free(self._model)
+
+    def _replace_attention(self, flash: bool) -> None:
+        """The old one goes first, since the memory may hold only one."""
+        self._rows = []
+        self._attention.close()
+        self._attention = self._open(flash)
+
+    def _switch_to_plain_attention(self, scratch: Path) -> None:
+        """Where that cannot be done, writing goes on as it was, only slower."""
+        known = self.tokens[: self._computed]
+        try:
+            # The file has no name, so not even a crash leaves it behind.
+            with tempfile.TemporaryFile(dir=private_directory(scratch)) as file:
+                path = Path(f"/dev/fd/{file.fileno()}")
+                fits = has_room(scratch, self._attention.state_bytes)
+                if not (fits and self._attention.save(path, known)):
+                    return
+                transpose_values(file)
+                file.seek(0)  # macOS opens the path at this position
+                self._replace_attention(flash=False)
+                if not self._attention.restore(path, known):
+                    self._scratch, self._computed = None, 0
+                    self._replace_attention(flash=True)
+        except UnknownLayout:
+            self._scratch = None
+        except OSError:
+            return
 
     def _settle_guesses(self) -> None:
         """Accept the guesses that came true, and forget the rest once one has not."""
@@ -175,7 +204,8 @@ class Context:
         # Views, not copies: only the rows of the guesses exist, never one for each position.
         self._rows = [
             np.ctypeslib.as_array(
-                llama_cpp.llama_get_logits_ith(self._context, row), (self.vocabulary.size,)
+                llama_cpp.llama_get_logits_ith(self._attention.pointer, row),
+                (self.vocabulary.size,),
             )
             for row in range(self._batch.n_tokens - wanted, self._batch.n_tokens)
         ]
@@ -188,5 +218,5 @@ class Context:
             batch.n_seq_id[i], batch.seq_id[i][0] = 1, 0
             batch.logits[i] = i >= len(tokens) - outputs
         native.forget_errors()
-        if llama_cpp.llama_decode(self._context, batch) != 0:
+        if llama_cpp.llama_decode(self._attention.pointer, batch) != 0:
             raise RuntimeError(f"llama.cpp could not compute a batch: {native.take_error()}")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from moot.models.context import MAX_GUESSES, Context
+from moot.models.attention import MAX_GUESSES
+from moot.models.context import Context
 
 _MATCH = 3
 

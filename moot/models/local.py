@@ -55,7 +55,7 @@ class LocalModel:
         self.notices: list[str] = []
         self._label = spec.label
         self._draft: DraftModel | None = None
-        self._context, gpu_layers = self._open(spec, path, threads)
+        self._context, gpu_layers = self._open(spec, path, threads, states)
         try:
             self._template = self._read_template(path)
             self._set_drafter(spec, draft_path, threads, gpu_layers)
@@ -66,7 +66,9 @@ class LocalModel:
         identity = (files, self._context.size, gpu_layers, llama_cpp.__version__)
         self._states = StateCache(states, repr(identity), state_capacity)
 
-    def _open(self, spec: ModelSpec, path: Path, threads: int) -> tuple[Context, int]:
+    def _open(
+        self, spec: ModelSpec, path: Path, threads: int, scratch: Path
+    ) -> tuple[Context, int]:
         wanted = _ALL_LAYERS if spec.gpu_layers is None else spec.gpu_layers
         if wanted and native.has_gpu():
             try:
@@ -79,7 +81,7 @@ class LocalModel:
                 )
         elif spec.gpu_layers:
             self.notices.append(f"{spec.label} runs on the CPU: llama.cpp finds no GPU back end.")
-        return Context(path, spec.context, threads, 0), 0
+        return Context(path, spec.context, threads, 0, scratch), 0
 
     def _read_template(self, path: Path) -> ChatTemplate:
         source, vocabulary = self._context.chat_template, self._context.vocabulary

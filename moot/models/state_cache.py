@@ -92,6 +92,10 @@ class StateCache:
         return hashlib.sha256(self._identity.encode() + array("i", tokens).tobytes()).hexdigest()
 
 
+def has_room(directory: Path, size: int) -> bool:
+    return shutil.disk_usage(directory).free - size >= _KEEP_FREE
+
+
 def _checksum(path: Path) -> str:
     value = 0
     with path.open("rb") as file:

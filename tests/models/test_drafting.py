@@ -4,7 +4,8 @@ import numpy as np
 import psutil
 import pytest
 
-from moot.models.context import MAX_GUESSES, Context
+from moot.models.attention import MAX_GUESSES
+from moot.models.context import Context
 from moot.models.drafting import prompt_lookup
 from tests.support.models import request, write_tiny_model, written
 

@@ -2,8 +2,9 @@ import time
 from types import SimpleNamespace
 
 from benchmarks.pauses import Pauses
+from benchmarks.speed_loops import Evaluation
 from benchmarks.speed_panel import MemoryRun
-from benchmarks.speed_report import Results, floors, report
+from benchmarks.speed_report import Results, against_bare, floors, report
 from benchmarks.speed_workload import RecordingLoader, Turn, Workload, at_full_length
 from moot.models.request import Move, Quotable
 from tests.support.models import request
@@ -32,6 +33,19 @@ def test_a_full_length_thread_is_held_to_the_memory_limit_beside_the_short_ones(
         "The highest is 2.10 (at most 2.50, one model with its context and 2 GB: met).",
         "The later threads peak at 1.05 × the earlier ones (at most 1.02: MISSED).",
     ]
+
+
+def test_moot_is_held_to_the_faster_bare_loop():
+    run = SimpleNamespace(
+        seconds=120,
+        load_seconds=1,
+        turn_seconds=[118],
+        bare_flash=[Evaluation(reading=50, writing=60)],
+        bare_plain=[Evaluation(reading=70, writing=30)],
+    )
+    lines = "\n".join(against_bare(run))
+    assert "1.20 × the faster | at most 1.15: MISSED" in lines
+    assert "| 80.0 | moot takes 1.50 ×" in lines
 
 
 def test_a_model_writes_a_whole_post_however_soon_it_would_stop(tiny, load):
