@@ -22,6 +22,7 @@ _CELL = struct.Struct("=iIi")  # position, sequences, sequence
 _CACHE = struct.Struct("=IIII")  # is transposed, layers, rotation of keys and of values
 _BY_TOKEN = struct.Struct("=iQ")  # type, bytes for each token
 _BY_DIMENSION = struct.Struct("=iII")  # type, bytes for each number, dimensions
+"""As long as `_BY_TOKEN`, which is what lets a layer be rewritten in place."""
 
 
 class UnknownLayout(Exception):
