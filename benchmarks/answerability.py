@@ -19,11 +19,11 @@ import yaml
 
 from benchmarks.answers import draw_cases
 from benchmarks.xquad import read_xquad
-from moot.grounding.answering import Reader
+from moot.config.notes import NotesSettings
 from moot.grounding.notes.index import NotesIndex
-from moot.grounding.notes.settings import NotesSettings
-from moot.grounding.ranking import Ranker
-from moot.grounding.selection import select
+from moot.grounding.ranking.ranker import Ranker
+from moot.grounding.ranking.reader import Reader
+from moot.grounding.ranking.selection import select
 from moot.models.loader import cores
 
 _EVERYDAY = Path(__file__).with_name("data") / "answerability.yaml"

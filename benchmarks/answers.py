@@ -19,14 +19,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moot.actors.seat import Seat
-from moot.deliberation.briefing import assign
+from moot.client.session import Session
+from moot.config.panel import Ask, Panel
 from moot.deliberation.thread import Thread, Turn
 from moot.evidence.markup import abstains
 from moot.evidence.records import Sentence
 from moot.models.loader import ModelLoader
-from moot.panel import Ask, Panel
+from moot.prompts.briefing import assign
 from moot.records import Record
-from moot.session import Session
 from moot.text.words import words
 
 ARMS = ("panel", "two-rounds", "sources", "alone")

@@ -19,13 +19,13 @@ import llama_cpp
 import numpy as np
 from llama_cpp._internals import LlamaTokenDataArray
 
-from moot.models import native
-from moot.models.context import Context, Logits
+from moot.models.files.cache import Shelf
+from moot.models.llama import native
+from moot.models.llama.context import Context, Logits
+from moot.models.llama.decoder import Pen
+from moot.models.llama.vocabulary import Vocabulary
 from moot.models.loader import cores
-from moot.models.pen import Pen
-from moot.models.shelf import Shelf
 from moot.models.spec import ModelSpec
-from moot.models.vocabulary import Vocabulary
 from moot.paths import Places
 
 _DEPTH, _READ, _WRITTEN, _TRIES = 1024, 512, 16, 5

@@ -12,7 +12,7 @@ from pathlib import Path
 import trafilatura
 from lxml import html
 
-from moot.grounding.reading import read_file
+from moot.grounding.documents.reading import read_file
 
 _KINDS = {"paragraphs": "//p", "terms": "//dt[not(ancestor::*[@class='toc'])]", "code": "//pre"}
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 
-from moot.grounding.machine_question import Likeness, concerns_machine
-from moot.grounding.notes.settings import NotesSettings
-from moot.grounding.ranking import Ranker
+from moot.config.notes import NotesSettings
+from moot.grounding.machine.question import Likeness, concerns_machine
+from moot.grounding.ranking.ranker import Ranker
 from moot.models.loader import cores
 
 

@@ -23,9 +23,9 @@ from statistics import median, quantiles
 import psutil
 
 from benchmarks.xquad import read_xquad
+from moot.config.notes import NotesSettings
 from moot.grounding.notes.index import NotesIndex
-from moot.grounding.notes.settings import NotesSettings
-from moot.grounding.ranking import Ranker
+from moot.grounding.ranking.ranker import Ranker
 from moot.text.sentences import split_sentences
 
 QUERIES = 100

@@ -6,9 +6,9 @@ python -m benchmarks.offline_search
 import threading
 import time
 
-from moot.grounding.fetch import Fetcher, Reach
-from moot.grounding.search import WebSearch
-from moot.grounding.web_settings import WebSettings
+from moot.config.web import WebSettings
+from moot.grounding.web.fetch import Fetcher, Reach
+from moot.grounding.web.search import WebSearch
 
 
 def _hang(host: str) -> list[str]:

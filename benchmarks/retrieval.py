@@ -14,9 +14,9 @@ from pathlib import Path
 from statistics import mean, median
 
 from benchmarks.xquad import Collection, read_xquad
+from moot.config.notes import NotesSettings
 from moot.grounding.notes.index import NoteHit, NotesIndex
-from moot.grounding.notes.settings import NotesSettings
-from moot.grounding.ranking import RELEVANT, Ranker
+from moot.grounding.ranking.ranker import RELEVANT, Ranker
 
 # Deep enough to reach past every passage of the question's own article.
 DEPTH = 30

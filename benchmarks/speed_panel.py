@@ -26,17 +26,17 @@ from benchmarks.speed_workload import (
     identities,
     write_page,
 )
+from moot.client.session import POLL_SECONDS, Session
+from moot.config.panel import Ask, Panel
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Sentence
-from moot.models.context import Context
-from moot.models.header import memory_need
+from moot.models.files.header import memory_need
+from moot.models.llama.context import Context
+from moot.models.llama.local import prompt_pieces
 from moot.models.loader import ModelLoader
-from moot.models.local import prompt_pieces
 from moot.models.memory import WITHOUT_WORK_CACHES
 from moot.models.template import ChatTemplate
-from moot.panel import Ask, Panel
 from moot.records import Record
-from moot.session import POLL_SECONDS, Session
 
 _CHARACTERS_PER_TOKEN = 4.2
 _WITHOUT_CHECKS = {"notes": {"embedding_model": "", "reranker": ""}, "checker": {"languages": []}}
@@ -133,9 +133,9 @@ def run_panel(workload: Workload, work: Path) -> PanelRun:
 def run_checking(workload: Workload, work: Path, thread: Thread) -> CheckingRun:
     """The shipped ranking and checking models on the timed thread, loading them included."""
     os.environ.update(WITHOUT_WORK_CACHES)
-    from moot.grounding.examiner import Examiner
-    from moot.grounding.fetch import Fetcher
+    from moot.checking.examiner import Examiner
     from moot.grounding.gatherer import Gatherer
+    from moot.grounding.web.fetch import Fetcher
 
     panel = _new_panel(workload, work, "checking", {})
     parts = (panel.places, panel.settings, Fetcher(panel.settings.web), workload.threads)

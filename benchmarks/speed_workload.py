@@ -9,9 +9,9 @@ from itertools import accumulate
 from pathlib import Path
 from pydoc_data.topics import topics
 
+from moot.models.files.progress import Report
 from moot.models.loader import Loader
 from moot.models.request import Completion, Model, Move, Prompt, Request, Usage, Watcher
-from moot.models.shelf import Report
 from moot.models.spec import Footprint, ModelSpec
 from moot.records import Record
 

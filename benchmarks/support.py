@@ -16,10 +16,10 @@ import yaml
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 from sklearn.model_selection import StratifiedKFold  # type: ignore[import-untyped]
 
-from moot.evidence.checker_settings import CheckerSettings
+from moot.checking.scoring import Findings, Signals
+from moot.checking.support import Checker
+from moot.config.checker import CheckerSettings
 from moot.evidence.records import Support
-from moot.evidence.scoring import Findings, Signals
-from moot.evidence.support import Checker
 
 FOLDS = 5
 SHUFFLES = 10

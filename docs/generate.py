@@ -18,12 +18,12 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from typer.core import TyperArgument, TyperGroup, TyperOption
 
-from moot.actors.ray_config import RayConfig
 from moot.cli.main import app
-from moot.config import Settings
+from moot.cluster.ray_config import RayConfig
+from moot.config.role_files import RoleHeader
+from moot.config.settings import Settings
+from moot.config.settings_file import nested_model
 from moot.deliberation import states
-from moot.roles import RoleHeader
-from moot.settings_file import nested_model
 
 DOCS = Path(__file__).parent
 _GENERATED = "<!-- Written by docs/generate.py. Change the code, and run that. -->"

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from moot.api import research
+    from moot.checking.support import check_claim
+    from moot.client.result import ThreadResult
     from moot.errors import MootError
-    from moot.evidence.support import check_claim
-    from moot.result import ThreadResult
 
 __all__ = ["MootError", "ThreadResult", "check_claim", "research"]
 
 _HOMES = {
     "MootError": "moot.errors",
-    "ThreadResult": "moot.result",
-    "check_claim": "moot.evidence.support",
+    "ThreadResult": "moot.client.result",
+    "check_claim": "moot.checking.support",
     "research": "moot.api",
 }
 

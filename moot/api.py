@@ -8,11 +8,11 @@ from pydantic import ValidationError
 from rich.console import Console
 
 from moot.channels.terminal import download_progress
+from moot.client.result import ThreadResult
+from moot.client.session import Session
+from moot.config.panel import Ask, Panel
 from moot.deliberation.thread import Format
 from moot.errors import UsageError
-from moot.panel import Ask, Panel
-from moot.result import ThreadResult
-from moot.session import Session
 
 StrPath = str | PathLike[str]
 

@@ -11,19 +11,19 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
-from moot.channels import status
-from moot.channels.messages import Incoming, Progress
+from moot.config.panel import Panel
 from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Thread
-from moot.desk import Desk
+from moot.dispatch.dispatcher import Desk
 from moot.errors import MootError, explain
-from moot.panel import Panel
-from moot.scheduling.crew import Crew, WorkerLost
-from moot.scheduling.turns import TurnRunner
+from moot.export.runs import write_stale_runs
+from moot.render import status
+from moot.scheduling.turn_runner import TurnRunner
+from moot.scheduling.workers import Crew, WorkerLost
 from moot.store.database import StoreError
+from moot.store.messages import Incoming, Progress
 from moot.store.presence import publish_progress, watched_threads
-from moot.store.runs import write_stale_runs
 
 _log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.04

@@ -4,11 +4,11 @@ import base64
 
 import pytest
 
+from moot.client.result import thread_result
 from moot.deliberation.review import revision
+from moot.export.runs import write_run
 from moot.models.loader import ModelLoader
 from moot.models.spec import EngineSettings
-from moot.result import thread_result
-from moot.store.runs import write_run
 from moot.vault.filing import file_note
 from tests.support.rig import FACT, PAGE, QUESTION, QUICK_CONFIG, Rig
 from tests.support.scripted import ScriptedServer

@@ -1,1 +1,1 @@
-"""The processes that do the work, and starting Ray for them."""
+"""The processes that do the work."""

@@ -18,9 +18,9 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, wait
 from typing import Any
 
-from moot.actors.cluster import LOG_BYTES, start_ray
-from moot.actors.launch import Launch, kill_descendants
-from moot.actors.patience import wait_for_the_processor
+from moot.cluster.cpu_policy import wait_for_the_processor
+from moot.cluster.launch import Launch, kill_descendants
+from moot.cluster.startup import LOG_BYTES, start_ray
 from moot.errors import MootError, explain
 
 _log = logging.getLogger(__name__)

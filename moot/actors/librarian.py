@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from moot.config import Settings
+from moot.config.settings import Settings
 from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Thread
@@ -17,9 +17,9 @@ from moot.paths import Places
 class Librarian:
     def __init__(self, places: Places, settings: Settings) -> None:
         # The processes that only start a librarian would each carry 30 MB of its libraries.
-        from moot.grounding.examiner import Examiner
-        from moot.grounding.fetch import Fetcher
+        from moot.checking.examiner import Examiner
         from moot.grounding.gatherer import Gatherer
+        from moot.grounding.web.fetch import Fetcher
 
         fetcher, threads = Fetcher(settings.web), settings.engine.threads or cores()
         self._gatherer = Gatherer(places, settings, fetcher, threads)

@@ -7,7 +7,7 @@ import ray
 from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from moot.scheduling.crew import WorkerLost
+from moot.scheduling.workers import WorkerLost
 
 SUPERVISOR, ZULIP = "moot:supervisor", "moot:zulip"
 

@@ -2,14 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from moot.deliberation.assignment import Assignment, fit
-from moot.deliberation.drafts import read_draft
 from moot.deliberation.events import Draft
 from moot.evidence.markup import without_markup
 from moot.models.loader import Loader
 from moot.models.request import Cancelled, Model
 from moot.models.spec import Footprint, ModelSpec
-from moot.scheduling.crew import Pulse, lane_of
+from moot.prompts.assignment import Assignment, fit
+from moot.prompts.drafts import read_draft
+from moot.scheduling.workers import Pulse, lane_of
 
 
 class Seat:

@@ -1,7 +1,7 @@
 """The supervisor with Ray actors for its crew."""
 
-from moot.actors.launch import Launch
-from moot.actors.ray_crew import RayCrew
+from moot.actors.ray_workers import RayCrew
+from moot.cluster.launch import Launch
 from moot.supervisor import Supervisor
 
 

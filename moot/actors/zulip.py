@@ -6,9 +6,9 @@ from typing import Any
 import ray
 
 from moot.actors.remote import SUPERVISOR
-from moot.channels.messages import Incoming, Progress
 from moot.channels.zulip.bridge import Bridge
-from moot.panel import Panel
+from moot.config.panel import Panel
+from moot.store.messages import Incoming, Progress
 from moot.store.store import Store
 
 _PATIENCE = 30

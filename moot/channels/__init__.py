@@ -1,1 +1,1 @@
-"""The ways in and out: chat commands, Zulip, the terminal and MCP."""
+"""The ways in and out: Zulip, the terminal and MCP."""

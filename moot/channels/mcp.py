@@ -15,13 +15,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from moot.channels.background import Background
+from moot.client.background import Background
+from moot.client.result import ThreadResult
+from moot.client.session import Session
+from moot.config.panel import Ask, Panel
 from moot.deliberation.states import WORKING, State
 from moot.deliberation.thread import Format, Thread
 from moot.errors import MootError, explain
-from moot.panel import Ask, Panel
-from moot.result import ThreadResult
-from moot.session import Session
 from moot.store.index import resolve_id
 from moot.store.presence import read_progress
 

@@ -18,14 +18,14 @@ from rich.rule import Rule
 from rich.spinner import Spinner
 from rich.text import Text
 
-from moot.channels.announce import GATE_HEADINGS
-from moot.channels.commands import Approve, Claims, Conclude, Decide
-from moot.channels.messages import Incoming, Outgoing
-from moot.channels.parsing import parse
+from moot.client.session import POLL_SECONDS, Session
 from moot.deliberation.states import WORKING
-from moot.desk import MAX_MESSAGE
-from moot.models.shelf import Report
-from moot.session import POLL_SECONDS, Session
+from moot.dispatch.commands import Approve, Claims, Conclude, Decide
+from moot.dispatch.dispatcher import MAX_MESSAGE
+from moot.dispatch.parsing import parse
+from moot.models.files.progress import Report
+from moot.render.announce import GATE_HEADINGS
+from moot.store.messages import Incoming, Outgoing
 from moot.store.presence import read_progress
 
 _LIVE_CHARACTERS = 600

@@ -13,7 +13,7 @@ from moot.errors import MootError, UsageError
 
 if TYPE_CHECKING:
     from moot.channels.terminal import Terminal
-    from moot.session import Session
+    from moot.client.session import Session
 
 _INTERRUPTED = 130
 
@@ -58,8 +58,8 @@ def ask(
     from rich.console import Console
 
     from moot.channels.terminal import download_progress
-    from moot.panel import Ask
-    from moot.session import Session
+    from moot.client.session import Session
+    from moot.config.panel import Ask
 
     request = Ask(
         question=question.encode(errors="replace").decode(),
@@ -84,9 +84,9 @@ def resume(
     json: options.Json = False,
 ) -> None:
     """Carry an interrupted or failed thread on."""
+    from moot.client.session import Session
+    from moot.config.panel import Panel
     from moot.deliberation.states import WORKING
-    from moot.panel import Panel
-    from moot.session import Session
     from moot.store.index import read_summaries, resolve_id
 
     with Session(Panel.from_options()) as session:
@@ -114,7 +114,7 @@ def chat(
     from rich.console import Console
 
     from moot.channels.terminal import Terminal
-    from moot.session import Session
+    from moot.client.session import Session
     from moot.store.index import resolve_id
 
     with Session(options.panel_from(bench, model, vault, notes, no_web)) as session:

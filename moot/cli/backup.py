@@ -15,8 +15,8 @@ def backup(
     ] = Path(),
 ) -> None:
     """Copy threads, lessons, run directories, config and roles into one archive."""
+    from moot.export.backup import write_backup
     from moot.paths import Places
-    from moot.store.backup import write_backup
 
     print(write_backup(Places.from_environment(), expand_home(destination)))
     print("Your vault, models and credentials are not in it.", file=sys.stderr)
@@ -26,8 +26,8 @@ def restore(
     archive: Annotated[Path, typer.Argument(help="A file that `moot backup` wrote.")],
 ) -> None:
     """Put a backup into a home that has no threads."""
+    from moot.export.backup import restore_backup
     from moot.paths import Places
-    from moot.store.backup import restore_backup
     from moot.text.words import counted
 
     places = Places.from_environment()

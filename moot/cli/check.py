@@ -19,9 +19,9 @@ def check(
     json: Annotated[bool, typer.Option("--json", help="Print the verdicts as JSON.")] = False,
 ) -> None:
     """Check every link in a Markdown file. Exits with 3 if one is missing."""
-    from moot.config import load_settings
-    from moot.grounding.fetch import Fetcher, Reach
-    from moot.grounding.links import check_links
+    from moot.config.settings import load_settings
+    from moot.grounding.web.fetch import Fetcher, Reach
+    from moot.grounding.web.links import check_links
     from moot.paths import Places
     from moot.text.urls import find_urls
     from moot.text.words import counted
@@ -44,7 +44,7 @@ def check(
 
 
 def _markdown_in(file: Path) -> str:
-    from moot.grounding.reading import MAX_MARKUP_BYTES
+    from moot.grounding.documents.reading import MAX_MARKUP_BYTES
     from moot.text.decoding import decode
 
     try:

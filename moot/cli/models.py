@@ -76,7 +76,7 @@ def remove(
     ],
 ) -> None:
     """Delete a model that moot downloaded. Your own files are never touched."""
-    from moot.models.shelf import gigabytes
+    from moot.models.files.progress import gigabytes
 
     inventory = _inventory()
     for name in names:
@@ -85,7 +85,7 @@ def remove(
 
 
 def _inventory() -> "Inventory":
-    from moot.panel import Panel
+    from moot.config.panel import Panel
     from moot.setup.inventory import Inventory
 
     return Inventory(Panel.from_options())
@@ -110,6 +110,6 @@ def _to_download(bench: "BenchEntry") -> str:
 
 
 def _size(size: int | None, is_estimate: bool) -> str:
-    from moot.models.shelf import gigabytes
+    from moot.models.files.progress import gigabytes
 
     return "" if size is None else "~" * is_estimate + gigabytes(size)

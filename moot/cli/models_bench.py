@@ -7,10 +7,10 @@ import typer
 from moot.errors import UsageError
 
 if TYPE_CHECKING:
+    from moot.config.panel import Panel
+    from moot.models.files.progress import Report
     from moot.models.measure import Figures, Measurements
-    from moot.models.shelf import Report
     from moot.models.spec import ModelSpec
-    from moot.panel import Panel
 
 
 def bench(
@@ -30,8 +30,8 @@ def bench(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Time models on this machine, and find how many turns it should run at once."""
+    from moot.config.panel import Panel
     from moot.models.measure import Meter, save
-    from moot.panel import Panel
 
     panel = Panel.from_options()
     specs = [panel.roster.model(reference) for reference in models] if models else _present(panel)
@@ -49,7 +49,7 @@ def bench(
 
 
 def _present(panel: "Panel") -> list["ModelSpec"]:
-    from moot.models.shelf import Shelf
+    from moot.models.files.cache import Shelf
 
     roster, shelf = panel.roster, Shelf(panel.places.models)
     by_source: dict[str, ModelSpec] = {}
@@ -89,7 +89,7 @@ def _described(measurements: "Measurements") -> str:
 
 
 def _described_model(figures: "Figures") -> str:
-    from moot.models.shelf import gigabytes
+    from moot.models.files.progress import gigabytes
 
     rows = [
         ("reads", f"{figures.reading_tokens_per_second:.0f} tokens/s"),

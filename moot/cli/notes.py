@@ -29,9 +29,9 @@ def search(
     as_json: Annotated[bool, typer.Option("--json", help="Print the passages as JSON.")] = False,
 ) -> None:
     """Find the passages in your notes that bear most on a query."""
-    from moot.config import load_settings
+    from moot.config.settings import load_settings
     from moot.grounding.notes.index import NotesIndex
-    from moot.grounding.ranking import Ranker
+    from moot.grounding.ranking.ranker import Ranker
     from moot.paths import Places
 
     if not query.strip():

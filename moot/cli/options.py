@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from moot.panel import Panel
+    from moot.config.panel import Panel
 
 _PANEL = "Panel options"
 
@@ -49,6 +49,6 @@ NoWeb = Annotated[
 def panel_from(
     bench: str | None, model: str | None, vault: Path | None, notes: list[Path] | None, no_web: bool
 ) -> "Panel":
-    from moot.panel import Panel
+    from moot.config.panel import Panel
 
     return Panel.from_options(bench, model, vault, tuple(notes or ()), web=not no_web)

@@ -67,8 +67,8 @@ def approve(
     """File a conclusion in the vault: one file, one commit."""
     from rich.console import Console
 
+    from moot.config.panel import Panel
     from moot.deliberation import review
-    from moot.panel import Panel
     from moot.store.index import resolve_id
     from moot.store.store import Store
     from moot.vault.filing import file_note
@@ -107,9 +107,9 @@ def reject(
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Kept with the thread.")] = "",
 ) -> None:
     """Reject a conclusion. Nothing is written to the vault."""
+    from moot.config.panel import Panel
     from moot.deliberation.events import Rejected
-    from moot.desk import Desk
-    from moot.panel import Panel
+    from moot.dispatch.dispatcher import Desk
     from moot.store.index import resolve_id
 
     panel = Panel.from_options()
@@ -126,10 +126,10 @@ def print_thread(
     """`notices` is for a reader who did not watch the thread run."""
     from rich.console import Console
 
-    from moot.channels import markdown, status
     from moot.channels.terminal import print_markdown
+    from moot.client.result import thread_result
     from moot.deliberation.review import revision
-    from moot.result import thread_result
+    from moot.render import markdown, status
     from moot.store.snapshots import run_directory
 
     thread, console = _refreshed(places, given_id), Console()
@@ -152,9 +152,9 @@ def print_thread(
 
 
 def _print_decision(console: "Console", thread: "Thread", notices: bool) -> None:
-    from moot.channels.announce import decision
-    from moot.channels.markdown import bullets, inert
     from moot.channels.terminal import print_markdown
+    from moot.render.announce import decision
+    from moot.render.markdown import bullets, inert
     from moot.text.words import shorten
 
     if notices and thread.notices:
@@ -167,9 +167,9 @@ def _print_decision(console: "Console", thread: "Thread", notices: bool) -> None
 
 def _refreshed(places: "Places", given_id: str) -> "Thread":
     """The thread, with its run directory up to date if the disk allows."""
+    from moot.export.runs import write_run
     from moot.store.database import StoreError
     from moot.store.index import resolve_id
-    from moot.store.runs import write_run
     from moot.store.store import Store
 
     store = Store(places)

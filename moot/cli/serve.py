@@ -17,8 +17,8 @@ def serve(
     from rich.console import Console
 
     from moot.channels.terminal import download_progress
+    from moot.cli.service import run_service
     from moot.models.loader import ModelLoader
-    from moot.service import run_service
 
     def say(text: str) -> None:
         print(text, file=sys.stderr, flush=True)

@@ -10,7 +10,7 @@ from moot.cli import options
 from moot.cli.tables import print_table
 
 if TYPE_CHECKING:
-    from moot.stats import SeatStats
+    from moot.export.stats import SeatStats
 
 _HEADINGS = ("Seat", "Model", "Posts", "Words", "Cited", "Refused", "Missing", "Wrong", "Seconds")
 _LEGEND = (
@@ -24,8 +24,8 @@ def stats(
     json: options.Json = False,
 ) -> None:
     """Show what each bench and seat has done, to judge whether a seat earns its place."""
+    from moot.export.stats import bench_stats, stored_threads
     from moot.paths import Places
-    from moot.stats import bench_stats, stored_threads
     from moot.store.store import Store
     from moot.text.words import counted
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from moot.deliberation.ledger import caveats
+from moot.deliberation.provenance import caveats
 from moot.deliberation.thread import Gate, Thread
 
 

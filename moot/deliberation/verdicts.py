@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Learn, Show, Unlearn
 from moot.deliberation.events import Decided
-from moot.deliberation.ledger import origins
+from moot.deliberation.provenance import origins
 from moot.deliberation.thread import Lesson, Verdict
 from moot.text.words import terms
 

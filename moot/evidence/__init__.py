@@ -1,1 +1,1 @@
-"""Citations, claims, and the checks on them."""
+"""Sources, passages and citations, and the markup in which models cite."""

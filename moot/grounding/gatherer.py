@@ -4,24 +4,24 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from moot.config import Settings
+from moot.config.settings import Settings
 from moot.deliberation.events import Findings
 from moot.deliberation.thread import Lookup, Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search, Source, SourceKind
-from moot.grounding.answering import Reader
-from moot.grounding.fetch import Fetcher
-from moot.grounding.machine import describe_machine
-from moot.grounding.machine_question import Likeness, concerns_machine
+from moot.grounding.documents.passages import cut
+from moot.grounding.documents.reading import Document, read_file
+from moot.grounding.machine.facts import describe_machine
+from moot.grounding.machine.question import Likeness, concerns_machine
 from moot.grounding.notes.index import NotesIndex
 from moot.grounding.outgoing import is_url, owner_urls, reach_of, would_leak
-from moot.grounding.passages import cut
-from moot.grounding.ranking import Ranker
-from moot.grounding.reading import Document, read_file
-from moot.grounding.search import Found, WebSearch
-from moot.grounding.selection import Ranking, queries_for, select
-from moot.models.native import backend_name
-from moot.models.shelf import Shelf
+from moot.grounding.ranking.ranker import Ranker
+from moot.grounding.ranking.reader import Reader
+from moot.grounding.ranking.selection import Ranking, queries_for, select
+from moot.grounding.web.fetch import Fetcher
+from moot.grounding.web.search import Found, WebSearch
+from moot.models.files.cache import Shelf
+from moot.models.llama.native import backend_name
 from moot.paths import Places
 from moot.store.snapshots import Snapshots, new_source
 from moot.store.store import Store

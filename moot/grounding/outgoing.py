@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from moot.config.web import WebSettings
 from moot.deliberation.thread import Thread
 from moot.grounding.privacy import private_words
-from moot.grounding.reach import Reach
-from moot.grounding.web_settings import WebSettings
+from moot.grounding.web.reach import Reach
 from moot.store.store import Store
 from moot.text.urls import find_urls
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import Stemmer
 
-from moot.grounding.keywords import without_accents
+from moot.grounding.ranking.keywords import without_accents
 from moot.text.language import language_of, word_frequencies
 from moot.text.words import STOPWORDS
 

@@ -9,9 +9,10 @@ from typing import Protocol
 import psutil
 
 from moot.errors import MootError
-from moot.models.header import memory_need
+from moot.models.files.cache import Shelf
+from moot.models.files.header import memory_need
+from moot.models.files.progress import Report, gigabytes
 from moot.models.request import Model
-from moot.models.shelf import Report, Shelf, gigabytes
 from moot.models.spec import EngineSettings, Footprint, ModelSpec
 from moot.paths import Places
 
@@ -78,7 +79,7 @@ class ModelLoader:
 
             return ServerModel(spec, patience=self.settings.stall_seconds)
 
-        from moot.models.local import LocalModel
+        from moot.models.llama.local import LocalModel
 
         path, *draft = self._files(spec, lambda *_: None)
         return LocalModel(

@@ -13,10 +13,10 @@ import psutil
 from pydantic import Field
 
 from moot.errors import MootError
-from moot.models import native
+from moot.models.files.progress import Report
+from moot.models.llama import native
 from moot.models.loader import Loader, ModelLoader, cores, measurements_file
 from moot.models.request import Model, Move, Prompt, Request
-from moot.models.shelf import Report
 from moot.models.spec import EngineSettings, Footprint, ModelSpec
 from moot.paths import private_directory, write_atomically
 from moot.records import Record

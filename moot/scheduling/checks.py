@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from moot.deliberation.effects import Job
 from moot.deliberation.events import JobEvent
 from moot.models.spec import Footprint, ModelSpec
-from moot.scheduling.crew import LIBRARIAN, lane_of
 from moot.scheduling.leases import Want
+from moot.scheduling.workers import LIBRARIAN, lane_of
 
 _NEED_THE_CHECKER = ("review", "compare")
 _BESIDE_THE_SUPERVISOR = Footprint(need=0, budget=0, lane=lane_of(node=""))

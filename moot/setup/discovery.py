@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moot.errors import MootError
-from moot.models.header import SPLIT, memory_need, parts, read_metadata
-from moot.models.shelf import is_model_file
+from moot.models.files.cache import is_model_file
+from moot.models.files.header import SPLIT, memory_need, parts, read_metadata
 from moot.models.spec import ModelSpec
 
 _OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"

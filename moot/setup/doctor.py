@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Iterator
 
-from moot.actors.ray_config import load_ray_config
+from moot.cluster.ray_config import load_ray_config
+from moot.config.panel import Panel
 from moot.errors import MootError, explain
-from moot.panel import Panel
-from moot.setup.findings import Finding, nearest_existing
+from moot.setup.diagnosis import Finding, nearest_existing
 from moot.setup.model_checks import check_gpu, check_memory, check_models
 from moot.vault.git import Repository
 
@@ -98,9 +98,9 @@ def _git(panel: Panel) -> Iterator[Finding]:
 
 
 def _search(panel: Panel) -> Iterator[Finding]:
-    from moot.grounding.fetch import Fetcher
-    from moot.grounding.reach import Reach
-    from moot.grounding.search import WebSearch
+    from moot.grounding.web.fetch import Fetcher
+    from moot.grounding.web.reach import Reach
+    from moot.grounding.web.search import WebSearch
 
     web = panel.settings.web
     reach = Reach(web=panel.web, named_hosts=web.named_hosts())

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from moot.config.roster import built_in
+from moot.config.settings_file import did_you_mean
 from moot.errors import UsageError
+from moot.models.files.progress import gigabytes
 from moot.models.loader import memory_budget
-from moot.models.shelf import gigabytes
 from moot.models.spec import EngineSettings
 from moot.paths import Places, expand_home
-from moot.roster import built_in
-from moot.settings_file import did_you_mean
+from moot.setup.diagnosis import nearest_existing
 from moot.setup.discovery import FoundModel, find_models
-from moot.setup.findings import nearest_existing
-from moot.setup.plan import OWN_BENCH, Plan, own_bench_models, suggest_bench
+from moot.setup.suggestion import OWN_BENCH, Plan, own_bench_models, suggest_bench
 from moot.text.words import counted
 
 _Answer = TypeVar("_Answer")

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from moot.config.panel import Panel
 from moot.errors import MootError, UsageError
-from moot.models.header import parts
-from moot.models.hub import fetch_encoder, find_encoder
-from moot.models.shelf import Report, Shelf
+from moot.models.files.cache import Shelf
+from moot.models.files.header import parts
+from moot.models.files.hub import fetch_encoder, find_encoder
+from moot.models.files.progress import Report
 from moot.models.spec import ModelSpec
-from moot.panel import Panel
 from moot.records import Record
 
 Status = Literal["here", "not downloaded", "file missing", "on a server"]

@@ -4,18 +4,18 @@ import shutil
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from moot.actors.ray_config import load_ray_config
+from moot.cluster.ray_config import load_ray_config
+from moot.config.panel import Panel
 from moot.errors import MootError, explain
-from moot.grounding.gpus import Gpu, find_gpus
-from moot.grounding.host import Host
-from moot.models.header import memory_need
+from moot.grounding.machine.computer import Host
+from moot.grounding.machine.gpus import Gpu, find_gpus
+from moot.models.files.header import memory_need
+from moot.models.files.progress import gigabytes
 from moot.models.loader import memory_budget
-from moot.models.shelf import gigabytes
 from moot.models.spec import ModelSpec
-from moot.panel import Panel
-from moot.setup.findings import Finding, nearest_existing
+from moot.setup.diagnosis import Finding, nearest_existing
 from moot.setup.inventory import Inventory, ModelEntry, total_size, with_drafts
-from moot.setup.plan import suggest_bench
+from moot.setup.suggestion import suggest_bench
 
 _SERVER_SECONDS = 10
 _BUILD_FLAGS = {"NVIDIA": "GGML_CUDA", "Apple": "GGML_METAL"}
@@ -55,7 +55,7 @@ def check_memory(panel: Panel) -> Iterator[Finding]:
 
 def check_gpu(_: Panel) -> Iterator[Finding]:
     try:
-        from moot.models.native import backend_name
+        from moot.models.llama.native import backend_name
     # Its loader raises RuntimeError for a library that is built for another system.
     except (OSError, RuntimeError) as error:
         raise MootError(

@@ -1,1 +1,1 @@
-"""What is kept: LMDB and the run directories."""
+"""What is kept: LMDB and the snapshots."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import psutil
 
-from moot.channels.messages import Progress
 from moot.paths import Places
 from moot.store.database import StoreError
+from moot.store.messages import Progress
 from moot.store.store import Store
 
 _PREFIX = "watcher:"

@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable
 from itertools import islice
 
-from moot.channels.messages import Outgoing
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Lesson, Thread
 from moot.errors import UsageError
 from moot.paths import Places
 from moot.store.database import Database, Result, Tables
 from moot.store.index import Summary, awaits_review, read_summaries
+from moot.store.messages import Outgoing
 
 
 def _seq_key(seq: int) -> str:

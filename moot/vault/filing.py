@@ -14,12 +14,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from moot.config.panel import Panel
 from moot.deliberation import events
 from moot.deliberation.review import require_approvable
 from moot.deliberation.thread import Filing, Thread
-from moot.desk import Desk
+from moot.dispatch.dispatcher import Desk
 from moot.errors import MootError
-from moot.panel import Panel
 from moot.paths import private_directory
 from moot.text.words import shorten
 from moot.vault.git import Repository

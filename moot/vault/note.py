@@ -5,12 +5,12 @@ import re
 import unicodedata
 from datetime import date
 
-from moot.channels.announce import requirement_lines, warnings
-from moot.channels.inert import inert, without_templates
-from moot.channels.markdown import bullets, cited_place, describe_link, prose
 from moot.deliberation.review import revision
 from moot.deliberation.thread import Thread, Verdict
 from moot.evidence.records import Citation
+from moot.render.announce import requirement_lines, warnings
+from moot.render.inert import inert, without_templates
+from moot.render.markdown import bullets, cited_place, describe_link, prose
 
 _NAME_BYTES = 120
 _NAME_PUNCTUATION = "_,()'+.-"

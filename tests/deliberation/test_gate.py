@@ -1,12 +1,12 @@
 import pytest
 
 from moot.deliberation import events
-from moot.deliberation.briefing import assign
-from moot.deliberation.ledger import caveats, shared_sources
+from moot.deliberation.provenance import caveats, shared_sources
 from moot.deliberation.requirements import extract_requirements
 from moot.deliberation.thread import Inspection
 from moot.evidence.markup import ABSTAIN
 from moot.evidence.records import LinkCheck, Search
+from moot.prompts.briefing import assign
 from tests.support.table import FACT, RESEARCHERS, URL, Table, findings, source
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from moot.deliberation import events
 from moot.deliberation.jobs import wanted_jobs
-from moot.deliberation.ledger import caveats
+from moot.deliberation.provenance import caveats
 from moot.deliberation.step import NO_SOURCES, step
 from moot.evidence.markup import ABSTAIN
 from tests.support.table import FACT, RESEARCHERS, Table, findings, source

@@ -2,8 +2,8 @@ import pytest
 
 from moot.deliberation import effects, events
 from moot.deliberation.jobs import wanted_jobs
-from moot.deliberation.tasks import UNCHANGED
 from moot.deliberation.thread import Lesson
+from moot.prompts.tasks import UNCHANGED
 from tests.support.table import FACT, RESEARCHERS, Table
 
 DAY = 86400

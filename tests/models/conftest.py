@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 import llama_cpp
 import pytest
 
-from moot.models.context import Context
+from moot.models.llama.context import Context
 from tests.support.models import open_model, smallest_real_model, write_tiny_model
 
 

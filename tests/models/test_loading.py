@@ -9,8 +9,9 @@ import psutil
 import pytest
 
 from moot.errors import MootError
-from moot.models import loader, native
-from moot.models.header import memory_need
+from moot.models import loader
+from moot.models.files.header import memory_need
+from moot.models.llama import native
 from moot.models.loader import ModelLoader, cores, measurements_file, memory_budget
 from moot.models.spec import EngineSettings, ModelSpec
 from tests.support.models import finish, request, write_tiny_model, written

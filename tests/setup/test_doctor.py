@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from moot.grounding.gpus import Gpu
+from moot.grounding.machine.gpus import Gpu
 from moot.setup.model_checks import judge_back_end
 from tests.support.gguf_header import gguf_header
 from tests.support.rig import QUICK_CONFIG, write_config

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
+from moot.config.roster import built_in
 from moot.errors import MootError, UsageError
-from moot.models.shelf import choose_files
-from moot.roster import built_in
+from moot.models.files.cache import choose_files
 from tests.support.gguf_header import gguf_header
 from tests.support.hub import COMMIT, Hub
 from tests.support.rig import write_config

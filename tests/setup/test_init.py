@@ -3,12 +3,12 @@ import re
 
 import pytest
 
-from moot.config import load_settings
+from moot.config.panel import Panel
+from moot.config.settings import load_settings
 from moot.errors import UsageError
-from moot.panel import Panel
 from moot.paths import Places
 from moot.setup.discovery import find_models
-from moot.setup.plan import own_bench_models, suggest_bench
+from moot.setup.suggestion import own_bench_models, suggest_bench
 from tests.support.gguf_header import gguf_header
 
 

@@ -7,9 +7,9 @@ import gguf
 import numpy as np
 from gguf.vocab import bytes_to_unicode
 
-from moot.models.local import LocalModel
+from moot.models.files.cache import Shelf
+from moot.models.llama.local import LocalModel
 from moot.models.request import Move, Prompt, Request
-from moot.models.shelf import Shelf
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from moot.panel import Panel
-from moot.service import run_service
+from moot.cli.service import run_service
+from moot.config.panel import Panel
 
 MOOT = [sys.executable, "-m", "moot"]
 CHECKOUT = str(Path(__file__).resolve().parents[2])

@@ -7,10 +7,10 @@ import yaml
 
 from moot.actors.librarian import Librarian
 from moot.actors.seat import Seat
-from moot.channels.messages import Incoming
-from moot.desk import Desk
-from moot.panel import Ask, Panel
-from moot.scheduling.crew import LIBRARIAN
+from moot.config.panel import Ask, Panel
+from moot.dispatch.dispatcher import Desk
+from moot.scheduling.workers import LIBRARIAN
+from moot.store.messages import Incoming
 from moot.supervisor import Supervisor
 from tests.support.scripted import ScriptedLoader, sensible
 

@@ -6,9 +6,9 @@ import stat
 import uuid
 from contextlib import closing, contextmanager
 
-from moot.channels.messages import Incoming
 from moot.paths import Places
 from moot.store.database import TABLES, Database
+from moot.store.messages import Incoming
 from tests.support.review import moot, store
 from tests.support.rig import Rig
 

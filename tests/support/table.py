@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 
 from moot.deliberation import effects, events
 from moot.deliberation.bench import Bench, Seat
-from moot.deliberation.briefing import assign
-from moot.deliberation.drafts import read_draft
 from moot.deliberation.jobs import job_for, wanted_jobs
 from moot.deliberation.step import new_thread, step
 from moot.deliberation.thread import Brief, Inspection
 from moot.evidence.records import Excerpt, Source
 from moot.models.request import Completion, Usage
 from moot.models.spec import ModelSpec
+from moot.prompts.briefing import assign
+from moot.prompts.drafts import read_draft
 from tests.support.scripted import sensible, whole
 
 RESEARCHERS = ["Analyst", "Pragmatist", "Explorer", "Investigator"]

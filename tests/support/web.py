@@ -10,8 +10,8 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from moot.grounding.fetch import Fetcher, Reach
-from moot.grounding.web_settings import WebSettings
+from moot.config.web import WebSettings
+from moot.grounding.web.fetch import Fetcher, Reach
 
 LOOPBACK = "127.0.0.1"
 SERVICES = ("wikipedia", "arxiv", "crossref", "europepmc", "stackexchange", "searxng", "kiwix")

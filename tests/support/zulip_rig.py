@@ -3,8 +3,8 @@
 import threading
 from concurrent.futures import Future
 
-from moot.channels.messages import Outgoing
 from moot.channels.zulip.bridge import Bridge
+from moot.store.messages import Outgoing
 
 
 class Killed(BaseException):

@@ -22,7 +22,7 @@ from enum import Enum, auto
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from moot.channels.zulip.settings import ZulipSettings
+from moot.config.zulip import ZulipSettings
 from tests.support import zulip_schema
 from tests.support.zulip_realm import BOT, OWNER, SECOND_OWNER, STRANGER, USERS, ApiError, Realm
 

@@ -5,17 +5,17 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from moot.channels.messages import Desk, Feed
 from moot.channels.zulip.api import Api, RateLimitError, RefusedError, SetupError
-from moot.channels.zulip.courier import LAST_POSTED
+from moot.channels.zulip.delivery import LAST_POSTED
+from moot.channels.zulip.destinations import Places
 from moot.channels.zulip.inbox import RECEIVED, Inbox
-from moot.channels.zulip.ledger import Ledger
+from moot.channels.zulip.journal import Ledger
 from moot.channels.zulip.organisation import Organisation, join, own_account
-from moot.channels.zulip.places import Places
 from moot.channels.zulip.receiver import Receiver
 from moot.channels.zulip.sender import Sender
-from moot.channels.zulip.settings import ZulipSettings
+from moot.config.zulip import ZulipSettings
 from moot.errors import MootError, explain
+from moot.store.messages import Desk, Feed
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ import time
 from contextlib import closing, suppress
 
 from moot.channels.zulip.api import Api, RefusedError, SetupError
-from moot.channels.zulip.courier import post
-from moot.channels.zulip.ledger import Address
+from moot.channels.zulip.delivery import post
+from moot.channels.zulip.journal import Address
 from moot.channels.zulip.organisation import join, own_account
-from moot.channels.zulip.settings import ZulipSettings
+from moot.config.zulip import ZulipSettings
 
 _EVENT_TIMEOUT_SECONDS = 10
 

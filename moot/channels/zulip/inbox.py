@@ -5,15 +5,15 @@ import logging
 import re
 from collections import Counter
 
-from moot.channels.messages import Desk, Incoming
-from moot.channels.parsing import own_words
 from moot.channels.zulip.api import Json
-from moot.channels.zulip.ledger import CHANNEL, Address, Changes, Ledger, Origin
-from moot.channels.zulip.markup import inert
+from moot.channels.zulip.destinations import Places
+from moot.channels.zulip.escaping import inert
+from moot.channels.zulip.journal import CHANNEL, Address, Changes, Ledger, Origin
 from moot.channels.zulip.notices import Notices
 from moot.channels.zulip.organisation import Organisation
-from moot.channels.zulip.places import Places
+from moot.dispatch.parsing import own_words
 from moot.errors import MootError, explain
+from moot.store.messages import Desk, Incoming
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """The bridge's own short replies, queued by the receiving thread for the sending thread."""
 
-from moot.channels.zulip.courier import Letter
-from moot.channels.zulip.ledger import Address, Changes, Ledger
+from moot.channels.zulip.delivery import Letter
+from moot.channels.zulip.journal import Address, Changes, Ledger
 
 
 class Notices:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from moot.channels.zulip.api import Api, Json, RefusedError, SetupError
-from moot.channels.zulip.settings import ZulipSettings
+from moot.config.zulip import ZulipSettings
 from moot.records import Record
 
 

@@ -5,12 +5,12 @@ import logging
 import time
 from contextlib import suppress
 
-from moot.channels.messages import Progress
 from moot.channels.zulip.api import Api, RefusedError
-from moot.channels.zulip.courier import Letter
-from moot.channels.zulip.ledger import Ledger
-from moot.channels.zulip.markup import inert
-from moot.channels.zulip.places import Place, Places
+from moot.channels.zulip.delivery import Letter
+from moot.channels.zulip.destinations import Place, Places
+from moot.channels.zulip.escaping import inert
+from moot.channels.zulip.journal import Ledger
+from moot.store.messages import Progress
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ import logging
 import threading
 import time
 
-from moot.channels.messages import Desk
 from moot.channels.zulip.api import Api, Json, RefusedError
 from moot.channels.zulip.inbox import RECEIVED, Inbox
-from moot.channels.zulip.ledger import CHANNEL, Ledger
+from moot.channels.zulip.journal import CHANNEL, Ledger
+from moot.store.messages import Desk
 
 log = logging.getLogger(__name__)
 

@@ -4,16 +4,16 @@ import logging
 import time
 from collections import deque
 
-from moot.channels.messages import Desk, Feed, Outgoing
 from moot.channels.zulip.api import Api, RateLimitError
-from moot.channels.zulip.courier import Courier, Letter
-from moot.channels.zulip.ledger import CHANNEL, Address, Ledger
+from moot.channels.zulip.delivery import Courier, Letter
+from moot.channels.zulip.destinations import Opening, Place, Places
+from moot.channels.zulip.journal import CHANNEL, Address, Ledger
 from moot.channels.zulip.notices import Notices
 from moot.channels.zulip.organisation import Organisation
-from moot.channels.zulip.places import Opening, Place, Places
 from moot.channels.zulip.progress import ProgressBoard
 from moot.channels.zulip.splitting import compose
 from moot.errors import explain
+from moot.store.messages import Desk, Feed, Outgoing
 
 log = logging.getLogger(__name__)
 

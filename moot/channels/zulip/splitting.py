@@ -2,7 +2,7 @@
 
 import re
 
-from moot.channels.zulip.markup import (
+from moot.channels.zulip.escaping import (
     CODE_SPAN,
     LINK,
     as_code_block,

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moot.config.notes import NotesSettings
 from moot.errors import MootError
 from moot.evidence.records import Excerpt
-from moot.grounding.keywords import KeywordTable
 from moot.grounding.notes.indexing import VECTOR_TYPE, Indexer, Progress, recipe_of
-from moot.grounding.notes.settings import NotesSettings
 from moot.grounding.notes.storage import Storage, Transaction, open_storage
-from moot.grounding.ranking import CONTENDERS, Ranker, Vectors, best_first
+from moot.grounding.ranking.keywords import KeywordTable
+from moot.grounding.ranking.ranker import CONTENDERS, Ranker, Vectors, best_first
 from moot.paths import expand_home
 from moot.records import Record
 

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from moot.config.notes import NotesSettings
 from moot.errors import MootError, explain
-from moot.grounding.keywords import hashed_terms
-from moot.grounding.notes.note import Note, read_note
+from moot.grounding.documents.markdown_note import Note
+from moot.grounding.documents.passages import cut
+from moot.grounding.notes.note import read_note
 from moot.grounding.notes.scanning import Scan
-from moot.grounding.notes.settings import NotesSettings
 from moot.grounding.notes.storage import Content, Entry, Features, Listing, Storage, digest
-from moot.grounding.passages import cut
-from moot.grounding.ranking import Ranker
+from moot.grounding.ranking.keywords import hashed_terms
+from moot.grounding.ranking.ranker import Ranker
 from moot.text.words import shorten
 
 Progress = Callable[[int, int], None]

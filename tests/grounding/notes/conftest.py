@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from moot.config.notes import NotesSettings
 from moot.grounding.notes.index import NotesIndex
-from moot.grounding.notes.settings import NotesSettings
-from moot.grounding.ranking import Ranker
+from moot.grounding.ranking.ranker import Ranker
 
 
 class RecordingRanker(Ranker):

@@ -5,16 +5,16 @@ import sys
 
 import pytest
 
+from moot.config.notes import NotesSettings
 from moot.errors import MootError
 from moot.grounding.notes.index import NotesIndex
-from moot.grounding.notes.settings import NotesSettings
 
 INDEX_BY_KEYWORDS = """
 import sys
 from pathlib import Path
 from moot.grounding.notes.index import NotesIndex
-from moot.grounding.notes.settings import NotesSettings
-from moot.grounding.ranking import Ranker
+from moot.config.notes import NotesSettings
+from moot.grounding.ranking.ranker import Ranker
 
 settings = NotesSettings(embedding_model="")
 index = NotesIndex(Path(sys.argv[1]), settings, Ranker(settings, 1))

@@ -1,0 +1,113 @@
+"""The supervisor's workers as Ray actors, each started by the first call to it."""
+
+import os
+from concurrent.futures import Future
+from typing import Any
+
+import ray
+from ray.util.metrics import Counter, Gauge
+
+from moot.actors.librarian import Librarian
+from moot.actors.remote import plain_future, spawn
+from moot.actors.seat import Seat
+from moot.config.panel import Panel
+from moot.deliberation.effects import Job
+from moot.deliberation.events import Draft, JobEvent
+from moot.deliberation.thread import Thread
+from moot.models.loader import Loader
+from moot.models.memory import WITHOUT_WORK_CACHES
+from moot.models.spec import Footprint, ModelSpec
+from moot.prompts.assignment import Assignment
+from moot.scheduling.workers import LIBRARIAN, Pulse, WorkerLost
+
+_HUGE_PAGES = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}
+"""A model loads and reads faster from these. Other processes would only grow."""
+
+
+class RayCrew:
+    def __init__(self, panel: Panel, loader: Loader, placement: dict[str, str]) -> None:
+        self._panel, self._loader = panel, loader
+        self._labels = {seat.lower(): label for seat, label in placement.items()}
+        self._actors: dict[str, Any] = {}
+        self._turns = Counter("moot_turns", "Turns taken", ("seat",))
+        self._tokens = Counter("moot_tokens", "Tokens read, restored and written", ("seat", "kind"))
+        self._cache_hits = Counter("moot_cache_hits", "Turns that restored state", ("seat",))
+        self._queue = Gauge("moot_queue_length", "Turns waiting for a lease")
+
+    def measure(self, seat: str, model: ModelSpec) -> Future[Footprint]:
+        return self._call(seat, "measure", model, self._labels.get(seat.lower(), ""))
+
+    def take_turn(self, key: str, assignment: Assignment, share: int) -> Future[Draft]:
+        seat = assignment.seat
+        future = self._call(seat, "take_turn", key, assignment, share, task=assignment.occasion)
+        future.add_done_callback(lambda done: self._count(seat, done))
+        return future
+
+    def pulse(self, seat: str) -> Future[Pulse]:
+        return self._call(seat, "pulse")
+
+    def cancel(self, seat: str, key: str) -> None:
+        self._call(seat, "cancel", key)
+
+    def unload(self, seat: str) -> Future[None]:
+        return self._call(seat, "unload")
+
+    def kill(self, seat: str) -> None:
+        if actor := self._actors.pop(seat, None):
+            ray.kill(actor)
+
+    def dismiss(self) -> None:
+        for name in list(self._actors):
+            self.kill(name)
+
+    def errand(self, job: Job, thread: Thread) -> Future[JobEvent]:
+        return self._call(LIBRARIAN, "errand", job, thread, task=job.kind)
+
+    def errand_progress(self) -> Future[dict[str, str]]:
+        return self._call(LIBRARIAN, "progress")
+
+    def count_queue(self, length: int) -> None:
+        self._queue.set(length)
+
+    def _call(self, name: str, method: str, *args: Any, task: str = "") -> Future[Any]:
+        try:
+            actor = self._actors.get(name) or self._start(name)
+        except (WorkerLost, ValueError) as error:
+            failed: Future[Any] = Future()
+            failed.set_exception(error)
+            return failed
+        # Only real work is listed in the dashboard; the polling would bury it.
+        options = {"name": task} if task else {"enable_task_events": False}
+        future = plain_future(getattr(actor, method).options(**options).remote(*args))
+
+        def forget_if_dead(done: Future[Any]) -> None:
+            if isinstance(done.exception(), WorkerLost) and self._actors.get(name) is actor:
+                self._actors.pop(name, None)
+
+        future.add_done_callback(forget_if_dead)
+        return future
+
+    def _start(self, name: str) -> Any:
+        if name == LIBRARIAN:
+            parts = self._panel.places, self._panel.settings
+            actor = spawn(Librarian, name, *parts, threads=12, environment=WITHOUT_WORK_CACHES)
+        else:
+            label = self._labels.get(name.lower())
+            actor = spawn(Seat, name, name, self._loader, label=label, environment=_HUGE_PAGES)
+        self._actors[name] = actor
+        return actor
+
+    def _count(self, seat: str, done: Future[Draft]) -> None:
+        if done.exception():
+            return
+        usage = done.result().usage
+        self._turns.inc(1, {"seat": seat})
+        if usage.cached_tokens:
+            self._cache_hits.inc(1, {"seat": seat})
+        for kind, tokens in (
+            ("read", usage.evaluated_tokens),
+            ("restored", usage.cached_tokens),
+            ("written", usage.completion_tokens),
+        ):
+            if tokens:
+                self._tokens.inc(tokens, {"seat": seat, "kind": kind})

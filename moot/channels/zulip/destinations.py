@@ -1,0 +1,132 @@
+"""Each thread's place in Zulip: a private stream, or else a topic in the intake."""
+
+import hashlib
+import logging
+import unicodedata
+from urllib.parse import quote
+
+from moot.channels.zulip.api import Api, RefusedError
+from moot.channels.zulip.journal import Address, Changes, Ledger
+from moot.channels.zulip.organisation import Organisation, subscribe, subscriptions
+from moot.records import Record
+
+log = logging.getLogger(__name__)
+
+_TOPIC = "discussion"
+_NAMES_TRIED = 3
+_LONGEST_TAG = 24
+
+
+class Opening(Record):
+    """A thread that needs a place. It is stored while a stream for it may or may not exist."""
+
+    thread: str
+    title: str
+    asker: int | None
+
+
+class Place(Record):
+    address: Address
+    name: str
+    asker: int | None
+
+
+class Places:
+    def __init__(self, ledger: Ledger, organisation: Organisation, use_streams: bool) -> None:
+        self._ledger = ledger
+        self._organisation = organisation
+        self._use_streams = use_streams
+
+    def of(self, thread: str) -> Place | None:
+        return self._ledger.record(f"place:{thread}", Place)
+
+    def thread_at(self, address: Address) -> str | None:
+        if address.stream != self._organisation.intake:
+            return self._ledger.text(f"stream:{address.stream}")
+        # Only the tag counts, so a topic can be resolved or retitled.
+        return self._ledger.text(f"topic:{address.topic.rpartition(' ')[2].lower()[:60]}")
+
+    def unfinished(self) -> Opening | None:
+        return self._ledger.record("opening", Opening)
+
+    def open(self, api: Api, opening: Opening) -> Place:
+        """Make a thread's place. An unfinished opening must be repeated before any other."""
+        stream = None
+        if self.unfinished():
+            stream = _own_stream(api, opening.thread)
+        else:
+            self._ledger.write({"opening": opening})
+        if stream is None and self._use_streams:
+            stream = self._create_stream(api, opening)
+        if stream:
+            address, name = Address(stream=stream[0], topic=_TOPIC), stream[1]
+            route = f"stream:{address.stream}"
+        else:
+            name = _name(opening, self._organisation.topic_length)
+            address = Address(stream=self._organisation.intake, topic=name)
+            route = f"topic:{_tag(opening.thread)}"
+        place = Place(address=address, name=name, asker=opening.asker)
+        changes: Changes = {f"place:{opening.thread}": place, route: opening.thread}
+        self._ledger.write(changes | {"opening": None})
+        return place
+
+    def link(self, place: Place) -> str:
+        """A Markdown link by stream id, which outlives a renaming."""
+        # Zulip's fragments are percent-encoded with a dot in place of the percent sign.
+        topic = quote(place.address.topic, safe="").replace(".", "%2E").replace("%", ".")
+        url = f"{self._organisation.site}/#narrow/stream/{place.address.stream}/topic/{topic}"
+        return f"[{place.name}]({url})"
+
+    def _create_stream(self, api: Api, opening: Opening) -> tuple[int, str] | None:
+        people = (self._organisation.bot.id, *self._organisation.owners)
+        for attempt in range(1, _NAMES_TRIED + 1):
+            suffix = f" ({attempt})" if attempt > 1 else ""
+            name = _name(opening, self._organisation.stream_name_length - len(suffix)) + suffix
+            if _is_taken(api, name):
+                continue
+            try:
+                subscribe(api, name, _description(opening.thread), people)
+            except RefusedError as refusal:
+                # Someone else's private stream is invisible, and shows only as a refusal.
+                log.info("Zulip refused the stream %r: %s", name, refusal)
+                continue
+            if stream := _own_stream(api, opening.thread):
+                return stream
+        log.warning("No stream could be made for thread %s, so it gets a topic.", opening.thread)
+        return None
+
+
+def _is_taken(api: Api, name: str) -> bool:
+    try:
+        api.call("GET", "get_stream_id", stream=name)
+    except RefusedError:
+        return False
+    return True
+
+
+def _own_stream(api: Api, thread: str) -> tuple[int, str] | None:
+    for stream in subscriptions(api):
+        if stream["description"] == _description(thread) and stream["invite_only"]:
+            return stream["stream_id"], stream["name"]
+    return None
+
+
+def _description(thread: str) -> str:
+    return f"moot thread {thread}"
+
+
+def _tag(thread: str) -> str:
+    if len(thread) <= _LONGEST_TAG and " " not in thread:
+        return thread.lower()
+    return hashlib.sha256(thread.encode()).hexdigest()[:10]
+
+
+def _name(opening: Opening, limit: int) -> str:
+    """The title, shortened and without what would be markup in a link, then the thread's tag."""
+    kept = (
+        " " if unicodedata.category(letter) in ("Cc", "Cs", "Cn") or letter in "*`[]<>" else letter
+        for letter in opening.title
+    )
+    title, tail = " ".join("".join(kept).split()) or "Thread", f" · {_tag(opening.thread)}"
+    room = limit - len(tail)
+    return (title if len(title) <= room else title[: room - 1].rstrip() + "…") + tail

@@ -1,0 +1,1 @@
+"""Checking what the panel wrote against its sources."""

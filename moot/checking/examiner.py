@@ -1,0 +1,106 @@
+"""Checking what the panel wrote: support, contradictions, links, and sources at the gate."""
+
+from moot.checking.support import Checker
+from moot.config.settings import Settings
+from moot.deliberation.provenance import positions
+from moot.deliberation.thread import Conflict, Inspection, Post, SourceCheck, Thread
+from moot.errors import MootError
+from moot.evidence.records import LinkCheck, Sentence, Source, Support
+from moot.grounding.documents.reading import read_file
+from moot.grounding.outgoing import reach_of, would_leak
+from moot.grounding.web.fetch import Fetcher
+from moot.grounding.web.links import check_links
+from moot.paths import Places
+from moot.store.snapshots import Snapshots
+from moot.store.store import Store
+from moot.text.words import words
+
+
+class Examiner:
+    def __init__(self, places: Places, settings: Settings, fetcher: Fetcher, threads: int) -> None:
+        self._places, self._settings, self._fetcher = places, settings, fetcher
+        self._store = Store(places)
+        self._checker = Checker(settings.checker, threads)
+
+    def support(self, thread: Thread, post: Post) -> tuple[Sentence, ...]:
+        return tuple(self._scored(thread, sentence) for sentence in post.sentences)
+
+    def links(self, thread: Thread, post: Post) -> tuple[LinkCheck, ...]:
+        cited = [source.locator for source in _cited(thread, post) if source.kind == "web"]
+        # Checking a URL sends it, and a model may have built one from a note.
+        withheld = [
+            url
+            for url in post.recalled
+            if url not in cited and would_leak(thread, url, self._store)
+        ]
+        urls = [url for url in dict.fromkeys([*cited, *post.recalled]) if url not in withheld]
+        why = "not sent, since it holds words found only in your notes"
+        return (
+            *check_links(urls, self._fetcher, reach_of(thread, self._settings.web)),
+            *(LinkCheck(url=url, verdict="skipped", detail=why) for url in withheld),
+        )
+
+    def conflicts(self, thread: Thread) -> tuple[Conflict, ...]:
+        claims = positions(thread)
+        pairs = self._checker.contradictions([(claim.seat, claim.text) for claim in claims])
+        return tuple(Conflict(first=claims[i], second=claims[j], score=s) for i, j, s in pairs)
+
+    def inspect(self, thread: Thread) -> Inspection:
+        conclusion = thread.conclusion
+        assert conclusion is not None
+        return Inspection(
+            links=self.links(thread, conclusion),
+            sources=tuple(self._recheck(thread, conclusion, s) for s in _cited(thread, conclusion)),
+        )
+
+    def unload(self) -> None:
+        self._checker.unload()
+
+    def _scored(self, thread: Thread, sentence: Sentence) -> Sentence:
+        if not sentence.citations:
+            return sentence
+        parts = []
+        for passage in map(thread.passage, dict.fromkeys(c.passage for c in sentence.citations)):
+            # A passage seldom names its own subject, but its title or address does.
+            source = thread.source(passage.source)
+            parts.append(f"{source.title} > {passage.heading} ({source.locator})\n{passage.text}")
+        try:
+            support = self._checker.check(sentence.text, "\n".join(parts))
+        except MootError as error:
+            support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
+        return sentence.but(support=support)
+
+    def _recheck(self, thread: Thread, conclusion: Post, source: Source) -> SourceCheck:
+        citations = [c for c in conclusion.citations if c.source == source.id]
+        snapshot = Snapshots(self._places, thread).text(source) or ""
+        check = SourceCheck(
+            source=source.id,
+            quotes_not_in_snapshot=tuple(
+                c.quote for c in citations if snapshot[c.start : c.end] != c.quote
+            ),
+        )
+        live = self._live_text(thread, source)
+        if live is None or not snapshot or (now := _wording(live)) == _wording(snapshot):
+            return check
+        gone = (c.quote for c in citations if _wording(c.quote) not in now)
+        return check.but(changed=True, quotes_gone=tuple(dict.fromkeys(gone)))
+
+    def _live_text(self, thread: Thread, source: Source) -> str | None:
+        """None where there is nothing to compare: a service's extract is not the page's text."""
+        if source.kind == "machine" or source.service:
+            return None
+        try:
+            if source.kind == "web":
+                return self._fetcher.read(source.locator, reach_of(thread, self._settings.web)).text
+            return read_file(source.locator).text
+        except MootError:
+            # The link check speaks for a page. A file that is gone no longer says anything.
+            return None if source.kind == "web" else ""
+
+
+def _cited(thread: Thread, post: Post) -> list[Source]:
+    return list(dict.fromkeys(thread.source(citation.source) for citation in post.citations))
+
+
+def _wording(text: str) -> str:
+    return f" {' '.join(words(text))} "

@@ -1,0 +1,1 @@
+"""Seeing threads through from the owner's process, and their results."""

@@ -1,0 +1,124 @@
+"""A thread as scripts see it. Fields may be added here, but never renamed or removed."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from moot.deliberation.provenance import caveats
+from moot.deliberation.review import revision
+from moot.deliberation.states import State
+from moot.deliberation.thread import Gate, Post, Thread
+from moot.evidence.records import Citation, Search, Sentence, SourceKind
+from moot.models.request import Usage
+from moot.paths import Places
+from moot.render.markdown import inert, label, prose
+from moot.store.snapshots import Snapshots, run_directory
+
+
+class SourceResult(BaseModel):
+    id: str
+    kind: SourceKind
+    locator: str
+    title: str
+    retrieved_at: datetime
+    sha256: str
+    snapshot: str
+    panel_output_of: str | None
+
+
+class SentenceResult(BaseModel):
+    text: str
+    label: str
+    """Empty for a sentence that is cited and supported, and for moot's own wording."""
+    citations: list[Citation]
+    support: float | None
+
+
+class TextResult(BaseModel):
+    text: str
+    """Markdown, in which `[1]` stands for the first of `citations`."""
+    citations: list[Citation]
+    sentences: list[SentenceResult]
+
+
+class PostResult(TextResult):
+    id: str
+    seat: str
+    role: str
+    round: int
+    kind: str
+    saw: list[str]
+    abstains: bool
+    usage: Usage
+
+
+class ThreadResult(BaseModel):
+    id: str
+    title: str
+    question: str
+    state: State
+    reason: str
+    rounds: int
+    bench: str
+    run_dir: str
+    context: bool
+    notices: list[str]
+    requirements: list[str]
+    searches: list[Search]
+    sources: list[SourceResult]
+    posts: list[PostResult]
+    conclusion: TextResult | None
+    gate: Gate | None
+    revision: str
+    note: str | None
+    """The path of the filed note."""
+
+
+def thread_result(places: Places, thread: Thread) -> ThreadResult:
+    snapshots = Snapshots(places, thread)
+    cited = {citation.source for post in thread.posts for citation in post.citations}
+    conclusion = _text(thread, thread.conclusion) if thread.conclusion else None
+    if conclusion and (notes := caveats(thread)):
+        conclusion.text += "\n\n" + " ".join(map(inert, notes))
+    return ThreadResult(
+        id=thread.id,
+        title=thread.brief.title,
+        question=thread.brief.question,
+        state=thread.state,
+        reason=thread.reason,
+        rounds=thread.rounds,
+        bench=thread.bench.name,
+        run_dir=str(run_directory(places, thread)),
+        context=thread.context,
+        notices=thread.notices,
+        requirements=list(thread.requirements),
+        searches=thread.searches,
+        sources=[
+            SourceResult(**dict(source), snapshot=str(snapshots.path(source)))
+            for source in thread.sources
+            if source.kind != "machine" or thread.context or source.id in cited
+        ],
+        posts=[PostResult(**dict(post) | dict(_text(thread, post))) for post in thread.in_order],
+        conclusion=conclusion,
+        gate=thread.gate,
+        revision=revision(thread),
+        note=thread.filing.path if thread.filing and thread.state == "filed" else None,
+    )
+
+
+def _text(thread: Thread, post: Post) -> TextResult:
+    return TextResult(
+        text=prose(thread, post),
+        citations=post.citations,
+        sentences=[_sentence(thread, sentence) for sentence in post.sentences],
+    )
+
+
+def _sentence(thread: Thread, sentence: Sentence) -> SentenceResult:
+    support = sentence.support
+    return SentenceResult(
+        text=sentence.text,
+        label=label(thread, sentence),
+        citations=list(sentence.citations),
+        support=support.score if support and support.checked else None,
+    )

@@ -1,0 +1,144 @@
+"""Seeing threads through from one process: host the panel, or join whoever hosts it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from typing import Self
+
+from moot.client.result import ThreadResult, thread_result
+from moot.cluster.launch import Host
+from moot.cluster.ray_config import load_ray_config
+from moot.config.panel import Ask, Panel
+from moot.deliberation.bench import Bench
+from moot.deliberation.events import RetryRequested
+from moot.deliberation.states import WORKING
+from moot.deliberation.thread import Thread
+from moot.dispatch.dispatcher import Desk
+from moot.errors import MootError
+from moot.export.runs import write_run
+from moot.models.files.progress import Report
+from moot.models.loader import Loader, ModelLoader
+from moot.store.messages import Outgoing
+from moot.store.presence import watching
+
+POLL_SECONDS = 0.1
+_TROUBLE_PATIENCE = 20
+
+
+class Session:
+    """The store is the only link to the supervisor, so it may live in any process."""
+
+    def __init__(self, panel: Panel, loader: Loader | None = None) -> None:
+        self.panel, self.desk = panel, Desk(panel)
+        self.store = self.desk.store
+        self.host: Host | None = None
+        self._loader = loader or ModelLoader(panel.settings.engine)
+        self._placed = {
+            seat.lower() for seat in load_ray_config(panel.places, panel.project).placement
+        }
+        self._exit = ExitStack()
+        self._watched: set[str] = set()
+        self._seq = self.store.read(lambda transaction: transaction.last_seq())
+        self._untroubled_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop_hosting()
+        self._exit.close()
+
+    def fetch_models(self, bench: Bench, report: Report) -> None:
+        """Download what is absent and refuse what cannot run, before any work is begun."""
+        here = (seat.model for seat in bench.seats if seat.name.lower() not in self._placed)
+        for model in dict.fromkeys(here):
+            self._loader.measure(model, report)
+        for name in self.panel.settings.encoders.values():
+            from moot.models.files.hub import fetch_encoder, find_encoder
+
+            # A thread can do without these, and says so when it has to.
+            with suppress(MootError):
+                if find_encoder(name) is None:
+                    fetch_encoder(name, report)
+
+    def open(self, ask: Ask, report: Report | None = None) -> Thread:
+        """With `report`, models are fetched first. Without, seats fetch them as they go."""
+        brief, bench = self.panel.prepare(ask, "terminal")
+        if report:
+            self.fetch_models(bench, report)
+        thread = self.desk.open(brief, bench)
+        self.watch(thread.id)
+        return thread
+
+    def resume(self, thread_id: str) -> Thread:
+        thread = self.store.thread(thread_id)
+        self.watch(thread_id)
+        if thread.state == "failed":
+            return self.desk.apply(thread_id, RetryRequested(at=time.time()))
+        return thread
+
+    def watch(self, thread_id: str) -> None:
+        if thread_id not in self._watched:
+            self._watched.add(thread_id)
+            self._exit.enter_context(watching(self.store, thread_id))
+
+    def catch_up(self, thread: Thread) -> Iterator[Outgoing]:
+        """Whatever a thread said while nobody watched, and still waits for an answer to."""
+        is_waiting = thread.state == "held" or any(t.status == "waiting" for t in thread.turns)
+        for seq in range(self._seq, 0, -1) if is_waiting else ():
+            (entry,) = self.store.feed(seq - 1, 1)
+            if entry.thread == thread.id and entry.mention:
+                yield entry
+                if entry.channel == "terminal":
+                    self.desk.delivered(entry.seq)
+                return
+
+    def has_work(self, timers_too: bool = True) -> bool:
+        jobs = self.store.read(lambda transaction: transaction.jobs())
+        return any(j.thread in self._watched and (timers_too or j.kind != "timer") for j in jobs)
+
+    def keep_going(self) -> None:
+        """Become the host if there is work and nobody else is. Raises if the host cannot go on."""
+        if self.host is None and self.has_work():
+            self.host = Host.start(self.panel, self._loader)
+        if self.host is None or not self.host.trouble:
+            self._untroubled_at = time.monotonic()
+        elif time.monotonic() - self._untroubled_at > _TROUBLE_PATIENCE:
+            raise MootError(self.host.trouble)
+        if self.host and (failure := self.host.failure()):
+            self.stop_hosting()
+            raise MootError(failure)
+
+    def stop_hosting(self) -> None:
+        if self.host:
+            host, self.host = self.host, None
+            host.stop()
+
+    def news(self) -> Iterator[Outgoing]:
+        """What was said since the last call. An entry counts as delivered once it is handled."""
+        while entries := self.store.feed(self._seq):
+            for entry in entries:
+                self._seq = entry.seq
+                if entry.thread in self._watched or (
+                    entry.thread is None and entry.channel == "terminal"
+                ):
+                    yield entry
+                    if entry.receipt and entry.channel == "terminal":
+                        self.desk.delivered(entry.seq)
+
+    def wait(
+        self, thread_id: str, on_news: Callable[[Outgoing], None] | None = None
+    ) -> ThreadResult:
+        """Until the thread needs its owner's review, or has ended."""
+        while True:
+            is_done = not self.has_work() and self.store.thread(thread_id).state not in WORKING
+            for entry in self.news():
+                if on_news:
+                    on_news(entry)
+            if is_done:
+                return self.result(thread_id)
+            self.keep_going()
+            time.sleep(POLL_SECONDS)
+
+    def result(self, thread_id: str) -> ThreadResult:
+        return thread_result(self.panel.places, write_run(self.panel.places, self.store, thread_id))

@@ -1,0 +1,1 @@
+"""Starting and stopping Ray, so that it contacts nothing."""

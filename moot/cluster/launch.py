@@ -1,0 +1,160 @@
+"""Starting and stopping the host process, of which each home has at most one."""
+
+import contextlib
+import json
+import os
+import pickle
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from moot.cluster.ray_config import RayConfig, load_ray_config
+from moot.cluster.startup import ray_environment, token_file
+from moot.config.panel import Panel
+from moot.models.loader import Loader
+from moot.paths import private_directory, try_lock
+
+_SCRATCH_PREFIX = "moot-ray-"
+
+
+@dataclass(frozen=True)
+class Launch:
+    panel: Panel
+    loader: Loader
+    ray: RayConfig
+    scratch: Path
+    serving: bool
+    zulip: bool
+
+
+def kill_descendants(pid: int) -> list[psutil.Process]:
+    try:
+        descendants = psutil.Process(pid).children(recursive=True)
+    except psutil.NoSuchProcess:
+        return []
+    for process in descendants:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    return descendants
+
+
+class Host:
+    """Ray lives in a process of its own, so that it can be ended at once at any moment, and so
+    that its HOME, signal handlers and output never touch the caller's."""
+
+    @classmethod
+    def start(
+        cls, panel: Panel, loader: Loader, serving: bool = False, zulip: bool = False
+    ) -> "Host | None":
+        """None if this home has a supervisor already."""
+        lock = try_lock(panel.places.supervisor_lock)
+        try:
+            return cls(panel, loader, serving, zulip, lock) if lock else None
+        except BaseException:
+            if lock:
+                lock.close()
+            raise
+
+    def __init__(
+        self, panel: Panel, loader: Loader, serving: bool, zulip: bool, lock: IO[str]
+    ) -> None:
+        config = load_ray_config(panel.places, panel.project)
+        environment = ray_environment(panel.places, config)
+        self.dashboard: str | None = None
+        self._token_file = token_file(panel.places, config)
+        self.log = private_directory(panel.places.state / "logs") / "host.log"
+        self.trouble = ""
+        self._error = ""
+        self._lock = lock
+        self._scratch = self._new_scratch()
+        if self.log.exists():
+            self.log.replace(self.log.with_suffix(".previous.log"))
+        self.log.touch(mode=0o600)
+        with self.log.open("ab") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "moot.actors.host"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=environment,
+                cwd=self._scratch,
+                start_new_session=True,
+                pass_fds=[lock.fileno()],
+            )
+        assert self._process.stdin is not None
+        launch = Launch(panel, loader, config, self._scratch, serving, zulip)
+        self._process.stdin.write(pickle.dumps(launch))
+        self._process.stdin.flush()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def how_to_log_in(self) -> str:
+        return f"Ray dashboard: {self.dashboard} (to log in, paste the token in {self._token_file})"
+
+    def failure(self) -> str | None:
+        """Why the host ended, if it has."""
+        if self._process.poll() is None:
+            return None
+        self._listener.join(1)
+        return self._error or f"The panel's process ended unexpectedly. Its log is {self.log}."
+
+    def stop(self) -> None:
+        victims = kill_descendants(self.pid) if self._process.poll() is None else []
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
+        self._process.wait()
+        assert self._process.stdin is not None
+        self._process.stdin.close()
+        for victim in victims:
+            _await_death(victim)
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._lock.close()
+
+    def _new_scratch(self) -> Path:
+        """Ray's sockets need a short path. The lock file names it, for tidying after a crash."""
+        earlier = Path(self._lock.read().strip())
+        if earlier.name.startswith(_SCRATCH_PREFIX):
+            shutil.rmtree(earlier, ignore_errors=True)
+        parent = tempfile.gettempdir() if len(tempfile.gettempdir()) < 16 else "/tmp"
+        scratch = tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=parent)
+        self._lock.seek(0)
+        self._lock.truncate()
+        self._lock.write(scratch)
+        self._lock.flush()
+        return Path(scratch)
+
+    def _listen(self) -> None:
+        assert self._process.stdout is not None
+        with self._process.stdout as lines:
+            for line in lines:
+                message = json.loads(line)
+                self.dashboard = message.get("dashboard", self.dashboard)
+                self.trouble = message.get("trouble", self.trouble)
+                self._error = message.get("error", self._error)
+
+
+def _await_death(process: psutil.Process) -> None:
+    """Reaping an orphan is init's business, so a zombie counts as gone."""
+    for _ in range(100):
+        try:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return
+            process.wait(0.02)
+            return
+        except psutil.TimeoutExpired:
+            continue
+        except psutil.NoSuchProcess:
+            return

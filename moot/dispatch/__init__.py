@@ -1,0 +1,1 @@
+"""The one path into a thread, and the chat commands that take it."""

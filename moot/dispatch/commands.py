@@ -1,0 +1,129 @@
+"""What an owner can ask for in chat. `moot.dispatch.parsing` makes these from text."""
+
+from typing import Literal
+
+from moot.records import Record
+
+
+class Research(Record):
+    """Open a thread. None leaves a choice to the configuration."""
+
+    title: str
+    question: str
+    rounds: int | None = None
+    context: bool | None = None
+    bench: str | None = None
+    web: bool = True
+    validate_requirements: bool = False
+    format: Literal["answer", "memo"] | None = None
+
+
+class Remark(Record):
+    """A plain sentence or, with `to_all`, the text of `/all`."""
+
+    text: str
+    to_all: bool = False
+
+
+class AskSeats(Record):
+    """One question, put to each seat separately. Names are spelt as the bench spells them."""
+
+    seats: tuple[str, ...]
+    question: str
+
+
+class OneMoreRound(Record):
+    brief: str
+
+
+class Context(Record):
+    """Switch the machine block, or report it when `on` is None."""
+
+    on: bool | None = None
+
+
+class Conclude(Record):
+    pass
+
+
+class Claims(Record):
+    rebuild: bool = False
+
+
+class Decide(Record):
+    """Verdicts as (claim number, accepted), each number once."""
+
+    verdicts: tuple[tuple[int, bool], ...]
+    reason: str = ""
+
+
+class Status(Record):
+    pass
+
+
+class Cancel(Record):
+    """Stop one seat's turn, or the thread when `seat` is None."""
+
+    seat: str | None = None
+
+
+class Retry(Record):
+    pass
+
+
+class Help(Record):
+    pass
+
+
+class Approve(Record):
+    """Never approves: the reply gives the terminal command that does."""
+
+
+class Invalid(Record):
+    """Text that cannot be acted on. The reply is Markdown and says what to type."""
+
+    reply: str
+
+
+Command = (
+    Research
+    | Remark
+    | AskSeats
+    | OneMoreRound
+    | Context
+    | Conclude
+    | Claims
+    | Decide
+    | Status
+    | Cancel
+    | Retry
+    | Help
+    | Approve
+    | Invalid
+)
+
+# A list, because a table scrolls sideways on a phone.
+HELP = """\
+**Start a thread**
+- `/research <title> :: <question>` opens one. URLs in the question become sources.
+- Options, anywhere in the line: `--rounds 1` to `3`, `--context`, `--nocontext`, \
+`--bench NAME`, `--no-web`, `--validate`, `--format memo`.
+
+**Steer it**
+- A plain sentence reaches the seats that have yet to speak. In a hold it is kept for the editor.
+- `/all <text>` does the same and counts the seats reached.
+- `@Seat <question>` gets an answer from that seat. You can name several.
+- `/onemoreround <brief>` adds a round.
+- `/context on` or `/context off` switches the facts about this machine. `/context` reports it.
+- `/conclude` has the editor write the conclusion now.
+
+**Judge it**
+- `/claims` numbers the conclusion's claims. `/claims --rebuild` numbers them afresh.
+- `/decide C1=y C3=n --reason "…"` records verdicts. A rejected claim becomes its seat's lesson.
+- `/approve` gives the terminal command that files the conclusion.
+
+**At any time**
+- `/status` shows progress and the queue.
+- `/cancel` stops the thread, and `/cancel @Seat` one seat's turn.
+- `/retry` reruns missing turns or the gate.
+- `/help` shows this list."""

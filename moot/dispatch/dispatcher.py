@@ -1,0 +1,205 @@
+"""The one path into a thread: step the core, and commit the state with its effects.
+
+Zulip, the terminal, Python and MCP all come through here.
+"""
+
+import secrets
+import time
+from collections.abc import Callable
+
+from moot.config.panel import Ask, Panel
+from moot.deliberation import effects, events
+from moot.deliberation.bench import Bench
+from moot.deliberation.step import new_thread, step
+from moot.deliberation.thread import Brief, Thread
+from moot.dispatch import commands
+from moot.dispatch.parsing import parse
+from moot.errors import MootError
+from moot.render import announce, status
+from moot.store.messages import Incoming, Outgoing
+from moot.store.store import Store, Transaction
+
+MAX_MESSAGE = 10_000
+MAX_OPEN_THREADS = 100
+
+
+class Desk:
+    def __init__(self, panel: Panel, clock: Callable[[], float] = time.time) -> None:
+        self.store = Store(panel.places)
+        self._panel, self._clock = panel, clock
+
+    def open(self, brief: Brief, bench: Bench) -> Thread:
+        return self.store.write(lambda transaction: self._open(transaction, brief, bench, None))
+
+    def apply(self, thread_id: str, event: events.Event) -> Thread:
+        return self.store.write(lambda t: _step(t, t.thread(thread_id), event, None))
+
+    def delivered(self, seq: int) -> None:
+        for entry in self.store.feed(seq - 1, 1):
+            if entry.thread and entry.receipt:
+                self.apply(entry.thread, events.Delivered(at=self._clock(), receipt=entry.receipt))
+
+    def receive(self, message: Incoming) -> Thread | None:
+        """Act on an owner's message once, however often it arrives. Returns a thread it opened."""
+
+        def act(transaction: Transaction) -> Thread | None:
+            if not transaction.first_sight(message.id):
+                return None
+            thread = transaction.thread(message.thread) if message.thread else None
+            seats = [seat.name for seat in thread.bench.seats] if thread else []
+            too_long = f"That is over {MAX_MESSAGE:,} characters. Send less, or link to a page."
+            command = (
+                parse(message.text, seats)
+                if len(message.text) <= MAX_MESSAGE
+                else commands.Invalid(reply=too_long)
+            )
+            # The terminal has one place for everything, so it takes /research anywhere.
+            if isinstance(command, commands.Research) and not (
+                thread and message.channel == "zulip"
+            ):
+                return self._research(transaction, message, command)
+            if thread is None:
+                _reply(transaction, message, None, self._intake_reply(transaction, command))
+            elif event := _event_for(command, self._clock()):
+                _step(transaction, thread, event, message)
+            else:
+                thread = _step(transaction, thread, events.OwnerEvent(at=self._clock()), message)
+                _reply(
+                    transaction, message, thread, self._thread_reply(transaction, thread, command)
+                )
+            return None
+
+        return self.store.write(act)
+
+    def _open(
+        self, transaction: Transaction, brief: Brief, bench: Bench, message: Incoming | None
+    ) -> Thread:
+        if len({job.thread for job in transaction.jobs()}) >= MAX_OPEN_THREADS:
+            raise MootError(
+                f"{MAX_OPEN_THREADS} threads are open, which is the limit. Conclude or cancel some."
+            )
+        while transaction.has_thread(thread_id := secrets.token_hex(3)):
+            pass
+        now = self._clock()
+        return _step(
+            transaction, new_thread(thread_id, brief, bench, now), events.Opened(at=now), message
+        )
+
+    def _research(
+        self, transaction: Transaction, message: Incoming, command: commands.Research
+    ) -> Thread | None:
+        try:
+            brief, bench = self._panel.prepare(Ask(**dict(command), hold=True), message.channel)
+            thread = self._open(transaction, brief, bench, message)
+        except MootError as error:
+            _reply(transaction, message, None, f"No thread was opened. {error}")
+            return None
+        _reply(transaction, message, thread, f"Thread {thread.id} is open.")
+        return thread
+
+    def _intake_reply(self, transaction: Transaction, command: commands.Command) -> str:
+        match command:
+            case commands.Help():
+                return commands.HELP
+            case commands.Invalid():
+                return command.reply
+            case commands.Status():
+                open_ids = dict.fromkeys(job.thread for job in transaction.jobs())
+                return status.overview(
+                    list(map(transaction.thread, open_ids)), transaction.in_review()
+                )
+        return (
+            "Here I take `/research title :: question`, `/status` and `/help`. Everything else "
+            "acts on one thread, so type it in that thread's own stream or topic."
+        )
+
+    def _thread_reply(
+        self, transaction: Transaction, thread: Thread, command: commands.Command
+    ) -> str:
+        match command:
+            case commands.Status():
+                others = {job.thread for job in transaction.jobs() if job.kind == "turn"}
+                return status.of_thread(thread, len(others - {thread.id}))
+            case commands.Context():
+                return status.of_context(thread)
+            case commands.Approve():
+                return status.how_to_approve(thread)
+            case commands.Research():
+                intake = self._panel.settings.zulip.intake
+                return f"This place belongs to one thread. Type `/research` in #**{intake}**."
+        return self._intake_reply(transaction, command)
+
+
+def _event_for(command: commands.Command, at: float) -> events.OwnerEvent | None:
+    """None for a command that only asks."""
+    match command:
+        case commands.Remark():
+            return events.Remarked(at=at, text=command.text)
+        case commands.AskSeats():
+            return events.SeatsAsked(at=at, seats=command.seats, question=command.question)
+        case commands.OneMoreRound():
+            return events.RoundRequested(at=at, brief=command.brief)
+        case commands.Context(on=bool(on)):
+            return events.ContextSwitched(at=at, on=on)
+        case commands.Conclude():
+            return events.ConcludeRequested(at=at)
+        case commands.Claims():
+            return events.ClaimsRequested(at=at, rebuild=command.rebuild)
+        case commands.Decide():
+            return events.Decided(at=at, verdicts=command.verdicts, reason=command.reason)
+        case commands.Cancel():
+            return events.CancelRequested(at=at, seat=command.seat)
+        case commands.Retry():
+            return events.RetryRequested(at=at)
+    return None
+
+
+def _step(
+    transaction: Transaction, before: Thread, event: events.Event, message: Incoming | None
+) -> Thread:
+    thread, caused = step(before, event)
+    if thread is not before:
+        transaction.put_thread(thread)
+    for effect in caused:
+        match effect:
+            case effects.Start() | effects.Stop():
+                transaction.put_job(effect.job, wanted=isinstance(effect, effects.Start))
+            case effects.Learn():
+                transaction.put_lesson(effect.lesson.id, effect.lesson)
+            case effects.Unlearn():
+                transaction.put_lesson(effect.lesson_id, None)
+            case effects.Reply() if message:
+                _reply(transaction, message, thread, effect.text)
+            case effects.Show(what="claims") if message:
+                _reply(transaction, message, thread, announce.claims(thread))
+            case effects.Show() | effects.Say():
+                said = effect if isinstance(effect, effects.Say) else announce.show(thread, effect)
+                opens = message and isinstance(event, events.Opened)
+                transaction.announce(
+                    Outgoing(
+                        seq=0,
+                        channel=thread.brief.channel,
+                        thread=thread.id,
+                        title=thread.brief.title,
+                        heading=said.heading,
+                        body=said.text,
+                        mention=said.mention,
+                        receipt=said.receipt,
+                        opened_by=message.id if message and opens else None,
+                    )
+                )
+    return thread
+
+
+def _reply(transaction: Transaction, message: Incoming, thread: Thread | None, text: str) -> None:
+    transaction.announce(
+        Outgoing(
+            seq=0,
+            channel=message.channel,
+            thread=thread.id if thread else None,
+            title=thread.brief.title if thread else "",
+            heading="moot",
+            body=text,
+            reply_to=message.id,
+        )
+    )

@@ -1,0 +1,1 @@
+"""What is written out of the store: run directories, reports, statistics and backups."""

@@ -1,0 +1,129 @@
+"""Each sentence with its mark, and each of its quotations in the text that surrounds it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+from moot.deliberation.provenance import origins, same_source
+from moot.deliberation.thread import ClaimRef, Post, Thread
+from moot.evidence.records import Citation, LinkCheck, Sentence, Source
+from moot.render.markdown import label
+from moot.store.snapshots import Snapshots
+
+CONTEXT_CHARACTERS = 220
+"""On each side of a quotation. With more, it would open out of sight on a phone."""
+_LONGEST_WORD = 30
+
+MEANINGS = {
+    "cited": "It cites a passage, and the checker raised no doubt. The checker can be wrong.",
+    "flagged": "Its source may not support it.",
+    "not checked": "It cites a passage, but no checker has compared the two.",
+    "earlier panel output": "It cites only what moot wrote before: no independent support.",
+    "inference": "The model’s own reasoning. It cites no passage.",
+    "hypothesis": "The model’s guess. It cites no passage.",
+    "rejected by the owner": "The owner ruled this claim out.",
+}
+
+
+@dataclass(frozen=True)
+class Quotation:
+    citation: Citation
+    source: Source
+    heading: str
+    link: LinkCheck | None
+    before: str = ""
+    after: str = ""
+    fault: str = ""
+    """Why it cannot be shown in its snapshot."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    anchor: str
+    post: Post
+    sentence: Sentence
+    mark: str
+    """A key of MEANINGS, or empty for a remark."""
+    reason: str
+    quotations: tuple[Quotation, ...]
+    source_numbers: tuple[int, ...]
+    origins: tuple[ClaimRef, ...]
+
+
+class Statements:
+    """Those of a whole thread. Only cited snapshots are read, and each of them once."""
+
+    def __init__(self, thread: Thread, snapshots: Snapshots) -> None:
+        self._thread, self._snapshot = thread, cache(snapshots.text)
+        self._distinct = same_source(thread)
+        posts = [thread.conclusion, *thread.in_order] if thread.conclusion else thread.in_order
+        cited = dict.fromkeys(self._distinct[c.source] for post in posts for c in post.citations)
+        self.numbers = {source: number for number, source in enumerate(cited, 1)}
+        self.of_post = {
+            post.id: [self._statement(post, place) for place in range(len(post.sentences))]
+            for post in thread.posts
+        }
+
+    @property
+    def claims(self) -> list[Statement]:
+        return [statement for post in self.of_post.values() for statement in post if statement.mark]
+
+    @property
+    def unverifiable(self) -> list[Quotation]:
+        return [q for claim in self.claims for q in claim.quotations if q.fault]
+
+    def tally(self, post: Post) -> dict[str, int]:
+        counts = Counter(statement.mark for statement in self.of_post[post.id])
+        return {mark: counts[mark] for mark in MEANINGS if counts[mark]}
+
+    def links(self, post: Post) -> dict[str, LinkCheck]:
+        """The latest verdict on each address, which for the conclusion is the gate's."""
+        gate = self._thread.gate if post.id == self._thread.conclusion_id else None
+        return {check.url: check for check in (*post.links, *(gate.links if gate else ()))}
+
+    def _statement(self, post: Post, place: int) -> Statement:
+        sentence = post.sentences[place]
+        mark, _, reason = label(self._thread, sentence).partition(": ")
+        numbers = {self.numbers[self._distinct[c.source]] for c in sentence.citations}
+        is_derived = post.role == "editor" and sentence.mark != "remark"
+        return Statement(
+            anchor=f"{post.id}-{place + 1}",
+            post=post,
+            sentence=sentence,
+            mark=mark or ("cited" if sentence.citations else ""),
+            reason=reason,
+            quotations=tuple(self._quotation(post, c) for c in sentence.citations),
+            source_numbers=tuple(sorted(numbers)),
+            origins=tuple(origins(self._thread, sentence)) if is_derived else (),
+        )
+
+    def _quotation(self, post: Post, citation: Citation) -> Quotation:
+        source = self._thread.source(citation.source)
+        heading = self._thread.passage(citation.passage).heading
+        link, text = self.links(post).get(source.locator), self._snapshot(source)
+        if text is None:
+            return Quotation(citation, source, heading, link, fault="is missing or damaged")
+        if text[citation.start : citation.end] != citation.quote:
+            return Quotation(citation, source, heading, link, fault="does not hold the quotation")
+        before, after = _before(text, citation.start), _after(text, citation.end)
+        return Quotation(citation, source, heading, link, before, after)
+
+
+def _before(text: str, start: int) -> str:
+    if start <= CONTEXT_CHARACTERS:
+        return _compact(text[:start]).lstrip()
+    stretch = text[start - CONTEXT_CHARACTERS : start]
+    return "… " + _compact(re.sub(rf"\A\S{{0,{_LONGEST_WORD}}}\s+", "", stretch))
+
+
+def _after(text: str, end: int) -> str:
+    stretch = text[end : end + CONTEXT_CHARACTERS]
+    if end + CONTEXT_CHARACTERS >= len(text):
+        return _compact(stretch).rstrip()
+    return _compact(re.sub(rf"\s+\S{{0,{_LONGEST_WORD}}}\Z", "", stretch)) + " …"
+
+
+def _compact(text: str) -> str:
+    """Line breaks are shown, and a run of them would fill the screen."""
+    return re.sub(r"\n\s*\n", "\n\n", text)

@@ -1,0 +1,1 @@
+"""From a file or a download to text and passages."""

@@ -1,0 +1,1 @@
+"""Facts about this computer, and whether a question needs them."""

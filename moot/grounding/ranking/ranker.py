@@ -1,0 +1,147 @@
+"""How much a passage bears on a question, judged by its words and by its meaning."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moot.config.notes import NotesSettings
+from moot.evidence.records import Excerpt
+from moot.grounding.ranking.keywords import KeywordTable, Scores, hashed_terms
+from moot.models.encoders import OnDemand, load_cross_encoder, load_embedder
+from moot.text.language import language_of
+
+if TYPE_CHECKING:
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+Vectors = NDArray[np.float32]
+
+RELEVANT = 0.1
+"""A passage that scores less rarely bears on the query, unless as a loose paraphrase."""
+
+CONTENDERS = 3
+"""How many leading passages the reranker may reorder. Each costs it about 40 ms."""
+
+_SHORTLIST = 48
+_KEYWORD_WEIGHT = 0.55
+_CLOSE_CALL = 1.2  # in log-odds of relevance
+_MARGIN = 1e-6
+
+_Item = TypeVar("_Item")
+
+
+class Ranker:
+    """Scores passages from 0 to 1 on one scale, whatever else they are ranked with.
+
+    Models are loaded when first needed. One that cannot be had is done without, and named in
+    `warnings`. Threads may share a ranker.
+    """
+
+    def __init__(self, settings: NotesSettings, threads: int) -> None:
+        self.warnings: list[str] = []
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._embedder: OnDemand[SentenceTransformer] = OnDemand(
+            settings.embedding_model,
+            lambda name: load_embedder(name, threads),
+            lambda error: self._warn(f"Passages are matched by keywords alone. {error}"),
+        )
+        self._reranker: OnDemand[CrossEncoder] = OnDemand(
+            settings.reranker,
+            lambda name: load_cross_encoder(name, threads),
+            lambda error: self._warn(f"Passages are not reranked. {error}"),
+        )
+
+    def rank(
+        self, query: str, excerpts: Sequence[Excerpt], top: int
+    ) -> list[tuple[Excerpt, float]]:
+        """The `top` best excerpts, best first. Only those with the best keywords are embedded."""
+        if not excerpts or top < 1:
+            return []
+        texts = [f"{excerpt.heading}\n{excerpt.text}".strip() for excerpt in excerpts]
+        keywords = KeywordTable([hashed_terms(text) for text in texts]).scores(query)
+        shortlist = best_first(keywords, max(_SHORTLIST, top))
+        vectors = self.embed_passages([texts[row] for row in shortlist])
+        scores = self.relevance(keywords[shortlist], self.similarity(query, vectors))
+        ranked = [
+            (excerpts[shortlist[place]], float(scores[place]))
+            for place in best_first(scores, max(top, CONTENDERS))
+        ]
+        return self.settle(query, ranked, lambda excerpt: excerpt.text)[:top]
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors | None:
+        """A unit vector for each text, or None if there is no embedding model."""
+        with self._lock:
+            if (model := self._embedder.get()) is None:
+                return None
+            # Small batches waste less on padding, and a CPU gains nothing from large ones.
+            vectors = model.encode_document(list(texts), batch_size=8, normalize_embeddings=True)
+        return np.asarray(vectors, np.float32)
+
+    def similarity(self, query: str, passages: Vectors | None) -> Scores | None:
+        """The query's cosine with each passage, or None if there is no embedding model."""
+        with self._lock:
+            if passages is None or (model := self._embedder.get()) is None:
+                return None
+            vector = model.encode_query(query, normalize_embeddings=True)
+        # Unlike `@`, this wakes no BLAS threads, which would spin while torch needs the cores.
+        return np.asarray(np.einsum("ij,j->i", passages, np.asarray(vector)), np.float32)
+
+    def relevance(self, keywords: Scores, similarity: Scores | None) -> Scores:
+        """Both signals as one. A passage whose similarity is NaN is judged by keywords alone."""
+        by_keywords = np.where(keywords > 0, _logistic(8 * (keywords - 0.4)), 0)
+        if similarity is None:
+            return by_keywords.astype(np.float32)
+        floor = self._settings.unrelated_similarity
+        evidence = (similarity - floor) / (1 - floor) + _KEYWORD_WEIGHT * keywords
+        combined = _logistic(9 * (evidence - 0.55))
+        return np.where(np.isnan(similarity), by_keywords, combined).astype(np.float32)
+
+    def settle(
+        self, query: str, ranked: Sequence[tuple[_Item, float]], text_of: Callable[[_Item], str]
+    ) -> list[tuple[_Item, float]]:
+        """Let the reranker order the leaders, if they are close. Scores stay with the places."""
+        leaders = [
+            item
+            for item, score in ranked[:CONTENDERS]
+            if score >= RELEVANT and _log_odds(ranked[0][1]) - _log_odds(score) < _CLOSE_CALL
+        ]
+        texts = [text_of(item) for item in leaders]
+        with self._lock:
+            if len(leaders) < 2 or (model := self._reranker_for([query, *texts])) is None:
+                return list(ranked)
+            verdicts = np.asarray(model.predict([(query, text) for text in texts]), np.float32)
+        order = best_first(verdicts, len(leaders))
+        settled = [(leaders[old], ranked[new][1]) for new, old in enumerate(order)]
+        return [*settled, *ranked[len(leaders) :]]
+
+    def unload(self) -> None:
+        """Free the models. They are loaded, or tried, again when next needed."""
+        with self._lock:
+            self._embedder.forget()
+            self._reranker.forget()
+
+    def _reranker_for(self, texts: Sequence[str]) -> "CrossEncoder | None":
+        languages = self._settings.reranker_languages
+        if self._embedder.get() is None or any(language_of(t) not in languages for t in texts):
+            return None
+        return self._reranker.get()
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+def best_first(scores: Scores, count: int) -> list[int]:
+    """The rows with the highest scores. Of equals, the earlier comes first."""
+    return [int(row) for row in np.argsort(-scores, kind="stable")[:count]]
+
+
+def _logistic(log_odds: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
+
+
+def _log_odds(probability: float) -> float:
+    return float(np.log((probability + _MARGIN) / (1 - probability + _MARGIN)))

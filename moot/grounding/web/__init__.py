@@ -1,0 +1,1 @@
+"""Searching, fetching and checking links, within a thread's reach."""

@@ -1,0 +1,43 @@
+"""The form in which the scholarly services give a paper."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from moot.grounding.documents.reading import Document
+from moot.grounding.web.services.service import Results
+
+
+@dataclass(frozen=True)
+class Paper:
+    url: str
+    title: str
+    abstract: str
+    authors: Sequence[str]
+    year: str
+    venue: str
+
+
+def doi_url(doi: str) -> str:
+    return f"https://doi.org/{quote(doi)}"
+
+
+def results_of(papers: Iterable[Paper], service: str, limit: int) -> Results:
+    """A title alone supports no claim, so a paper without an abstract stays a link."""
+    documents: list[Document] = []
+    links: list[str] = []
+    for paper in papers:
+        if paper.abstract and len(documents) < limit:
+            title = paper.title or paper.url
+            text = "\n\n".join(filter(None, [f"# {title}", paper.abstract, _credit(paper)]))
+            documents.append(Document(locator=paper.url, title=title, text=text, service=service))
+        else:
+            links.append(paper.url)
+    return Results(tuple(documents), tuple(links))
+
+
+def _credit(paper: Paper) -> str:
+    authors = ", ".join(paper.authors[:3]) + (" and others" if len(paper.authors) > 3 else "")
+    facts = {"in": paper.year, "by": authors, "at": paper.venue}
+    known = " ".join(f"{word} {fact}" for word, fact in facts.items() if fact)
+    return f"Published {known}." if known else ""

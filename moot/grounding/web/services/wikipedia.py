@@ -1,0 +1,101 @@
+"""Wikipedia in the question's language: whole articles."""
+
+import re
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from moot.config.web import WebSettings
+from moot.grounding.documents.reading import Document
+from moot.grounding.web.fetch import Fetcher
+from moot.grounding.web.services.api import Api, Parameters, json_of, read_each
+from moot.grounding.web.services.pace import Pace
+from moot.grounding.web.services.service import Query, Results, ServiceError
+from moot.grounding.web.transport import Deadline
+
+_HEADING = re.compile(r"={2,}\s*(.*?)\s*={2,}")
+_REMEMBERED_ARTICLES = 64
+
+
+class Wikipedia:
+    name = "Wikipedia"
+
+    def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
+        self._address = settings.wikipedia.address
+        pace = Pace(200 if settings.contact else 10, 60, at_once=3)
+        self._api = Api(fetcher, pace, settings.contact and f"({settings.contact})")
+        # Seats tend to find the same articles, and ten requests a minute are soon spent.
+        self._articles: dict[tuple[str, str], Document] = {}
+
+    def search(self, query: Query, deadline: Deadline) -> Results:
+        address = self._address.replace("{language}", query.language)
+        search: Parameters = {"list": "search", "srsearch": query.text, "srlimit": query.limit + 3}
+        hits = {
+            _url(address, hit["title"]): hit
+            for hit in self._ask(address, search, deadline)["search"]
+        }
+
+        def read(url: str) -> Document:
+            revision = (url, hits[url].get("timestamp", ""))
+            article = self._articles.get(revision) or self._article(
+                address, hits[url]["title"], deadline
+            )
+            if len(self._articles) >= _REMEMBERED_ARTICLES:
+                self._articles.clear()
+            self._articles[revision] = article
+            return article
+
+        return read_each(list(hits), read, query.limit)
+
+    def _article(self, address: str, title: str, deadline: Deadline) -> Document:
+        extract: Parameters = {
+            "prop": "extracts",
+            "explaintext": 1,
+            "redirects": 1,
+            "titles": title,
+        }
+        (page,) = self._ask(address, extract, deadline)["pages"].values()
+        if not page.get("extract", "").strip():
+            raise ServiceError(f"the article {title} has no text")
+        return Document(
+            locator=_url(address, page["title"]),
+            title=page["title"],
+            text=_text(page["title"], page["extract"]),
+            service=self.name,
+        )
+
+    def _ask(self, address: str, parameters: Parameters, deadline: Deadline) -> Any:
+        parameters = {"action": "query", "format": "json", **parameters}
+        answer = json_of(self._api.get(address, parameters, deadline))
+        if error := answer.get("error"):
+            if error["code"] in ("ratelimited", "maxlag"):
+                self._api.pace.hold_off(60)
+            raise ServiceError(f"{error.get('info', 'error')} ({error['code']})")
+        return answer["query"]
+
+
+def _url(address: str, title: str) -> str:
+    return urljoin(address, "/wiki/" + quote(title.replace(" ", "_"), safe="/(),:"))
+
+
+def _text(title: str, extract: str) -> str:
+    blocks = [f"# {title}"]
+    for paragraph in re.split(r"\n(?![ \t])", _join_formulas(extract)):
+        line = " ".join(paragraph.split())
+        if heading := _HEADING.fullmatch(line):
+            blocks.append(f"# {heading[1]}")
+        elif line:
+            blocks.append(f" {line}" if line.startswith("# ") else line)
+    # Sections that held only a table or a list of references arrive empty.
+    while blocks[1:] and blocks[-1].startswith("# "):
+        blocks.pop()
+    return "\n\n".join(blocks)
+
+
+def _join_formulas(extract: str) -> str:
+    """A formula arrives twice: one symbol to an indented line, and then as TeX, which is kept."""
+    return re.sub(r"(?:\n  [^\n]*)+", _tex_of, extract)
+
+
+def _tex_of(indented: re.Match[str]) -> str:
+    tex = re.search(r"\{\\(?:display|text)style (.*)\}", indented[0])
+    return f" {tex[1]}" if tex else indented[0].replace("\n  ", "\n")

@@ -1,5 +1,0 @@
-"""`report.html`: one file that shows a thread and the evidence for each of its sentences."""
-
-from moot.report.page import render_report
-
-__all__ = ["render_report"]

@@ -1,0 +1,126 @@
+"""What `moot init` suggests for a machine, and the config file that it writes."""
+
+import json
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from moot.models.files.progress import gigabytes
+from moot.models.files.sources import is_tiny
+from moot.models.spec import ModelSpec
+from moot.paths import Places, private_directory, write_atomically
+from moot.setup.discovery import FoundModel
+
+OWN_BENCH = "mine"
+"""The bench made of models that the owner has already."""
+_OWN_SEATS = ("Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic", "Editor")
+_LEAST_BUDGET = {"deep": 80e9, "fast": 36e9, "small": 8e9, "starter": 0}
+"""Room for a bench's largest model and its context, since models are loaded in turn."""
+
+
+def suggest_bench(budget: int) -> str:
+    """The strongest built-in bench for this many bytes of memory for models."""
+    return next(name for name, least in _LEAST_BUDGET.items() if budget >= least)
+
+
+def own_bench_models(found: list[FoundModel], budget: int) -> list[ModelSpec]:
+    """The largest model of each family that fits. Very small ones serve only if all are."""
+    fitting = [model.spec for model in found if model.need <= budget]
+    by_family: dict[str, ModelSpec] = {}
+    for spec in [spec for spec in fitting if not is_tiny(spec)] or fitting:
+        by_family.setdefault(spec.lineage, spec)
+    return list(by_family.values())[: len(_OWN_SEATS)]
+
+
+@dataclass(frozen=True)
+class Plan:
+    bench: str
+    vault: Path
+    notes: tuple[Path, ...]
+    zuliprc: Path | None
+    owners: tuple[int | str, ...]
+    found: list[FoundModel]
+    own_bench: list[ModelSpec]
+
+    def write(self, places: Places) -> Path | None:
+        """Returns where the config file that was there before has been kept."""
+        private_directory(places.config)
+        path, kept = places.config_file, None
+        if path.exists():
+            names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+            kept = next(name for name in names if not name.exists())
+            write_atomically(kept, path.read_bytes())
+        # The file may be a link into the owner's dotfiles.
+        write_atomically(path.resolve(), self._text())
+        return kept
+
+    def _text(self) -> str:
+        return f"""\
+# moot's settings. Every key is optional, and docs/configuration.md lists them all.
+# After a change, `moot doctor` checks the file.
+
+# The panel that answers unless you give --bench. `moot models` lists the benches.
+bench: {self.bench}
+# rounds: 2
+
+# Approved notes are filed here. It is also searched when you ask a question.
+vault: {_yaml(self.vault)}
+
+notes:
+  # More folders to search. moot only reads them.
+  {_optional("folders", self.notes, "[~/Documents/notes]")}
+  # What is never read:
+  # excluded_folders: [Journal]
+  # excluded_tags: [private]
+
+web:
+  # Wikipedia and Crossref allow more requests if they know whom to write to.
+  # contact: you@example.org
+  # Your own SearXNG adds the open web.
+  # searxng: {{address: "http://localhost:8888"}}
+
+zulip:
+  # For `moot serve`: the bot's zuliprc file, and who is obeyed (user ids or email addresses).
+  {_optional("zuliprc", self.zuliprc, "~/.config/moot/zuliprc")}
+  {_optional("owners", self.owners, "[8]")}
+
+# Models by a name of your choice: a GGUF path, a hub name or a server's address.
+models:
+{self._models()}
+
+# A seat is the name of a role. Put roles of your own in the folder `roles` beside this file.
+benches:
+{self._benches()}
+"""
+
+    def _models(self) -> str:
+        lines = [
+            f"  {_yaml(model.spec.name)}: {_yaml(Path(model.spec.source))}"
+            f"  # {gigabytes(model.size)}, from {model.keeper}"
+            for model in self.found
+        ]
+        return "\n".join(lines) or "  # my-model: ~/models/my-model.gguf"
+
+    def _benches(self) -> str:
+        models = _yaml(tuple(spec.name for spec in self.own_bench) or ("my-model",))
+        lines = (
+            f"{OWN_BENCH}:",
+            "  description: Models that were on this machine already.",
+            f"  seats: [{', '.join(_OWN_SEATS)}]",
+            f"  models: {models}  # dealt to the seats in turn",
+        )
+        return "\n".join(f"  {line}" if self.own_bench else f"  # {line}" for line in lines)
+
+
+def _optional(key: str, value: Path | tuple[object, ...] | None, example: str) -> str:
+    return f"{key}: {_yaml(value)}" if value else f"# {key}: {example}"
+
+
+def _yaml(value: object) -> str:
+    """JSON is YAML too, and quotes whatever a path may hold."""
+    return json.dumps(value, default=_from_home, ensure_ascii=False)
+
+
+def _from_home(path: Path) -> str:
+    home = Path.home()
+    return f"~/{path.relative_to(home)}" if home in path.parents else str(path)
