@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from moot.actors.seat import Seat
+from moot.actors.seat import SeatActor
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
 from moot.deliberation.thread import Thread, Turn
@@ -123,7 +123,7 @@ def _run_single(panel: Panel, thread: Thread, case: Case, arm: str) -> Outcome:
     assignment = assignment.but(moves=assignment.moves[: len(thread.requirements)])
     if arm == "alone":
         assignment = assignment.but(contract="Answer the question.", task="Use what you know.")
-    seat = Seat(name, ModelLoader(panel.settings.engine.but(state_cache_gb=0)))
+    seat = SeatActor(name, ModelLoader(panel.settings.engine.but(state_cache_gb=0)))
     started = time.monotonic()
     draft = seat.take_turn("single", assignment, share=1)
     seat.unload()

@@ -19,10 +19,10 @@ import llama_cpp
 import numpy as np
 from llama_cpp._internals import LlamaTokenDataArray
 
-from moot.models.files.cache import Shelf
+from moot.models.files.cache import ModelFiles
 from moot.models.llama import native
 from moot.models.llama.context import Context, Logits
-from moot.models.llama.decoder import Pen
+from moot.models.llama.decoder import Decoder
 from moot.models.llama.vocabulary import Vocabulary
 from moot.models.loader import cores
 from moot.models.spec import ModelSpec
@@ -75,7 +75,7 @@ def _speeds(llama: llama_cpp.Llama) -> tuple[float, float]:
 
 
 class _Scores:
-    """All of a context that a pen uses, with fixed scores in place of a model."""
+    """All of a context that a decoder uses, with fixed scores in place of a model."""
 
     size = 10**9
 
@@ -99,7 +99,7 @@ def time_steering(file: Path) -> None:
     if model is None:
         raise SystemExit(f"{file} could not be loaded: {native.take_error()}")
     scores = _Scores(Vocabulary(model))
-    pen = Pen(cast(Context, scores), scores.size, 0.3, 0, lambda _: None)
+    decoder = Decoder(cast(Context, scores), scores.size, 0.3, 0, lambda _: None)
     vocab = llama_cpp.llama_model_get_vocab(model)
     assert vocab is not None
     grammar = llama_cpp.llama_sampler_init_grammar(vocab, _GRAMMAR, b"root")
@@ -110,8 +110,10 @@ def time_steering(file: Path) -> None:
         llama_cpp.llama_sampler_apply(grammar, candidates.candidates)
 
     print(f"\nMilliseconds, with the {scores.vocabulary.size:,} tokens of {file.name}:")
-    print(f"  moot, one token of free text: {_milliseconds(lambda: pen.sentence(1, True)):.2f}")
-    print(f"  moot, a whole choice of citation: {_milliseconds(lambda: pen.choose(_OPTIONS)):.2f}")
+    print(f"  moot, one token of free text: {_milliseconds(lambda: decoder.sentence(1, True)):.2f}")
+    print(
+        f"  moot, a whole choice of citation: {_milliseconds(lambda: decoder.choose(_OPTIONS)):.2f}"
+    )
     print(f"  llama.cpp's grammar, one token: {_milliseconds(apply_grammar):.2f}")
 
 
@@ -129,8 +131,8 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--vocabulary", type=Path, help="any GGUF; by default, the model")
     options = parser.parse_args()
-    shelf = Shelf(Places.from_environment().models)
-    model = shelf.fetch(ModelSpec(source=options.model), lambda *_: None)
+    model_files = ModelFiles(Places.from_environment().models)
+    model = model_files.fetch(ModelSpec(source=options.model), lambda *_: None)
     time_settings(model)
     time_steering(options.vocabulary or model)
 

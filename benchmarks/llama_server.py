@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-_PATIENCE = 600
+_TIMEOUT = 600
 
 
 def loopback_session() -> requests.Session:
@@ -39,11 +39,11 @@ def llama_server(program: str, model: Path, context: int, threads: int) -> Itera
 
 
 def _await_health(process: "subprocess.Popen[bytes]", address: str) -> None:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     with loopback_session() as session:
         while process.poll() is None and time.monotonic() < deadline:
             with suppress(requests.ConnectionError):
-                if session.get(f"{address}/health", timeout=_PATIENCE).ok:
+                if session.get(f"{address}/health", timeout=_TIMEOUT).ok:
                     return
             time.sleep(0.02)
     raise RuntimeError(f"This did not start: {process.args!r}")

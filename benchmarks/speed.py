@@ -23,7 +23,7 @@ from benchmarks.speed_panel import run_checking, run_memory, run_panel
 from benchmarks.speed_report import Results, report
 from benchmarks.speed_workload import Workload
 from moot.errors import MootError, UsageError
-from moot.models.files.cache import Shelf
+from moot.models.files.cache import ModelFiles
 from moot.models.files.sources import absolute_source
 from moot.models.loader import cores
 from moot.models.spec import ModelSpec
@@ -54,7 +54,7 @@ def _options() -> argparse.Namespace:
 
 def _workload(options: argparse.Namespace) -> Workload:
     spec = ModelSpec(source=absolute_source(options.model, Path.cwd()))
-    model = Shelf(Places.from_environment().models).fetch(spec, lambda *_: None)
+    model = ModelFiles(Places.from_environment().models).fetch(spec, lambda *_: None)
     if not model.is_file():
         raise UsageError(f"The model file {model} does not exist.")
     return Workload(

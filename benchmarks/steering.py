@@ -21,7 +21,7 @@ from tests.support.rig import write_config
 from tests.support.zulip_server import ZulipServer
 
 QUESTION = "Why did my tomato seedlings die in April?"
-_PATIENCE = 1800
+_TIMEOUT = 1800
 
 
 class Owner:
@@ -30,7 +30,7 @@ class Owner:
 
     def type(self, text: str, expected: str = "**moot**", stream: str = "Seedlings") -> str:
         sent = self._zulip.say(stream, text)
-        return str(self._zulip.wait_for(expected, after=sent, timeout=_PATIENCE).content)
+        return str(self._zulip.wait_for(expected, after=sent, timeout=_TIMEOUT).content)
 
     def time_replies(self, thread: str, count: int) -> list[float]:
         """Only while a model is reading or writing."""
@@ -41,7 +41,7 @@ class Owner:
 
         delays = []
         for _ in range(count):
-            wait_until(model_runs, _PATIENCE)
+            wait_until(model_runs, _TIMEOUT)
             sent = self._zulip.say("research", "/status")
             delays.append(self._zulip.wait_for(f"{thread} Seedlings", after=sent).time - sent.time)
             time.sleep(1)
@@ -66,7 +66,7 @@ def main() -> None:
         write_config(folder / "home", zulip=settings, notes={}, checker={})
         service, owner = serve(), Owner(zulip)
         try:
-            zulip.wait_until_listening(_PATIENCE)
+            zulip.wait_until_listening(_TIMEOUT)
             opened = owner.type(
                 f"/research Seedlings --rounds 1 --nocontext :: {QUESTION}", "is open", "research"
             )
@@ -78,14 +78,14 @@ def main() -> None:
                 f"slowest {max(delays):.2f} s, of {len(delays)}",
                 flush=True,
             )
-            zulip.wait_for("Analyst · ", timeout=_PATIENCE)
+            zulip.wait_for("Analyst · ", timeout=_TIMEOUT)
             service.kill()
             service.wait()
             service = serve()
-            zulip.wait_for("question for you", timeout=_PATIENCE)
+            zulip.wait_for("question for you", timeout=_TIMEOUT)
             owner.type("I watered them daily from the rain butt.", "Holding for you")
             owner.type("@Skeptic @Analyst Could frost have killed them?")
-            wait_until(lambda: "".join(zulip.posts("Seedlings")).count("· answer") == 2, _PATIENCE)
+            wait_until(lambda: "".join(zulip.posts("Seedlings")).count("· answer") == 2, _TIMEOUT)
             owner.type("/onemoreround What fixed the problem?", "Holding for you")
             owner.type("/context")
             owner.type("/conclude", "moot approve")
@@ -97,7 +97,7 @@ def main() -> None:
                 "is open",
                 "research",
             )
-            wait_until(lambda: "Analyst · " in "".join(zulip.posts("Next")), _PATIENCE)
+            wait_until(lambda: "Analyst · " in "".join(zulip.posts("Next")), _TIMEOUT)
         finally:
             service.terminate()
             service.wait()

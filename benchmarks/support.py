@@ -16,7 +16,7 @@ import yaml
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 from sklearn.model_selection import StratifiedKFold  # type: ignore[import-untyped]
 
-from moot.checking.scoring import Findings, Signals
+from moot.checking.scoring import Signals
 from moot.checking.support import Checker
 from moot.config.checker import CheckerSettings
 from moot.evidence.records import Support
@@ -37,7 +37,7 @@ class Case:
 class Outcome:
     case: Case
     support: Support
-    findings: Findings | None
+    signals: Signals | None
 
     @property
     def should_pass(self) -> bool:
@@ -80,9 +80,9 @@ def describe(false_flags: float, misses: float) -> str:
 
 def fit(outcomes: Sequence[Outcome]) -> Signals:
     """Weights for the claims on long sources that the rules left to the model."""
-    rows = [(o.findings, o.should_pass) for o in outcomes if o.findings and not o.findings.whole]
+    rows = [(o.signals, o.should_pass) for o in outcomes if o.signals and not o.signals.whole]
     model = LogisticRegression(C=100, fit_intercept=False, class_weight="balanced")
-    model.fit([findings.signals for findings, _ in rows], [label for _, label in rows])
+    model.fit([signals.signals for signals, _ in rows], [label for _, label in rows])
     return Signals(*(round(float(weight), 2) for weight in model.coef_[0]))
 
 
@@ -94,8 +94,8 @@ def cross_validate(outcomes: Sequence[Outcome], threshold: float, seed: int) -> 
     ):
         weights = fit([outcomes[i] for i in train])
         for i in test:
-            if findings := outcomes[i].findings:
-                passed[i] = findings.score(weights) >= threshold
+            if signals := outcomes[i].signals:
+                passed[i] = signals.score(weights) >= threshold
     return error_rates(outcomes, passed)
 
 

@@ -15,12 +15,12 @@ from moot.config.panel import Panel
 from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Thread
-from moot.dispatch.dispatcher import Desk
+from moot.dispatch.dispatcher import Dispatcher
 from moot.errors import MootError, explain
 from moot.export.runs import write_stale_runs
 from moot.render import status
 from moot.scheduling.turn_runner import TurnRunner
-from moot.scheduling.workers import Crew, WorkerLost
+from moot.scheduling.workers import WorkerLost, Workers
 from moot.store.database import StoreError
 from moot.store.messages import Incoming, Progress
 from moot.store.presence import publish_progress, watched_threads
@@ -37,15 +37,20 @@ _CLOCK_JUMP = 120
 
 class Supervisor:
     def __init__(
-        self, panel: Panel, crew: Crew, serving: bool, clock: Callable[[], float] = time.time
+        self, panel: Panel, workers: Workers, serving: bool, clock: Callable[[], float] = time.time
     ) -> None:
         """The service runs every open thread. Any other supervisor runs those that are watched."""
-        self._places, self._crew, self._serving, self._clock = panel.places, crew, serving, clock
-        self._desk = Desk(panel, clock)
-        self._store = store = self._desk.store
+        self._places, self._workers, self._serving, self._clock = (
+            panel.places,
+            workers,
+            serving,
+            clock,
+        )
+        self._dispatcher = Dispatcher(panel, clock)
+        self._store = store = self._dispatcher.store
         checker = panel.settings.checker.model if panel.settings.checker.languages else None
         self._turns = TurnRunner(
-            crew, panel.settings.engine, self._desk.apply, store.lessons, clock, checker
+            workers, panel.settings.engine, self._dispatcher.apply, store.lessons, clock, checker
         )
         self._version = -1
         self._jobs: dict[str, Job] = {}
@@ -66,10 +71,10 @@ class Supervisor:
         publish_progress(self._places, [])
 
     def receive(self, message: Incoming) -> None:
-        self._desk.receive(message)
+        self._dispatcher.receive(message)
 
     def delivered(self, seq: int) -> None:
-        self._desk.delivered(seq)
+        self._dispatcher.delivered(seq)
 
     def caught_up(self, channel: str, until: float) -> None:
         self._heard_until[channel] = until
@@ -148,11 +153,11 @@ class Supervisor:
     def _finish_errand(self, job: Job, future: Future[events.JobEvent]) -> None:
         error = future.exception()
         if error is None:
-            self._desk.apply(job.thread, future.result().but(at=self._clock()))
+            self._dispatcher.apply(job.thread, future.result().but(at=self._clock()))
         elif isinstance(error, MootError) or self._errand_failures[job.key] + 1 >= _ERRAND_TRIES:
             cause = f"{error}." if isinstance(error, WorkerLost) else explain(error)
             reason = f"{status.ERRANDS[job.kind].capitalize()} failed: {cause}"
-            self._desk.apply(
+            self._dispatcher.apply(
                 job.thread, events.JobFailed(at=self._clock(), key=job.key, reason=reason)
             )
         else:
@@ -168,7 +173,7 @@ class Supervisor:
                 # A message that waits unread on the server may be the one that stops this timer.
                 channel = self._threads[job.thread].brief.channel
                 if channel != "zulip" or self._heard_until.get(channel, 0) >= job.due:
-                    self._desk.apply(job.thread, events.TimerFired(at=now, key=job.key))
+                    self._dispatcher.apply(job.thread, events.TimerFired(at=now, key=job.key))
 
     def _rest_if_idle(self) -> None:
         """A hold can last days, and the owner has other uses for the memory."""
@@ -177,7 +182,7 @@ class Supervisor:
             self._worked_at = self._clock()
         elif self._worked_at is not None and self._clock() - self._worked_at > self._idle_seconds:
             self._worked_at = None
-            self._crew.dismiss()
+            self._workers.dismiss()
             self._turns.forget_models()
 
     def _follow_clock(self) -> float:
@@ -186,7 +191,7 @@ class Supervisor:
         jump, self._clock_offset = now - ticks - self._clock_offset, now - ticks
         if abs(jump) > _CLOCK_JUMP:
             for thread in {job.thread for job in self._jobs.values() if job.kind == "timer"}:
-                self._desk.apply(thread, events.ClockJumped(at=now, seconds=jump))
+                self._dispatcher.apply(thread, events.ClockJumped(at=now, seconds=jump))
             self._reload()
         return now
 
@@ -202,7 +207,7 @@ class Supervisor:
             self._errand_lines = {} if self._asking.exception() else self._asking.result()
             self._asking = None
         if self._asking is None and any(job.kind == "ground" for job, _ in self._errands.values()):
-            self._asking = self._crew.errand_progress()
+            self._asking = self._workers.errand_progress()
 
     def _report(self) -> None:
         progress = []

@@ -9,7 +9,7 @@ from ray.util.metrics import Counter, Gauge
 
 from moot.actors.librarian import Librarian
 from moot.actors.remote import plain_future, spawn
-from moot.actors.seat import Seat
+from moot.actors.seat import SeatActor
 from moot.config.panel import Panel
 from moot.deliberation.effects import Job
 from moot.deliberation.events import Draft, JobEvent
@@ -24,7 +24,7 @@ _HUGE_PAGES = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.malloc.
 """A model loads and reads faster from these. Other processes would only grow."""
 
 
-class RayCrew:
+class RayWorkers:
     def __init__(self, panel: Panel, loader: Loader, placement: dict[str, str]) -> None:
         self._panel, self._loader = panel, loader
         self._labels = {seat.lower(): label for seat, label in placement.items()}
@@ -93,7 +93,7 @@ class RayCrew:
             actor = spawn(Librarian, name, *parts, threads=12, environment=WITHOUT_WORK_CACHES)
         else:
             label = self._labels.get(name.lower())
-            actor = spawn(Seat, name, name, self._loader, label=label, environment=_HUGE_PAGES)
+            actor = spawn(SeatActor, name, name, self._loader, label=label, environment=_HUGE_PAGES)
         self._actors[name] = actor
         return actor
 

@@ -12,7 +12,7 @@ from moot.prompts.drafts import read_draft
 from moot.scheduling.workers import Pulse, lane_of
 
 
-class Seat:
+class SeatActor:
     """`pulse` and `cancel` are called from other threads while a turn runs."""
 
     def __init__(self, name: str, loader: Loader) -> None:

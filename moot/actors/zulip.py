@@ -11,10 +11,10 @@ from moot.config.panel import Panel
 from moot.store.messages import Incoming, Progress
 from moot.store.store import Store
 
-_PATIENCE = 30
+_TIMEOUT = 30
 
 
-class RemoteDesk:
+class RemoteSupervisor:
     """Finds the supervisor by name, and again after it has been replaced."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class RemoteDesk:
     def _call(self, method: str, *args: Any) -> Any:
         supervisor, self._supervisor = self._supervisor or ray.get_actor(SUPERVISOR), None
         call = getattr(supervisor, method).options(enable_task_events=False)
-        result = ray.get(call.remote(*args), timeout=_PATIENCE)
+        result = ray.get(call.remote(*args), timeout=_TIMEOUT)
         self._supervisor = supervisor
         return result
 
@@ -45,5 +45,5 @@ class ZulipActor:
         self._panel = panel
 
     def run(self) -> None:
-        bridge = Bridge(self._panel.settings.zulip, RemoteDesk(), Store(self._panel.places))
+        bridge = Bridge(self._panel.settings.zulip, RemoteSupervisor(), Store(self._panel.places))
         bridge.run(threading.Event())

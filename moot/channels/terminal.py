@@ -134,7 +134,7 @@ class Terminal:
         message = Incoming(
             id=f"terminal:{uuid.uuid4()}", channel="terminal", text=line, thread=self.thread_id
         )
-        if opened := self._session.desk.receive(message):
+        if opened := self._session.dispatcher.receive(message):
             self.thread_id = opened.id
             self._session.watch(opened.id)
 
@@ -174,7 +174,7 @@ class Terminal:
         # Not sys.stdin: a thread that holds its lock would crash the interpreter at exit.
         stream = os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace")
         while line := stream.readline(MAX_MESSAGE):
-            # The desk refuses what is too long, and need not be handed all of it.
+            # The dispatcher refuses what is too long, and need not be handed all of it.
             pending = pending[: MAX_MESSAGE + 1] + line.rstrip("\n")
             if len(line) == MAX_MESSAGE and not line.endswith("\n"):
                 continue

@@ -49,12 +49,12 @@ def bench(
 
 
 def _present(panel: "Panel") -> list["ModelSpec"]:
-    from moot.models.files.cache import Shelf
+    from moot.models.files.cache import ModelFiles
 
-    roster, shelf = panel.roster, Shelf(panel.places.models)
+    roster, model_files = panel.roster, ModelFiles(panel.places.models)
     by_source: dict[str, ModelSpec] = {}
-    for spec in map(roster.model, [*roster.models, *shelf.sources()]):
-        if spec.kind != "server" and (path := shelf.find(spec)) and path.is_file():
+    for spec in map(roster.model, [*roster.models, *model_files.sources()]):
+        if spec.kind != "server" and (path := model_files.find(spec)) and path.is_file():
             by_source.setdefault(spec.source, spec)
     if not by_source:
         raise UsageError(

@@ -109,13 +109,13 @@ def reject(
     """Reject a conclusion. Nothing is written to the vault."""
     from moot.config.panel import Panel
     from moot.deliberation.events import Rejected
-    from moot.dispatch.dispatcher import Desk
+    from moot.dispatch.dispatcher import Dispatcher
     from moot.store.index import resolve_id
 
     panel = Panel.from_options()
-    desk = Desk(panel)
+    dispatcher = Dispatcher(panel)
     rejected = Rejected(at=time.time(), reason=_as_text(reason))
-    thread = desk.apply(resolve_id(desk.store.database, thread_id), rejected)
+    thread = dispatcher.apply(resolve_id(dispatcher.store.database, thread_id), rejected)
     _refreshed(panel.places, thread.id)
     print(f"Thread {thread.id} is rejected. Nothing was written to the vault.")
 

@@ -13,7 +13,7 @@ from moot.deliberation.bench import Bench
 from moot.deliberation.events import RetryRequested
 from moot.deliberation.states import WORKING
 from moot.deliberation.thread import Thread
-from moot.dispatch.dispatcher import Desk
+from moot.dispatch.dispatcher import Dispatcher
 from moot.errors import MootError
 from moot.export.runs import write_run
 from moot.models.files.progress import Report
@@ -22,15 +22,15 @@ from moot.store.messages import Outgoing
 from moot.store.presence import watching
 
 POLL_SECONDS = 0.1
-_TROUBLE_PATIENCE = 20
+_TROUBLE_SECONDS = 20
 
 
 class Session:
     """The store is the only link to the supervisor, so it may live in any process."""
 
     def __init__(self, panel: Panel, loader: Loader | None = None) -> None:
-        self.panel, self.desk = panel, Desk(panel)
-        self.store = self.desk.store
+        self.panel, self.dispatcher = panel, Dispatcher(panel)
+        self.store = self.dispatcher.store
         self.host: Host | None = None
         self._loader = loader or ModelLoader(panel.settings.engine)
         self._placed = {
@@ -66,7 +66,7 @@ class Session:
         brief, bench = self.panel.prepare(ask, "terminal")
         if report:
             self.fetch_models(bench, report)
-        thread = self.desk.open(brief, bench)
+        thread = self.dispatcher.open(brief, bench)
         self.watch(thread.id)
         return thread
 
@@ -74,7 +74,7 @@ class Session:
         thread = self.store.thread(thread_id)
         self.watch(thread_id)
         if thread.state == "failed":
-            return self.desk.apply(thread_id, RetryRequested(at=time.time()))
+            return self.dispatcher.apply(thread_id, RetryRequested(at=time.time()))
         return thread
 
     def watch(self, thread_id: str) -> None:
@@ -90,7 +90,7 @@ class Session:
             if entry.thread == thread.id and entry.mention:
                 yield entry
                 if entry.channel == "terminal":
-                    self.desk.delivered(entry.seq)
+                    self.dispatcher.delivered(entry.seq)
                 return
 
     def has_work(self, timers_too: bool = True) -> bool:
@@ -103,7 +103,7 @@ class Session:
             self.host = Host.start(self.panel, self._loader)
         if self.host is None or not self.host.trouble:
             self._untroubled_at = time.monotonic()
-        elif time.monotonic() - self._untroubled_at > _TROUBLE_PATIENCE:
+        elif time.monotonic() - self._untroubled_at > _TROUBLE_SECONDS:
             raise MootError(self.host.trouble)
         if self.host and (failure := self.host.failure()):
             self.stop_hosting()
@@ -124,7 +124,7 @@ class Session:
                 ):
                     yield entry
                     if entry.receipt and entry.channel == "terminal":
-                        self.desk.delivered(entry.seq)
+                        self.dispatcher.delivered(entry.seq)
 
     def wait(
         self, thread_id: str, on_news: Callable[[Outgoing], None] | None = None

@@ -36,7 +36,7 @@ class OneMoreRound(Record):
     brief: str
 
 
-class Context(Record):
+class MachineBlock(Record):
     """Switch the machine block, or report it when `on` is None."""
 
     on: bool | None = None
@@ -57,7 +57,7 @@ class Decide(Record):
     reason: str = ""
 
 
-class Status(Record):
+class ShowStatus(Record):
     pass
 
 
@@ -90,11 +90,11 @@ Command = (
     | Remark
     | AskSeats
     | OneMoreRound
-    | Context
+    | MachineBlock
     | Conclude
     | Claims
     | Decide
-    | Status
+    | ShowStatus
     | Cancel
     | Retry
     | Help

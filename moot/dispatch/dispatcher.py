@@ -23,7 +23,7 @@ MAX_MESSAGE = 10_000
 MAX_OPEN_THREADS = 100
 
 
-class Desk:
+class Dispatcher:
     def __init__(self, panel: Panel, clock: Callable[[], float] = time.time) -> None:
         self.store = Store(panel.places)
         self._panel, self._clock = panel, clock
@@ -103,7 +103,7 @@ class Desk:
                 return commands.HELP
             case commands.Invalid():
                 return command.reply
-            case commands.Status():
+            case commands.ShowStatus():
                 open_ids = dict.fromkeys(job.thread for job in transaction.jobs())
                 return status.overview(
                     list(map(transaction.thread, open_ids)), transaction.in_review()
@@ -117,10 +117,10 @@ class Desk:
         self, transaction: Transaction, thread: Thread, command: commands.Command
     ) -> str:
         match command:
-            case commands.Status():
+            case commands.ShowStatus():
                 others = {job.thread for job in transaction.jobs() if job.kind == "turn"}
                 return status.of_thread(thread, len(others - {thread.id}))
-            case commands.Context():
+            case commands.MachineBlock():
                 return status.of_context(thread)
             case commands.Approve():
                 return status.how_to_approve(thread)
@@ -139,7 +139,7 @@ def _event_for(command: commands.Command, at: float) -> events.OwnerEvent | None
             return events.SeatsAsked(at=at, seats=command.seats, question=command.question)
         case commands.OneMoreRound():
             return events.RoundRequested(at=at, brief=command.brief)
-        case commands.Context(on=bool(on)):
+        case commands.MachineBlock(on=bool(on)):
             return events.ContextSwitched(at=at, on=on)
         case commands.Conclude():
             return events.ConcludeRequested(at=at)

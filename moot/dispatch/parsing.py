@@ -11,15 +11,15 @@ from moot.dispatch.commands import (
     Claims,
     Command,
     Conclude,
-    Context,
     Decide,
     Help,
     Invalid,
+    MachineBlock,
     OneMoreRound,
     Remark,
     Research,
     Retry,
-    Status,
+    ShowStatus,
 )
 from moot.dispatch.flags import HYPHENS, QUOTES, as_code, take_flags
 from moot.errors import UsageError
@@ -164,14 +164,14 @@ def _one_more_round(rest: str) -> OneMoreRound:
     return OneMoreRound(brief=brief)
 
 
-def _context(rest: str) -> Context:
+def _context(rest: str) -> MachineBlock:
     word = rest.lower().strip(".!? ")
     if word not in ("on", "off", ""):
         raise UsageError(
             f"`/context` does not take {as_code(rest)}. "
             "Type `/context on`, `/context off` or `/context`."
         )
-    return Context(on=word == "on" if word else None)
+    return MachineBlock(on=word == "on" if word else None)
 
 
 def _claims(rest: str) -> Claims:
@@ -280,4 +280,4 @@ _WITH_ARGUMENTS: dict[str, Callable[[str], Command]] = {
     "help": lambda _: Help(),
     "approve": lambda _: Approve(),
 }
-_BARE: dict[str, Command] = {"conclude": Conclude(), "status": Status(), "retry": Retry()}
+_BARE: dict[str, Command] = {"conclude": Conclude(), "status": ShowStatus(), "retry": Retry()}

@@ -38,7 +38,7 @@ class Claim(BaseModel):
     verdict: Verdict | None
 
 
-def claim_ledger(thread: Thread) -> list[Claim]:
+def claim_records(thread: Thread) -> list[Claim]:
     return [_claim(thread, post, sentence) for post in thread.in_order for sentence in post.claims]
 
 

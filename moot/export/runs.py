@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from moot.deliberation.bench import Seat
 from moot.deliberation.thread import Thread
-from moot.export.claims import claim_ledger
+from moot.export.claims import claim_records
 from moot.export.report import render_report
 from moot.models.request import Usage
 from moot.paths import Places, private_directory, write_atomically
@@ -61,7 +61,7 @@ def _point(pointer: Path, directory: Path) -> None:
 
 def _files(thread: Thread, snapshots: Snapshots) -> dict[str, str]:
     drafts = [post.raw for post in thread.posts if post.role == "editor"]
-    claims = [claim.model_dump(mode="json") for claim in claim_ledger(thread)]
+    claims = [claim.model_dump(mode="json") for claim in claim_records(thread)]
     files = {
         "brief.md": _brief(thread),
         "state.json": _json(_state(thread)),

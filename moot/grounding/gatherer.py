@@ -20,7 +20,7 @@ from moot.grounding.ranking.reader import Reader
 from moot.grounding.ranking.selection import Ranking, queries_for, select
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.search import Found, WebSearch
-from moot.models.files.cache import Shelf
+from moot.models.files.cache import ModelFiles
 from moot.models.llama.native import backend_name
 from moot.paths import Places
 from moot.store.snapshots import Snapshots, new_source
@@ -231,7 +231,7 @@ class Gatherer:
 
     def _machine_block(self, thread: Thread, pile: _Pile) -> Excerpt:
         """Measured for every thread, so that `/context on` has something to switch on."""
-        models = Shelf(self._places.models).sources()
+        models = ModelFiles(self._places.models).sources()
         text = describe_machine(models, backend_name(), self._places.state)
         source = pile.add(new_source("machine", "machine", "This machine", text), text)
         every = tuple(range(len(thread.requirements)))

@@ -9,7 +9,7 @@ from typing import Protocol
 import psutil
 
 from moot.errors import MootError
-from moot.models.files.cache import Shelf
+from moot.models.files.cache import ModelFiles
 from moot.models.files.header import memory_need
 from moot.models.files.progress import Report, gigabytes
 from moot.models.request import Model
@@ -77,7 +77,7 @@ class ModelLoader:
         if spec.kind == "server":
             from moot.models.server import ServerModel
 
-            return ServerModel(spec, patience=self.settings.stall_seconds)
+            return ServerModel(spec, timeout=self.settings.stall_seconds)
 
         from moot.models.llama.local import LocalModel
 
@@ -93,10 +93,10 @@ class ModelLoader:
 
     def _files(self, spec: ModelSpec, report: Report) -> list[Path]:
         # The cache is looked up here, not passed in: a seat may live on another machine.
-        shelf = Shelf(Places.from_environment().models)
-        files = [shelf.fetch(spec, report)]
+        model_files = ModelFiles(Places.from_environment().models)
+        files = [model_files.fetch(spec, report)]
         if spec.draft not in (None, "lookup"):
-            files.append(shelf.fetch(ModelSpec(source=spec.draft), report))
+            files.append(model_files.fetch(ModelSpec(source=spec.draft), report))
         return files
 
 

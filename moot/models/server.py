@@ -34,11 +34,11 @@ _INSIDE_MARKUP = re.compile(
 
 
 class ServerModel:
-    def __init__(self, spec: ModelSpec, patience: float) -> None:
+    def __init__(self, spec: ModelSpec, timeout: float) -> None:
         self.notices: list[str] = []
         address, _, self._model = spec.source.partition("#")
         self._root = without_logins(address).rstrip("/").removesuffix("/v1")
-        self._label, self._timeout = spec.label, (_CONNECT_SECONDS, patience)
+        self._label, self._timeout = spec.label, (_CONNECT_SECONDS, timeout)
         self._session = requests.Session()
         # A proxy from the environment would be sent the owner's notes.
         self._session.trust_env = False

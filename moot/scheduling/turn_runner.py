@@ -13,7 +13,7 @@ from moot.models.spec import EngineSettings, Footprint, ModelSpec
 from moot.prompts.briefing import assign
 from moot.scheduling.checks import CheckerLease
 from moot.scheduling.leases import Leases, Want
-from moot.scheduling.workers import LIBRARIAN, Crew, Pulse, WorkerLost
+from moot.scheduling.workers import LIBRARIAN, Pulse, WorkerLost, Workers
 
 _KILL_AFTER = 3.0
 _PULSE_SECONDS, _PULSE_SECONDS_READING = 0.6, 1.5
@@ -32,14 +32,14 @@ class Running:
 class TurnRunner:
     def __init__(
         self,
-        crew: Crew,
+        workers: Workers,
         settings: EngineSettings,
         apply: Callable[[str, events.JobEvent], Thread],
         lessons_of: Callable[[str], Sequence[Lesson]],
         clock: Callable[[], float],
         checker: str | None = None,
     ) -> None:
-        self._crew, self._settings, self._apply = crew, settings, apply
+        self._workers, self._settings, self._apply = workers, settings, apply
         self._lessons_of, self._clock = lessons_of, clock
         self._leases = Leases(settings)
         self._checker = CheckerLease(checker if settings.max_loaded == 1 else None)
@@ -83,12 +83,12 @@ class TurnRunner:
             wants += [want for want in measured[:ready] if want]
         while grant := self._leases.grant(wants):
             wants.remove(grant.want)
-            unloading = [*self._unloading, *map(self._crew.unload, grant.unload)]
+            unloading = [*self._unloading, *map(self._workers.unload, grant.unload)]
             if grant.want.seat == LIBRARIAN:
                 self._checker.take(grant.want.key, unloading)
             else:
                 self.running[grant.want.key] = Running(grant.want, unloading)
-        self._crew.count_queue(sum(want.seat != LIBRARIAN for want in wants))
+        self._workers.count_queue(sum(want.seat != LIBRARIAN for want in wants))
 
     def has_room_for(self, errand: Job) -> bool:
         return self._checker.admits(errand)
@@ -96,19 +96,19 @@ class TurnRunner:
     def begin_errand(self, job: Job, thread: Thread) -> Future[events.JobEvent]:
         if job.kind == "ground":
             return self._begin_grounding(job, thread)
-        errand = self._crew.errand(job, thread)
+        errand = self._workers.errand(job, thread)
         self._checker.began(job, errand)
         return errand
 
     def wake_seats(self, thread: Thread) -> None:
         """A process takes seconds to start, which are better spent beside grounding than after."""
         for seat in thread.bench.seats:
-            self._crew.pulse(seat.name)
+            self._workers.pulse(seat.name)
 
     def make_room_for_ranking(self) -> None:
         """The last thread's model would otherwise sit idle beside the librarian's."""
         self._unloading = [future for future in self._unloading if not future.done()]
-        self._unloading += map(self._crew.unload, self._leases.vacate())
+        self._unloading += map(self._workers.unload, self._leases.vacate())
 
     def forget_models(self) -> None:
         """For when no turn runs and the seats are gone."""
@@ -119,14 +119,14 @@ class TurnRunner:
     def _begin_grounding(self, job: Job, thread: Thread) -> Future[events.JobEvent]:
         self.make_room_for_ranking()
         # Everything waits for the librarian, so its process is asked for before the seats'.
-        errand = self._crew.errand(job, thread)
+        errand = self._workers.errand(job, thread)
         self.wake_seats(thread)
         return errand
 
     def _want(self, job: Job, thread: Thread, turn: Turn) -> Want | None:
         model = thread.bench.seat(turn.seat).model
         if (turn.seat, model) not in self._footprints:
-            self._footprints[turn.seat, model] = self._crew.measure(turn.seat, model)
+            self._footprints[turn.seat, model] = self._workers.measure(turn.seat, model)
         future = self._footprints[turn.seat, model]
         if not future.done():
             if (pulse := self._pulse(turn.seat)) and pulse.doing:
@@ -145,7 +145,9 @@ class TurnRunner:
         turn = next((t for t in thread.turns if t.id == job.subject and t.run == job.serial), None)
         if turn is not None:
             assignment = assign(thread, turn, self._lessons_of(turn.seat))
-            running.draft = self._crew.take_turn(job.key, assignment, running.want.footprint.width)
+            running.draft = self._workers.take_turn(
+                job.key, assignment, running.want.footprint.width
+            )
             running.alive_at = time.monotonic()
 
     def _finish(self, running: Running, draft: Future[events.Draft]) -> None:
@@ -169,11 +171,11 @@ class TurnRunner:
             )
 
     def _watch(self, running: Running) -> None:
-        want, patience = running.want, self._settings.stall_seconds
+        want, timeout = running.want, self._settings.stall_seconds
         if (pulse := self._pulse(want.seat)) and pulse.beats != running.pulse.beats:
             running.pulse, running.alive_at = pulse, time.monotonic()
-        elif time.monotonic() - running.alive_at > patience:
-            stalled = WorkerLost(f"its model made no progress for {patience:g} seconds")
+        elif time.monotonic() - running.alive_at > timeout:
+            stalled = WorkerLost(f"its model made no progress for {timeout:g} seconds")
             self._report(want.thread, want.key, stalled)
             self._end(running, kill=True)
 
@@ -183,14 +185,14 @@ class TurnRunner:
                 self._end(running, kill=False)
         elif running.cancelled_at is None:
             running.cancelled_at = time.monotonic()
-            self._crew.cancel(running.want.seat, running.want.key)
+            self._workers.cancel(running.want.seat, running.want.key)
         elif time.monotonic() - running.cancelled_at > _KILL_AFTER:
             self._end(running, kill=True)
 
     def _end(self, running: Running, kill: bool) -> None:
         seat = running.want.seat
         if kill:
-            self._crew.kill(seat)
+            self._workers.kill(seat)
         self._leases.release(seat, still_loaded=not kill)
         self._pulsing.pop(seat, None)
         del self.running[running.want.key]
@@ -198,7 +200,7 @@ class TurnRunner:
     def _pulse(self, seat: str) -> Pulse | None:
         """The seat's latest answer, if it is in. Asking costs its model time, so it is spaced."""
         if seat not in self._pulsing:
-            self._pulsing[seat] = time.monotonic(), self._crew.pulse(seat)
+            self._pulsing[seat] = time.monotonic(), self._workers.pulse(seat)
         asked_at, future = self._pulsing[seat]
         if not future.done():
             return None
@@ -206,5 +208,5 @@ class TurnRunner:
         spacing = _PULSE_SECONDS_READING if pulse and pulse.doing == "reading" else _PULSE_SECONDS
         # A seat that is asked too seldom would look stalled.
         if time.monotonic() - asked_at >= min(spacing, self._settings.stall_seconds / 4):
-            self._pulsing[seat] = time.monotonic(), self._crew.pulse(seat)
+            self._pulsing[seat] = time.monotonic(), self._workers.pulse(seat)
         return pulse

@@ -31,7 +31,7 @@ class Pulse(Record):
     """Goes up with every sign of life."""
 
 
-class Crew(Protocol):
+class Workers(Protocol):
     """A future fails with MootError where trying again cannot help, or with anything else."""
 
     def measure(self, seat: str, model: ModelSpec) -> Future[Footprint]: ...

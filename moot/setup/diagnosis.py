@@ -6,7 +6,7 @@ from typing import Literal
 from moot.records import Record
 
 
-class Finding(Record):
+class Diagnosis(Record):
     check: str
     status: Literal["ok", "warning", "failed", "skipped"]
     detail: str

@@ -15,7 +15,7 @@ from moot.models.spec import EngineSettings
 from moot.paths import Places, expand_home
 from moot.setup.diagnosis import nearest_existing
 from moot.setup.discovery import FoundModel, find_models
-from moot.setup.suggestion import OWN_BENCH, Plan, own_bench_models, suggest_bench
+from moot.setup.suggestion import OWN_BENCH, Suggestion, own_bench_models, suggest_bench
 from moot.text.words import counted
 
 _Answer = TypeVar("_Answer")
@@ -40,7 +40,7 @@ class Interview:
         notes: list[str],
         zuliprc: str | None,
         owners: list[str],
-    ) -> Plan:
+    ) -> Suggestion:
         budget = memory_budget(EngineSettings())
         found = find_models(set(built_in().models))
         own = own_bench_models(found, budget)
@@ -54,7 +54,7 @@ class Interview:
         folder = self._settle(vault, "Folder for approved notes", str(places.default_vault), _vault)
         account = self._settle(zuliprc, "Your Zulip bot's zuliprc file, if any", "", _zuliprc)
         named = ",".join(owners) or (None if account else "")
-        return Plan(
+        return Suggestion(
             bench=bench,
             vault=folder,
             notes=tuple(map(_notes, notes)),

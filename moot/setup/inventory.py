@@ -6,7 +6,7 @@ from typing import Literal
 
 from moot.config.panel import Panel
 from moot.errors import MootError, UsageError
-from moot.models.files.cache import Shelf
+from moot.models.files.cache import ModelFiles
 from moot.models.files.header import parts
 from moot.models.files.hub import fetch_encoder, find_encoder
 from moot.models.files.progress import Report
@@ -37,7 +37,7 @@ class BenchEntry(Record):
     """Why it cannot be seated."""
 
 
-class Listing(Record):
+class ModelListing(Record):
     benches: tuple[BenchEntry, ...]
     models: tuple[ModelEntry, ...]
     encoders: tuple[ModelEntry, ...]
@@ -47,14 +47,16 @@ class Listing(Record):
 class Inventory:
     def __init__(self, panel: Panel) -> None:
         self._settings, self._roster = panel.settings, panel.roster
-        self._shelf = Shelf(panel.places.models)
+        self._model_files = ModelFiles(panel.places.models)
 
-    def listing(self) -> Listing:
+    def listing(self) -> ModelListing:
         specs = [self._roster.model(name) for name in self._roster.models]
         named = {spec.source for spec in specs}
         # These came by `--model`, or from a bench that gives a source and not a name.
-        specs += [ModelSpec(source=s, name=s) for s in self._shelf.sources() if s not in named]
-        return Listing(
+        specs += [
+            ModelSpec(source=s, name=s) for s in self._model_files.sources() if s not in named
+        ]
+        return ModelListing(
             benches=tuple(map(self._bench, self._roster.benches)),
             models=tuple(map(self.entry, specs)),
             encoders=tuple(self.encoders()),
@@ -64,7 +66,7 @@ class Inventory:
         entry = ModelEntry(name=spec.label, source=spec.source, status="on a server")
         if spec.kind == "server":
             return entry
-        path = self._shelf.find(spec)
+        path = self._model_files.find(spec)
         if path is None:
             size = round(spec.size_gb * 1e9) if spec.size_gb else None
             return entry.but(status="not downloaded", size=size)
@@ -81,7 +83,7 @@ class Inventory:
         specs = with_drafts([model] if model else self._roster.models_of(name))
         for spec in specs:
             if spec.kind == "hub":
-                self._shelf.fetch(spec, report)
+                self._model_files.fetch(spec, report)
             elif self.entry(spec).status == "file missing":
                 raise MootError(f"The model file {spec.source} does not exist.")
         if model:
@@ -101,11 +103,11 @@ class Inventory:
                 f"{shared.source} is kept in the hub cache, which other programs share. To delete "
                 f"it, run `hf cache rm model/{shared.source}`."
             )
-        is_on_shelf = name in self._shelf.sources()
-        spec = ModelSpec(source=name) if is_on_shelf else self._roster.model(name)
+        is_downloaded = name in self._model_files.sources()
+        spec = ModelSpec(source=name) if is_downloaded else self._roster.model(name)
         if spec.kind != "hub":
             raise UsageError(f"moot removes only what it downloaded, and {spec.source} is yours.")
-        freed = self._shelf.remove(spec, report)
+        freed = self._model_files.remove(spec, report)
         if freed is None:
             raise UsageError(f"moot has no download of {name}. `moot models` lists what is here.")
         return freed

@@ -7,13 +7,13 @@ from importlib.metadata import version
 from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Panel
 from moot.errors import MootError, explain
-from moot.grounding.machine.computer import Host
+from moot.grounding.machine.computer import Computer
 from moot.grounding.machine.gpus import Gpu, find_gpus
 from moot.models.files.header import memory_need
 from moot.models.files.progress import gigabytes
 from moot.models.loader import memory_budget
 from moot.models.spec import ModelSpec
-from moot.setup.diagnosis import Finding, nearest_existing
+from moot.setup.diagnosis import Diagnosis, nearest_existing
 from moot.setup.inventory import Inventory, ModelEntry, total_size, with_drafts
 from moot.setup.suggestion import suggest_bench
 
@@ -22,7 +22,7 @@ _BUILD_FLAGS = {"NVIDIA": "GGML_CUDA", "Apple": "GGML_METAL"}
 """Vulkan serves every other maker."""
 
 
-def check_models(panel: Panel) -> Iterator[Finding]:
+def check_models(panel: Panel) -> Iterator[Diagnosis]:
     inventory = Inventory(panel)
     specs = with_drafts(_models_run_here(panel))
     entries = [inventory.entry(spec) for spec in specs]
@@ -34,7 +34,7 @@ def check_models(panel: Panel) -> Iterator[Finding]:
     yield from map(_encoder, inventory.encoders())
 
 
-def check_memory(panel: Panel) -> Iterator[Finding]:
+def check_memory(panel: Panel) -> Iterator[Diagnosis]:
     inventory, budget = Inventory(panel), memory_budget(panel.settings.engine)
     needs = {
         spec.label: sum(_need(inventory.entry(part), spec.context) for part in with_drafts([spec]))
@@ -46,14 +46,14 @@ def check_memory(panel: Panel) -> Iterator[Finding]:
             f"{allowed}, and {', '.join(too_large)}. Use `bench: {suggest_bench(budget)}` or "
             "smaller models, or raise `engine.memory_gb` if a GPU holds them."
         )
-        yield Finding(check="memory", status="failed", detail=detail)
+        yield Diagnosis(check="memory", status="failed", detail=detail)
         return
     largest = max(needs.values(), default=0)
     need = f", and the largest needs at least {gigabytes(largest)}" if largest else ""
-    yield Finding(check="memory", status="ok", detail=f"{allowed}{need}.")
+    yield Diagnosis(check="memory", status="ok", detail=f"{allowed}{need}.")
 
 
-def check_gpu(_: Panel) -> Iterator[Finding]:
+def check_gpu(_: Panel) -> Iterator[Diagnosis]:
     try:
         from moot.models.llama.native import backend_name
     # Its loader raises RuntimeError for a library that is built for another system.
@@ -61,21 +61,23 @@ def check_gpu(_: Panel) -> Iterator[Finding]:
         raise MootError(
             f"llama.cpp does not load ({error}). Rebuild it: {_rebuild_command(None)}"
         ) from error
-    yield judge_back_end(backend_name(), find_gpus(Host()) or [])
+    yield judge_back_end(backend_name(), find_gpus(Computer()) or [])
 
 
-def judge_back_end(back_end: str, gpus: list[Gpu]) -> Finding:
+def judge_back_end(back_end: str, gpus: list[Gpu]) -> Diagnosis:
     if back_end != "CPU":
-        return Finding(check="gpu", status="ok", detail=f"llama.cpp uses {back_end}.")
+        return Diagnosis(check="gpu", status="ok", detail=f"llama.cpp uses {back_end}.")
     if not gpus:
-        return Finding(check="gpu", status="ok", detail="No GPU was found. Models run on the CPU.")
+        return Diagnosis(
+            check="gpu", status="ok", detail="No GPU was found. Models run on the CPU."
+        )
     gpu = min(gpus, key=lambda gpu: gpu.integrated is not False)
     flag = next((f for maker, f in _BUILD_FLAGS.items() if maker in gpu.name), "GGML_VULKAN")
     detail = (
         f"llama.cpp does not use the {gpu.name}, so models run on the CPU. With that GPU's driver "
         f"and toolkit installed, run in moot's environment: {_rebuild_command(flag)}"
     )
-    return Finding(check="gpu", status="warning", detail=detail)
+    return Diagnosis(check="gpu", status="warning", detail=detail)
 
 
 def _rebuild_command(flag: str | None) -> str:
@@ -96,8 +98,8 @@ def _models_run_here(panel: Panel) -> list[ModelSpec]:
     return list(dict.fromkeys(here + [spec for spec in on_call if spec not in seated]))
 
 
-def _examine(spec: ModelSpec, entry: ModelEntry) -> Finding:
-    finding = Finding(check="models", status="ok", detail=f"{entry.name} is {entry.status}.")
+def _examine(spec: ModelSpec, entry: ModelEntry) -> Diagnosis:
+    finding = Diagnosis(check="models", status="ok", detail=f"{entry.name} is {entry.status}.")
     if entry.status == "file missing":
         detail = f"{spec.source} does not exist, or lacks a part. Correct the path."
         return finding.but(status="failed", detail=detail)
@@ -110,18 +112,18 @@ def _examine(spec: ModelSpec, entry: ModelEntry) -> Finding:
     return _ask_server(spec)
 
 
-def _ask_server(spec: ModelSpec) -> Finding:
+def _ask_server(spec: ModelSpec) -> Diagnosis:
     from moot.models.server import ServerModel
 
     try:
-        ServerModel(spec, patience=_SERVER_SECONDS).close()
+        ServerModel(spec, timeout=_SERVER_SECONDS).close()
     except (MootError, OSError, ValueError) as error:
         detail = f"{explain(error)} Start the server of {spec.label}, or correct its `source`."
-        return Finding(check="models", status="failed", detail=detail)
-    return Finding(check="models", status="ok", detail=f"The server of {spec.label} answers.")
+        return Diagnosis(check="models", status="failed", detail=detail)
+    return Diagnosis(check="models", status="ok", detail=f"The server of {spec.label} answers.")
 
 
-def _downloads(panel: Panel, absent: list[ModelEntry]) -> Finding:
+def _downloads(panel: Panel, absent: list[ModelEntry]) -> Diagnosis:
     size, folder = total_size(absent), panel.places.models
     free = shutil.disk_usage(nearest_existing(folder)).free
     if size and size > free:
@@ -129,16 +131,16 @@ def _downloads(panel: Panel, absent: list[ModelEntry]) -> Finding:
             f"The downloads take {gigabytes(size)}, and {folder} has {gigabytes(free)} free. Free "
             "some space, or set MOOT_CACHE to a folder on a larger disk."
         )
-        return Finding(check="models", status="failed", detail=detail)
+        return Diagnosis(check="models", status="failed", detail=detail)
     command = f"moot models pull {panel.model or panel.roster.config(panel.bench)[0]}"
     names = ", ".join(entry.name for entry in absent)
     amount = f" (about {gigabytes(size)})" if size else ""
     detail = f"The first question will download {names}{amount}. To do it now, run `{command}`."
-    return Finding(check="models", status="warning", detail=detail)
+    return Diagnosis(check="models", status="warning", detail=detail)
 
 
-def _encoder(entry: ModelEntry) -> Finding:
-    finding = Finding(check="models", status="ok", detail=f"{entry.source} is here.")
+def _encoder(entry: ModelEntry) -> Diagnosis:
+    finding = Diagnosis(check="models", status="ok", detail=f"{entry.source} is here.")
     if entry.status == "file missing":
         return finding.but(
             status="failed", detail=f"{entry.source} holds no model. Correct `{entry.name}`."

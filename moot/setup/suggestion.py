@@ -33,7 +33,7 @@ def own_bench_models(found: list[FoundModel], budget: int) -> list[ModelSpec]:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Suggestion:
     bench: str
     vault: Path
     notes: tuple[Path, ...]

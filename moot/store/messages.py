@@ -53,7 +53,7 @@ class Progress(Record):
     """What that seat has written so far, reasoning excluded."""
 
 
-class Desk(Protocol):
+class SupervisorLink(Protocol):
     """The supervisor as a channel sees it. Any call may raise while it restarts: try again."""
 
     def receive(self, message: Incoming) -> None:

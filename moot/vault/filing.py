@@ -18,7 +18,7 @@ from moot.config.panel import Panel
 from moot.deliberation import events
 from moot.deliberation.review import require_approvable
 from moot.deliberation.thread import Filing, Thread
-from moot.dispatch.dispatcher import Desk
+from moot.dispatch.dispatcher import Dispatcher
 from moot.errors import MootError
 from moot.paths import private_directory
 from moot.text.words import shorten
@@ -30,9 +30,9 @@ def file_note(
     panel: Panel, thread_id: str, revision: str, vault: Path, override: str | None
 ) -> Thread:
     """File the revision that the owner was shown. Returns the filed thread."""
-    desk = Desk(panel)
+    dispatcher = Dispatcher(panel)
     with FileLock(panel.places.state / "approve.lock", mode=0o600):
-        thread = desk.store.thread(thread_id)
+        thread = dispatcher.store.thread(thread_id)
         if thread.state == "filed":
             return thread
         if thread.filing is None:
@@ -44,16 +44,18 @@ def file_note(
                 revision=revision,
                 override=override,
             )
-            thread = desk.apply(thread_id, events.ApprovalBegan(at=time.time(), filing=filing))
+            thread = dispatcher.apply(
+                thread_id, events.ApprovalBegan(at=time.time(), filing=filing)
+            )
         assert thread.filing is not None
         repository = _repository(panel, Path(thread.filing.path).parent)
         try:
             commit = _write_and_commit(thread, thread.filing, repository)
         except (MootError, OSError):
             if not _is_ours(thread, thread.filing):
-                desk.apply(thread_id, events.ApprovalAbandoned(at=time.time()))
+                dispatcher.apply(thread_id, events.ApprovalAbandoned(at=time.time()))
             raise
-        return desk.apply(thread_id, events.Filed(at=time.time(), commit=commit))
+        return dispatcher.apply(thread_id, events.Filed(at=time.time(), commit=commit))
 
 
 def _repository(panel: Panel, folder: Path) -> Repository:

@@ -18,7 +18,7 @@ _UNDER_WAY = {
 # Inside a git hook these point at some other repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _STAND_IN = ("-c", "user.name=moot", "-c", "user.email=moot@localhost")
-_LOCK_PATIENCE_SECONDS = 2
+_LOCK_WAIT_SECONDS = 2
 
 
 class Repository:
@@ -59,7 +59,7 @@ class Repository:
                     "approve again."
                 )
         # Editors and sync plugins take this lock for a moment all the time.
-        lock, deadline = directory / "index.lock", time.monotonic() + _LOCK_PATIENCE_SECONDS
+        lock, deadline = directory / "index.lock", time.monotonic() + _LOCK_WAIT_SECONDS
         while lock.exists() and time.monotonic() < deadline:
             time.sleep(0.05)
         if lock.exists():

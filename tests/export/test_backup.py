@@ -13,8 +13,8 @@ from moot.store.database import Database
 from moot.store.index import read_summaries
 from moot.store.snapshots import Snapshots, run_directory
 from tests.support.review import (
-    PATIENCE,
     PROCESSES,
+    TIMEOUT,
     Child,
     ask_and_settle,
     moot,
@@ -108,7 +108,7 @@ def test_a_backup_is_consistent_while_another_process_runs_threads(home, archive
     began, stop = PROCESSES.Event(), PROCESSES.Event()
     writer = Child(ask_until_told, home, began, stop)
     try:
-        assert began.wait(PATIENCE)
+        assert began.wait(TIMEOUT)
         assert moot("backup", archive).status == 0
     finally:
         stop.set()

@@ -25,7 +25,7 @@ MARKUP = (
     '"><img src=x onerror="window.ran = 1"><a href="javascript:window.ran = 1">{{ 7 * 7 }}'
 )
 UNBREAKABLE = "x" * 300
-PATIENCE = 120
+TIMEOUT = 120
 
 
 @pytest.fixture
@@ -287,7 +287,7 @@ def highlights_in_sight(driver):
 
 
 def wait_until_open(driver, sentence):
-    WebDriverWait(driver, PATIENCE, 0.02).until(lambda _: sentence.get_attribute("aria-current"))
+    WebDriverWait(driver, TIMEOUT, 0.02).until(lambda _: sentence.get_attribute("aria-current"))
 
 
 @pytest.mark.slow

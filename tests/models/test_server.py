@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from benchmarks.llama_server import llama_server, loopback_session
-from moot.actors.seat import Seat
+from moot.actors.seat import SeatActor
 from moot.errors import MootError
 from moot.models.loader import ModelLoader
 from moot.models.request import Cancelled
@@ -38,7 +38,7 @@ class StandIn(ThreadingHTTPServer):
         self.replies["/v1/chat/completions"] = status, "".join(chunks)
 
     def connect(self, suffix="", **spec):
-        return closing(ServerModel(ModelSpec(source=self.source + suffix, **spec), patience=300))
+        return closing(ServerModel(ModelSpec(source=self.source + suffix, **spec), timeout=300))
 
     def complete(self, turn=None, watch=lambda *_: None, **spec):
         with self.connect(**spec) as model:
@@ -80,7 +80,7 @@ def take_turn(home):
     thread = rig.store.thread(thread_id)
     assignment, seat = (
         assign(thread, thread.turns[0]),
-        Seat("Analyst", ModelLoader(EngineSettings())),
+        SeatActor("Analyst", ModelLoader(EngineSettings())),
     )
 
     def take(source, **changes):
@@ -189,7 +189,7 @@ def test_a_server_that_is_not_running_is_named():
         reserved.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(MootError, match=f"{address} does not answer"):
-            ServerModel(ModelSpec(source=f"{address}/v1"), patience=300)
+            ServerModel(ModelSpec(source=f"{address}/v1"), timeout=300)
 
 
 def test_some_other_web_server_is_recognised(server):
@@ -234,7 +234,7 @@ def test_on_llama_server_each_sentence_is_truly_cited_or_marked(real_server, tak
 
 @pytest.mark.slow
 def test_llama_servers_own_context_and_tokenizer_set_the_budget(real_server):
-    with closing(ServerModel(ModelSpec(source=real_server), patience=300)) as model:
+    with closing(ServerModel(ModelSpec(source=real_server), timeout=300)) as model:
         short, long = (model.room(request(" word" * count).prompt) for count in (1, 101))
     assert short - long == 100
     assert 1800 < short < 2048
@@ -263,7 +263,7 @@ def test_a_turn_on_llama_server_can_be_cancelled_and_the_next_one_runs(real_serv
         if text:
             raise Cancelled
 
-    with closing(ServerModel(ModelSpec(source=real_server), patience=300)) as model:
+    with closing(ServerModel(ModelSpec(source=real_server), timeout=300)) as model:
         with pytest.raises(Cancelled):
             model.complete(request(tail="Tell a long story.", max_tokens=1000), cancel)
         assert model.complete(request(max_tokens=4), lambda *_: None).text

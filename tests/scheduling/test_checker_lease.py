@@ -18,8 +18,8 @@ def new_rig(home, max_loaded=1, languages=("xx",), **options):
 
 def follow_memory(rig):
     """A list that gets, for each turn and check, who then holds a model."""
-    crew, holding, moments = rig.crew, set(), []
-    take_turn, errand, unload = crew.take_turn, crew.errand, crew.unload
+    workers, holding, moments = rig.workers, set(), []
+    take_turn, errand, unload = workers.take_turn, workers.errand, workers.unload
 
     def load(name):
         holding.add(name)
@@ -38,12 +38,12 @@ def follow_memory(rig):
         holding.discard(name)
         return unload(name)
 
-    crew.take_turn, crew.errand, crew.unload = take_turn_seen, errand_seen, unload_seen
+    workers.take_turn, workers.errand, workers.unload = take_turn_seen, errand_seen, unload_seen
     return moments
 
 
 def hold_first_check(rig):
-    errand, held = rig.crew.errand, []
+    errand, held = rig.workers.errand, []
 
     def errand_held(job, thread):
         if job.kind != "review" or held:
@@ -51,7 +51,7 @@ def hold_first_check(rig):
         held.append(Future())
         return held[0]
 
-    rig.crew.errand = errand_held
+    rig.workers.errand = errand_held
     thread_id = rig.open(rounds=1)
     rig.run(lambda: held)
     return thread_id, held[0]
@@ -100,7 +100,7 @@ def test_seats_on_a_server_do_not_wait_for_the_checker(home):
 def test_no_check_begins_until_the_seats_model_is_gone(home):
     rig, unloading = new_rig(home), Future()
     moments = follow_memory(rig)
-    rig.crew.unload = lambda name: unloading
+    rig.workers.unload = lambda name: unloading
     thread_id = rig.open(rounds=1)
     assert turns_after_a_while(rig) == len(moments) == 1
     unloading.set_result(None)
@@ -129,10 +129,10 @@ def test_the_check_of_a_cancelled_thread_holds_memory_until_it_ends(home):
 
 def test_a_check_that_is_cancelled_before_it_begins_frees_the_seats(home):
     rig, unloading = new_rig(home), Future()
-    rig.crew.unload = lambda name: unloading
+    rig.workers.unload = lambda name: unloading
     cancelled = rig.open(rounds=1)
     turns_after_a_while(rig)
     rig.say(cancelled, "/cancel")
     unloading.set_result(None)
-    rig.crew.unload = lambda name: settled(lambda: None)
+    rig.workers.unload = lambda name: settled(lambda: None)
     assert rig.ask("When was the harbour dredged?", rounds=1).state == "ready"

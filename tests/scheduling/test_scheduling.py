@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 
-from moot.actors.seat import Seat
+from moot.actors.seat import SeatActor
 from moot.client.session import Session
 from moot.errors import MootError
 from moot.models.spec import EngineSettings, Footprint, ModelSpec
@@ -81,7 +81,7 @@ def test_under_a_limit_an_idle_model_makes_way_for_the_next_grounding(home, engi
     rig = Rig(home, engine=engine)
     rig.ask(rounds=1)
     unloaded = []
-    rig.crew.unload = lambda seat: settled(unloaded.append, seat)
+    rig.workers.unload = lambda seat: settled(unloaded.append, seat)
     rig.open()
     rig.supervisor.tick()
     assert unloaded == ([speaker(rig.loader.prompts()[-1])] if limited else [])
@@ -89,8 +89,8 @@ def test_under_a_limit_an_idle_model_makes_way_for_the_next_grounding(home, engi
 
 def test_every_seat_is_started_while_the_question_is_grounded(home):
     rig, woken = Rig(home), []
-    rig.crew.errand = lambda job, thread: Future()
-    rig.crew.pulse = lambda seat: settled(woken.append, seat)
+    rig.workers.errand = lambda job, thread: Future()
+    rig.workers.pulse = lambda seat: settled(woken.append, seat)
     thread = rig.store.thread(rig.open())
     for _ in range(3):
         rig.supervisor.tick()
@@ -102,7 +102,7 @@ def test_no_turn_begins_until_the_model_that_made_way_is_gone(home):
     rig = Rig(home, engine={"max_loaded": 1})
     rig.ask(rounds=1)
     taken, unloading = len(rig.loader.prompts()), Future()
-    rig.crew.unload = lambda seat: unloading
+    rig.workers.unload = lambda seat: unloading
     rig.open(rounds=1)
     for _ in range(20):
         rig.supervisor.tick()
@@ -135,9 +135,9 @@ def test_a_direct_question_goes_first_at_the_next_turn_boundary(home):
 def test_a_message_that_arrives_twice_is_acted_on_once(home):
     rig = Rig(home)
     message = Incoming(id="zulip:7", channel="zulip", text=f"/research Harbour :: {QUESTION}")
-    assert rig.desk.receive(message) is not None
+    assert rig.dispatcher.receive(message) is not None
     entries = len(rig.feed())
-    assert (rig.desk.receive(message), len(rig.feed())) == (None, entries)
+    assert (rig.dispatcher.receive(message), len(rig.feed())) == (None, entries)
 
 
 def test_a_restart_at_every_step_repeats_no_finished_turn(home):
@@ -154,7 +154,7 @@ def test_a_restart_at_every_step_repeats_no_finished_turn(home):
 def test_outside_the_service_only_watched_threads_run(home):
     rig = Rig(home)
     old, new = rig.open(rounds=1), rig.open(rounds=1)
-    rig.supervisor = Supervisor(rig.panel, rig.crew, serving=False)
+    rig.supervisor = Supervisor(rig.panel, rig.workers, serving=False)
     with watching(rig.store, new):
         rig.run(lambda: rig.store.thread(new).state == "ready")
     assert rig.store.thread(old).state == "grounding"
@@ -174,9 +174,11 @@ def test_a_hold_timer_waits_until_zulip_has_caught_up(home):
 
 
 def misbehave(rig, seat, future):
-    real, killed = rig.crew.take_turn, []
-    rig.crew.take_turn = lambda key, a, share: future() if a.seat == seat else real(key, a, share)
-    rig.crew.kill = killed.append
+    real, killed = rig.workers.take_turn, []
+    rig.workers.take_turn = lambda key, a, share: (
+        future() if a.seat == seat else real(key, a, share)
+    )
+    rig.workers.kill = killed.append
     return killed
 
 
@@ -256,7 +258,7 @@ def test_a_long_hold_gives_the_memory_back_and_the_thread_goes_on_afterwards(hom
     rig = Rig(home, engine={"idle_minutes": 1})
     thread = rig.ask(rounds=1, hold=True)
     dismissals = []
-    rig.crew.dismiss = lambda: dismissals.append(rig.now)
+    rig.workers.dismiss = lambda: dismissals.append(rig.now)
     for expected in (0, 1, 1):
         rig.now += 40
         rig.run()
@@ -276,7 +278,7 @@ def test_a_seat_computes_on_one_thread_whichever_threads_call_it(home):
         computing.append(threading.get_ident())
         return sensible(prompt)
 
-    seat, turn = Seat("Analyst", ScriptedLoader(script)), assign(thread, thread.turns[0])
+    seat, turn = SeatActor("Analyst", ScriptedLoader(script)), assign(thread, thread.turns[0])
     seat.take_turn("first", turn, 1)
     with ThreadPoolExecutor(1) as other:
         other.submit(seat.take_turn, "second", turn, 1).result()

@@ -47,7 +47,7 @@ def fill(root):
     rig.say(held, "@Analyst When was it dredged?")
     rig.run()
     for entry in rig.feed():
-        rig.desk.delivered(entry.seq)
+        rig.dispatcher.delivered(entry.seq)
 
     rig.loader.script = silent("Explorer")
     rig.ask(title="ready, with a missing turn")

@@ -7,7 +7,7 @@ import gguf
 import numpy as np
 from gguf.vocab import bytes_to_unicode
 
-from moot.models.files.cache import Shelf
+from moot.models.files.cache import ModelFiles
 from moot.models.llama.local import LocalModel
 from moot.models.request import Move, Prompt, Request
 from moot.models.spec import ModelSpec
@@ -26,7 +26,7 @@ POST = "Analyst (round 1): Ferries leave from the north quay twice a day.\n\n"
 @functools.cache
 def smallest_real_model():
     spec = ModelSpec(source="HuggingFaceTB/SmolLM2-135M-Instruct")
-    return Shelf(Places.from_environment().models).fetch(spec, lambda *_: None)
+    return ModelFiles(Places.from_environment().models).fetch(spec, lambda *_: None)
 
 
 def finish(writer):

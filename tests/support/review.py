@@ -17,7 +17,7 @@ from moot.paths import Places
 from moot.store.store import Store
 from tests.support.rig import Rig
 
-PATIENCE = 180
+TIMEOUT = 180
 
 # LMDB does not survive a plain fork, and a fresh interpreter for each child would be slow.
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -105,14 +105,14 @@ class Child:
 
     def result(self):
         """None if it died."""
-        assert self._results.poll(PATIENCE), "the child process is stuck"
+        assert self._results.poll(TIMEOUT), "the child process is stuck"
         with self._results:
             try:
                 return self._results.recv()
             except EOFError:
                 return None
             finally:
-                self.process.join(PATIENCE)
+                self.process.join(TIMEOUT)
 
 
 def _run_child(environment, sender, function, arguments):

@@ -6,9 +6,9 @@ from concurrent.futures import Future
 import yaml
 
 from moot.actors.librarian import Librarian
-from moot.actors.seat import Seat
+from moot.actors.seat import SeatActor
 from moot.config.panel import Ask, Panel
-from moot.dispatch.dispatcher import Desk
+from moot.dispatch.dispatcher import Dispatcher
 from moot.scheduling.workers import LIBRARIAN
 from moot.store.messages import Incoming
 from moot.supervisor import Supervisor
@@ -49,7 +49,7 @@ def settled(call, *args):
     return future
 
 
-class InlineCrew:
+class InlineWorkers:
     """Does each piece of work at once, in the caller's thread."""
 
     def __init__(self, panel, loader):
@@ -57,7 +57,7 @@ class InlineCrew:
         self._librarian = Librarian(panel.places, panel.settings)
 
     def _seat(self, name):
-        return self._seats.setdefault(name, Seat(name, self._loader))
+        return self._seats.setdefault(name, SeatActor(name, self._loader))
 
     def measure(self, seat, model):
         return settled(self._seat(seat).measure, model)
@@ -98,8 +98,8 @@ class Rig:
         self.home, self.now = home, 1_800_000_000.0
         self.panel = Panel.from_options(**(options or {}))
         self.loader = loader or ScriptedLoader(script, log=home / "prompts.jsonl")
-        self.desk = Desk(self.panel, self._clock)
-        self.store = self.desk.store
+        self.dispatcher = Dispatcher(self.panel, self._clock)
+        self.store = self.dispatcher.store
         self.restart()
 
     def _clock(self):
@@ -107,14 +107,14 @@ class Rig:
         return self.now
 
     def restart(self):
-        self.crew = InlineCrew(self.panel, self.loader)
-        self.supervisor = Supervisor(self.panel, self.crew, serving=True, clock=self._clock)
+        self.workers = InlineWorkers(self.panel, self.loader)
+        self.supervisor = Supervisor(self.panel, self.workers, serving=True, clock=self._clock)
 
     def open(self, question=QUESTION, sources=None, channel="terminal", **options):
         if sources is None:
             sources = [write_page(self.home.parent / "pages")]
         ask = Ask(question=question, sources=tuple(map(str, sources)), **options)
-        return self.desk.open(*self.panel.prepare(ask, channel)).id
+        return self.dispatcher.open(*self.panel.prepare(ask, channel)).id
 
     def run(self, until=None):
         """Until `until()` holds, or else until only timers are left."""
@@ -133,7 +133,7 @@ class Rig:
     def say(self, thread_id, text, channel="terminal"):
         """Type a chat message, and return the reply."""
         message = Incoming(id=str(uuid.uuid4()), channel=channel, text=text, thread=thread_id)
-        self.desk.receive(message)
+        self.dispatcher.receive(message)
         (reply,) = [entry for entry in self.feed() if entry.reply_to == message.id]
         return reply.body
 

@@ -20,7 +20,7 @@ def contents(database):
 def say_anew(rig, thread_id, text):
     """`Rig.say` would use a message id that an earlier rig has used in this store."""
     message = Incoming(id=str(uuid.uuid4()), channel="terminal", text=text, thread=thread_id)
-    rig.desk.receive(message)
+    rig.dispatcher.receive(message)
 
 
 def open_to_others(root):

@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from tests.support.review import PATIENCE, git, moot, store
+from tests.support.review import TIMEOUT, git, moot, store
 
 
 def owners_work(vault):
@@ -56,5 +56,5 @@ def approve_as_a_terminal_would(*options):
 
 
 def approve_together(barrier, thread_id):
-    barrier.wait(PATIENCE)
+    barrier.wait(TIMEOUT)
     return moot("approve", thread_id, "--yes")

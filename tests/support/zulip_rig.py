@@ -12,7 +12,7 @@ class Killed(BaseException):
 
 
 class Office:
-    """A Desk and a Feed. `/research T` opens a thread, and everything is acknowledged."""
+    """A SupervisorLink and a Feed. `/research T` opens a thread, and everything is acknowledged."""
 
     def __init__(self):
         self.changed = threading.Condition()

@@ -32,7 +32,7 @@ from tests.support.zulip_server import ZulipServer
 KILLS = ("seat", "supervisor", "zulip", "everything")
 WEIGHTS = (4, 3, 3, 1)
 OWNERS_AT_ONCE = 2
-PATIENCE = 900
+TIMEOUT = 900
 
 
 class Harness:
@@ -74,7 +74,7 @@ class Harness:
         """Returns once the reply is committed. Nothing is ever typed twice."""
         message = f"zulip:{self.zulip.say(stream, text).id}"
         self.commands.append(message)
-        return wait_until(lambda: [e for e in self._feed() if e.reply_to == message], PATIENCE)[0]
+        return wait_until(lambda: [e for e in self._feed() if e.reply_to == message], TIMEOUT)[0]
 
     def own_a_thread(self, number):
         name = f"case{number:03}"
@@ -83,10 +83,10 @@ class Harness:
         self.threads[thread_id] = name
 
         def reach(state):
-            wait_until(lambda: self.store.thread(thread_id).state in (state, "failed"), PATIENCE)
+            wait_until(lambda: self.store.thread(thread_id).state in (state, "failed"), TIMEOUT)
             assert self.store.thread(thread_id).state == state, self.store.thread(thread_id).reason
 
-        self.zulip.wait_for(f"Thread {thread_id} ·", timeout=PATIENCE)
+        self.zulip.wait_for(f"Thread {thread_id} ·", timeout=TIMEOUT)
         self._type(name, "Mind the tides.")
         self._type(name, "@Skeptic are you sure?")
         reach("held")
@@ -107,7 +107,9 @@ class Harness:
         elif fault == "everything":
             self._kill_everything()
         else:
-            kind = {"seat": "Seat", "supervisor": "SupervisorActor", "zulip": "ZulipActor"}[fault]
+            kind = {"seat": "SeatActor", "supervisor": "SupervisorActor", "zulip": "ZulipActor"}[
+                fault
+            ]
             victims = actors(self.home, kind)
             if fault == "seat":
                 victims = [*actors(self.home, f"{self.speaking}:"), *victims]
@@ -151,7 +153,7 @@ class Harness:
         assert (thread.state, thread.rounds, thread.remarks) == ("filed", 2, ["Mind the tides."])
         slots = Counter((post.seat, post.round, bool(post.asked)) for post in thread.posts)
         assert (len(slots), set(slots.values())) == (12, {1})
-        self.zulip.wait_until(lambda: "Filed" in "".join(self.zulip.posts(name)), PATIENCE)
+        self.zulip.wait_until(lambda: "Filed" in "".join(self.zulip.posts(name)), TIMEOUT)
         entries = [entry for entry in feed if entry.thread == thread.id]
         posted = [re.match(r"\*\*(.*?)\*\*", post) for post in self.zulip.posts(name)]
         headings = [match[1] for match in posted if match and match[1] != "Progress"]
@@ -173,7 +175,7 @@ def run(folder, plan, seed):
 
         harness.start()
         try:
-            zulip.wait_until_listening(PATIENCE)
+            zulip.wait_until_listening(TIMEOUT)
             owners = [pool.submit(owner) for _ in range(OWNERS_AT_ONCE)]
             for fault in plan:
                 # Mostly work has resumed before the next blow, but some land during recovery.
@@ -181,10 +183,10 @@ def run(folder, plan, seed):
                 if chance.random() < 0.8:
                     wait_until(
                         lambda n=asked: len(model.prompts) > n or any(o.done() for o in owners),
-                        PATIENCE,
+                        TIMEOUT,
                     )
                 time.sleep(pause)
-                wait_until(lambda fault=fault: harness.strike(fault), PATIENCE)
+                wait_until(lambda fault=fault: harness.strike(fault), TIMEOUT)
             done.set()
             for finished in owners:
                 finished.result()

@@ -47,7 +47,7 @@ class RefusedError(MootError):
     """The request had no effect, and repeating it will not help."""
 
 
-class Api:
+class ZulipApi:
     """One connection, for one thread."""
 
     def __init__(self, zuliprc: Path | None) -> None:

@@ -5,17 +5,17 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from moot.channels.zulip.api import Api, RateLimitError, RefusedError, SetupError
+from moot.channels.zulip.api import RateLimitError, RefusedError, SetupError, ZulipApi
 from moot.channels.zulip.delivery import LAST_POSTED
-from moot.channels.zulip.destinations import Places
+from moot.channels.zulip.destinations import Destinations
 from moot.channels.zulip.inbox import RECEIVED, Inbox
-from moot.channels.zulip.journal import Ledger
+from moot.channels.zulip.journal import Journal
 from moot.channels.zulip.organisation import Organisation, join, own_account
 from moot.channels.zulip.receiver import Receiver
 from moot.channels.zulip.sender import Sender
 from moot.config.zulip import ZulipSettings
 from moot.errors import MootError, explain
-from moot.store.messages import Desk, Feed
+from moot.store.messages import Feed, SupervisorLink
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +24,12 @@ _WATCH_SECONDS = 0.05
 _FAREWELL_SECONDS = 2.0
 
 
-def connect(settings: ZulipSettings, feed: Feed) -> tuple[Organisation, Ledger]:
+def connect(settings: ZulipSettings, feed: Feed) -> tuple[Organisation, Journal]:
     """Check the account, the owners and the intake, or raise MootError.
 
     What was typed before the first `connect` that a home ever makes is not acted on.
     """
-    with closing(Api(settings.zuliprc)) as api:
+    with closing(ZulipApi(settings.zuliprc)) as api:
         try:
             return _join(api, settings, feed)
         except RefusedError as refusal:
@@ -39,24 +39,24 @@ def connect(settings: ZulipSettings, feed: Feed) -> tuple[Organisation, Ledger]:
             ) from None
 
 
-def _join(api: Api, settings: ZulipSettings, feed: Feed) -> tuple[Organisation, Ledger]:
+def _join(api: ZulipApi, settings: ZulipSettings, feed: Feed) -> tuple[Organisation, Journal]:
     bot = own_account(api)
-    ledger = Ledger(feed, bot.identity)
-    if ledger.text(RECEIVED) is None:
+    journal = Journal(feed, bot.identity)
+    if journal.text(RECEIVED) is None:
         newest = max((m["id"] for m in api.messages("newest", 1, 0)["messages"]), default=0)
-        ledger.write({RECEIVED: newest, LAST_POSTED: newest})
+        journal.write({RECEIVED: newest, LAST_POSTED: newest})
     intake_key = f"intake:{settings.intake[:60]}"
-    organisation = join(api, settings, bot, ledger.number(intake_key))
-    ledger.write({intake_key: organisation.intake})
-    return organisation, ledger
+    organisation = join(api, settings, bot, journal.number(intake_key))
+    journal.write({intake_key: organisation.intake})
+    return organisation, journal
 
 
 class Bridge:
-    def __init__(self, settings: ZulipSettings, desk: Desk, feed: Feed) -> None:
+    def __init__(self, settings: ZulipSettings, supervisor: SupervisorLink, feed: Feed) -> None:
         self._settings = settings
-        self._desk = desk
+        self._supervisor = supervisor
         self._feed = feed
-        self._joined: tuple[Organisation, Ledger] | None = None
+        self._joined: tuple[Organisation, Journal] | None = None
 
     def connect(self) -> None:
         self._joined = connect(self._settings, self._feed)
@@ -74,19 +74,25 @@ class Bridge:
                     return
         self._serve(*self._joined, stop)
 
-    def _serve(self, organisation: Organisation, ledger: Ledger, stop: threading.Event) -> None:
-        settings, desk = self._settings, self._desk
+    def _serve(self, organisation: Organisation, journal: Journal, stop: threading.Event) -> None:
+        settings, supervisor = self._settings, self._supervisor
         halt = threading.Event()
         failures: list[BaseException] = []
-        listening, speaking = Api(settings.zuliprc), Api(settings.zuliprc)
-        places = Places(ledger, organisation, settings.stream_per_thread)
-        inbox = Inbox(ledger, organisation, places, desk)
-        receiver = Receiver(listening, ledger, inbox, desk, halt)
+        listening, speaking = ZulipApi(settings.zuliprc), ZulipApi(settings.zuliprc)
+        destinations = Destinations(journal, organisation, settings.stream_per_thread)
+        inbox = Inbox(journal, organisation, destinations, supervisor)
+        receiver = Receiver(listening, journal, inbox, supervisor, halt)
         sender = Sender(
-            speaking, ledger, organisation, places, desk, self._feed, settings.progress_seconds
+            speaking,
+            journal,
+            organisation,
+            destinations,
+            supervisor,
+            self._feed,
+            settings.progress_seconds,
         )
 
-        def work(step: Callable[[], float], api: Api) -> None:
+        def work(step: Callable[[], float], api: ZulipApi) -> None:
             try:
                 with closing(api):
                     _repeat(step, halt)
@@ -119,7 +125,7 @@ class Bridge:
     def _drop_queue(self, queue: str | None) -> None:
         """Frees the server of the queue, which also ends the poll that waits on it."""
         if queue:
-            with suppress(MootError), closing(Api(self._settings.zuliprc)) as api:
+            with suppress(MootError), closing(ZulipApi(self._settings.zuliprc)) as api:
                 api.call("DELETE", "events", queue_id=queue)
 
 

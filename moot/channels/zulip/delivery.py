@@ -8,8 +8,8 @@ import logging
 import time
 from collections.abc import Callable
 
-from moot.channels.zulip.api import Api, Json, RateLimitError, RefusedError, UnavailableError
-from moot.channels.zulip.journal import Address, Changes, Ledger
+from moot.channels.zulip.api import Json, RateLimitError, RefusedError, UnavailableError, ZulipApi
+from moot.channels.zulip.journal import Address, Changes, Journal
 from moot.channels.zulip.splitting import unformatted
 from moot.records import Record
 
@@ -28,7 +28,7 @@ class Letter(Record):
     parts: tuple[str, ...]
     """The messages still to be posted."""
     then: tuple[tuple[str, int | str | None], ...] = ()
-    """Ledger changes that are committed together with the letter's completion."""
+    """Journal changes that are committed together with the letter's completion."""
     id_key: str | None = None
     """Where to store the id of the message once it has landed."""
     thread: str | None = None
@@ -38,17 +38,17 @@ class Letter(Record):
     refusal: str | None = None
 
 
-class Courier:
+class Delivery:
     def __init__(
         self,
-        api: Api,
-        ledger: Ledger,
+        api: ZulipApi,
+        journal: Journal,
         bot: int,
         after_refusal: Callable[[Letter], Letter | None],
     ) -> None:
         """`after_refusal` gives the letter, if any, that reports on one that was refused."""
         self._api = api
-        self._ledger = ledger
+        self._journal = journal
         self._bot = bot
         self._after_refusal = after_refusal
         # When it is safe to take absence from history as proof. None while nothing is in doubt.
@@ -56,11 +56,11 @@ class Courier:
         self._error_pages = 0
 
     def in_flight(self) -> Letter | None:
-        return self._ledger.record("letter", Letter)
+        return self._journal.record("letter", Letter)
 
     def accept(self, letter: Letter) -> None:
         """Take a letter. None may be in flight."""
-        self._ledger.write({"letter": letter})
+        self._journal.write({"letter": letter})
         self._settled_at = None
 
     def advance(self, letter: Letter) -> float:
@@ -78,7 +78,7 @@ class Courier:
         except RateLimitError:
             if not letter.begun:
                 # Handed back, so that a reply can go first when the wait is over.
-                self._ledger.write({"letter": None})
+                self._journal.write({"letter": None})
             self._settled_at = None
             raise
         except RefusedError as refusal:
@@ -90,7 +90,7 @@ class Courier:
         return 0
 
     def _find(self, content: str) -> int | None:
-        for message in self._api.messages_after(self._ledger.number(LAST_POSTED), self._bot):
+        for message in self._api.messages_after(self._journal.number(LAST_POSTED), self._bot):
             if message["content"].split() == content.split():
                 return int(message["id"])
         return None
@@ -123,13 +123,13 @@ class Courier:
         elif letter.refusal is not None:
             following = self._after_refusal(letter)
         if following:
-            self._ledger.write(changes | {"letter": following.but(begun=True)})
+            self._journal.write(changes | {"letter": following.but(begun=True)})
         else:
-            self._ledger.write(changes | dict(letter.then) | {"letter": None})
+            self._journal.write(changes | dict(letter.then) | {"letter": None})
         self._settled_at, self._error_pages = None, 0
 
 
-def post(api: Api, address: Address, content: str) -> int:
+def post(api: ZulipApi, address: Address, content: str) -> int:
     """Send one message, with no guard against repeats, and return its id."""
     if address.stream is None:
         to: Json = {"type": "private", "to": address.people}

@@ -5,8 +5,8 @@ import logging
 import unicodedata
 from urllib.parse import quote
 
-from moot.channels.zulip.api import Api, RefusedError
-from moot.channels.zulip.journal import Address, Changes, Ledger
+from moot.channels.zulip.api import RefusedError, ZulipApi
+from moot.channels.zulip.journal import Address, Changes, Journal
 from moot.channels.zulip.organisation import Organisation, subscribe, subscriptions
 from moot.records import Record
 
@@ -31,31 +31,31 @@ class Place(Record):
     asker: int | None
 
 
-class Places:
-    def __init__(self, ledger: Ledger, organisation: Organisation, use_streams: bool) -> None:
-        self._ledger = ledger
+class Destinations:
+    def __init__(self, journal: Journal, organisation: Organisation, use_streams: bool) -> None:
+        self._journal = journal
         self._organisation = organisation
         self._use_streams = use_streams
 
     def of(self, thread: str) -> Place | None:
-        return self._ledger.record(f"place:{thread}", Place)
+        return self._journal.record(f"place:{thread}", Place)
 
     def thread_at(self, address: Address) -> str | None:
         if address.stream != self._organisation.intake:
-            return self._ledger.text(f"stream:{address.stream}")
+            return self._journal.text(f"stream:{address.stream}")
         # Only the tag counts, so a topic can be resolved or retitled.
-        return self._ledger.text(f"topic:{address.topic.rpartition(' ')[2].lower()[:60]}")
+        return self._journal.text(f"topic:{address.topic.rpartition(' ')[2].lower()[:60]}")
 
     def unfinished(self) -> Opening | None:
-        return self._ledger.record("opening", Opening)
+        return self._journal.record("opening", Opening)
 
-    def open(self, api: Api, opening: Opening) -> Place:
+    def open(self, api: ZulipApi, opening: Opening) -> Place:
         """Make a thread's place. An unfinished opening must be repeated before any other."""
         stream = None
         if self.unfinished():
             stream = _own_stream(api, opening.thread)
         else:
-            self._ledger.write({"opening": opening})
+            self._journal.write({"opening": opening})
         if stream is None and self._use_streams:
             stream = self._create_stream(api, opening)
         if stream:
@@ -67,7 +67,7 @@ class Places:
             route = f"topic:{_tag(opening.thread)}"
         place = Place(address=address, name=name, asker=opening.asker)
         changes: Changes = {f"place:{opening.thread}": place, route: opening.thread}
-        self._ledger.write(changes | {"opening": None})
+        self._journal.write(changes | {"opening": None})
         return place
 
     def link(self, place: Place) -> str:
@@ -77,7 +77,7 @@ class Places:
         url = f"{self._organisation.site}/#narrow/stream/{place.address.stream}/topic/{topic}"
         return f"[{place.name}]({url})"
 
-    def _create_stream(self, api: Api, opening: Opening) -> tuple[int, str] | None:
+    def _create_stream(self, api: ZulipApi, opening: Opening) -> tuple[int, str] | None:
         people = (self._organisation.bot.id, *self._organisation.owners)
         for attempt in range(1, _NAMES_TRIED + 1):
             suffix = f" ({attempt})" if attempt > 1 else ""
@@ -96,7 +96,7 @@ class Places:
         return None
 
 
-def _is_taken(api: Api, name: str) -> bool:
+def _is_taken(api: ZulipApi, name: str) -> bool:
     try:
         api.call("GET", "get_stream_id", stream=name)
     except RefusedError:
@@ -104,7 +104,7 @@ def _is_taken(api: Api, name: str) -> bool:
     return True
 
 
-def _own_stream(api: Api, thread: str) -> tuple[int, str] | None:
+def _own_stream(api: ZulipApi, thread: str) -> tuple[int, str] | None:
     for stream in subscriptions(api):
         if stream["description"] == _description(thread) and stream["invite_only"]:
             return stream["stream_id"], stream["name"]

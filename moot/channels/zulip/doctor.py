@@ -4,7 +4,7 @@ import secrets
 import time
 from contextlib import closing, suppress
 
-from moot.channels.zulip.api import Api, RefusedError, SetupError
+from moot.channels.zulip.api import RefusedError, SetupError, ZulipApi
 from moot.channels.zulip.delivery import post
 from moot.channels.zulip.journal import Address
 from moot.channels.zulip.organisation import join, own_account
@@ -18,7 +18,7 @@ def round_trip(settings: ZulipSettings) -> str:
 
     Returns one line for the owner, or raises MootError with the remedy.
     """
-    with closing(Api(settings.zuliprc)) as api:
+    with closing(ZulipApi(settings.zuliprc)) as api:
         try:
             organisation = join(api, settings, own_account(api))
             seconds = _echo(api, Address(stream=organisation.intake, topic="moot"))
@@ -33,7 +33,7 @@ def round_trip(settings: ZulipSettings) -> str:
     )
 
 
-def _echo(api: Api, address: Address) -> float:
+def _echo(api: ZulipApi, address: Address) -> float:
     content = f"**moot doctor**\n\nA test of the connection ({secrets.token_hex(4)})."
     queue = api.call(
         "POST", "register", event_types=["message"], fetch_event_types=[], apply_markdown=False
@@ -54,7 +54,7 @@ def _echo(api: Api, address: Address) -> float:
     return seconds
 
 
-def _hears(api: Api, queue: str, last_event: int, message: int) -> bool:
+def _hears(api: ZulipApi, queue: str, last_event: int, message: int) -> bool:
     deadline = time.monotonic() + _EVENT_TIMEOUT_SECONDS
     while time.monotonic() < deadline:
         reply = api.call("GET", "events", queue_id=queue, last_event_id=last_event, dont_block=True)

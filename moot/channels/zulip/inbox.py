@@ -6,14 +6,14 @@ import re
 from collections import Counter
 
 from moot.channels.zulip.api import Json
-from moot.channels.zulip.destinations import Places
+from moot.channels.zulip.destinations import Destinations
 from moot.channels.zulip.escaping import inert
-from moot.channels.zulip.journal import CHANNEL, Address, Changes, Ledger, Origin
+from moot.channels.zulip.journal import CHANNEL, Address, Changes, Journal, Origin
 from moot.channels.zulip.notices import Notices
 from moot.channels.zulip.organisation import Organisation
 from moot.dispatch.parsing import own_words
 from moot.errors import MootError, explain
-from moot.store.messages import Desk, Incoming
+from moot.store.messages import Incoming, SupervisorLink
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +34,17 @@ _FAILED = "**Not run**\n\nmoot failed on that message: {reason}\n\nCheck `/statu
 
 class Inbox:
     def __init__(
-        self, ledger: Ledger, organisation: Organisation, places: Places, desk: Desk
+        self,
+        journal: Journal,
+        organisation: Organisation,
+        destinations: Destinations,
+        supervisor: SupervisorLink,
     ) -> None:
-        self._ledger = ledger
+        self._journal = journal
         self._organisation = organisation
-        self._places = places
-        self._desk = desk
-        self._notices = Notices(ledger)
+        self._destinations = destinations
+        self._supervisor = supervisor
+        self._notices = Notices(journal)
         self._failures: Counter[str] = Counter()
         bot = organisation.bot
         self._bot_mention = re.compile(
@@ -48,21 +52,21 @@ class Inbox:
         )
 
     def take(self, message: Json) -> None:
-        """Pass a message to the desk, answer it or ignore it. If this raises, call it again."""
+        """Pass a message on, answer it or ignore it. If this raises, call it again."""
         changes = {} if self._is_from_a_bot(message) else self._act_on(message)
         # The bot's own posts are not worth a commit each: catching up skips them again.
         if message["sender_id"] != self._organisation.bot.id:
-            self._ledger.write(
-                changes | {RECEIVED: max(message["id"], self._ledger.number(RECEIVED))}
+            self._journal.write(
+                changes | {RECEIVED: max(message["id"], self._journal.number(RECEIVED))}
             )
 
     def notice_edit(self, message_id: int, content: str) -> None:
         """Answer, once for each new text, an edit of a message that was acted on."""
-        key = self._ledger.message_key(message_id)
-        origin = self._ledger.origin(key)
+        key = self._journal.message_key(message_id)
+        origin = self._journal.origin(key)
         if origin and origin.digest not in (None, _digest(content)):
             notice = self._notices.adding(origin.address, _EDITED)
-            self._ledger.write(notice | {key: origin.but(digest=_digest(content))})
+            self._journal.write(notice | {key: origin.but(digest=_digest(content))})
 
     def _is_from_a_bot(self, message: Json) -> bool:
         # Two bots that answer each other never stop.
@@ -74,8 +78,8 @@ class Inbox:
         )
 
     def _act_on(self, message: Json) -> Changes:
-        key = self._ledger.message_key(message["id"])
-        known = self._ledger.origin(key)
+        key = self._journal.message_key(message["id"])
+        known = self._journal.origin(key)
         if known and known.digest is None:
             return {}
         origin = known or self._origin(message)
@@ -86,7 +90,7 @@ class Inbox:
             text = words[greeting.end() :] if greeting else message["content"]
             if not known:
                 # Stored first, because the reply can reach the feed before `receive` returns.
-                self._ledger.write({key: origin.but(digest=_digest(message["content"]))})
+                self._journal.write({key: origin.but(digest=_digest(message["content"]))})
             failure = self._hand_over(
                 Incoming(id=key, channel=CHANNEL, text=text, thread=origin.thread)
             )
@@ -106,19 +110,19 @@ class Inbox:
             address = Address(people=tuple(sorted(people - {self._organisation.bot.id})))
             return Origin(address=address, sender=sender)
         address = Address(stream=message["stream_id"], topic=message["subject"])
-        opening = self._places.unfinished()
-        thread = self._places.thread_at(address)
+        opening = self._destinations.unfinished()
+        thread = self._destinations.thread_at(address)
         if opening and thread is None and address.stream != self._organisation.intake:
             raise MootError(f"A message waits until thread {opening.thread} has its stream.")
         return Origin(address=address, sender=sender, thread=thread)
 
     def _hand_over(self, message: Incoming) -> str | None:
-        """Returns why, if the desk is up but keeps failing on this one message."""
+        """Returns why, if the supervisor is up but keeps failing on this one message."""
         try:
-            self._desk.receive(message)
+            self._supervisor.receive(message)
         except Exception as error:
-            # A desk that is merely away raises here as well, and that is never counted.
-            self._desk.progress()
+            # A supervisor that is merely away raises here as well, and that is never counted.
+            self._supervisor.progress()
             self._failures[message.id] += 1
             if self._failures[message.id] < _FAILURES_TOLERATED:
                 raise

@@ -27,10 +27,10 @@ class Origin(Record):
     sender: int
     thread: str | None = None
     digest: str | None = None
-    """Of the text that was passed on to the desk. None if it was not passed on."""
+    """Of the text that was passed on to the supervisor. None if it was not passed on."""
 
 
-class Ledger:
+class Journal:
     """Typed values for one Zulip account.
 
     Message and stream ids mean nothing on another server, so each further account that a home

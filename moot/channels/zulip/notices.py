@@ -1,21 +1,21 @@
 """The bridge's own short replies, queued by the receiving thread for the sending thread."""
 
 from moot.channels.zulip.delivery import Letter
-from moot.channels.zulip.journal import Address, Changes, Ledger
+from moot.channels.zulip.journal import Address, Changes, Journal
 
 
 class Notices:
     """A durable queue. Each end has its own counter, so the two threads need no lock."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
 
     def waiting(self) -> int:
-        return self._ledger.number("notices-added") - self._ledger.number("notices-sent")
+        return self._journal.number("notices-added") - self._journal.number("notices-sent")
 
     def adding(self, address: Address, text: str) -> Changes:
         """The changes that queue a notice, to be committed with the record of its cause."""
-        number = self._ledger.number("notices-added") + 1
+        number = self._journal.number("notices-added") + 1
         key = f"notice:{number}"
         letter = Letter(
             address=address, parts=(text,), then=((key, None), ("notices-sent", number))
@@ -23,4 +23,4 @@ class Notices:
         return {key: letter, "notices-added": number}
 
     def first(self) -> Letter | None:
-        return self._ledger.record(f"notice:{self._ledger.number('notices-sent') + 1}", Letter)
+        return self._journal.record(f"notice:{self._journal.number('notices-sent') + 1}", Letter)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from moot.channels.zulip.api import Api, Json, RefusedError, SetupError
+from moot.channels.zulip.api import Json, RefusedError, SetupError, ZulipApi
 from moot.config.zulip import ZulipSettings
 from moot.records import Record
 
@@ -27,7 +27,7 @@ class Organisation(Record):
     topic_length: int
 
 
-def own_account(api: Api) -> Account:
+def own_account(api: ZulipApi) -> Account:
     me = api.call("GET", "users/me")
     if not me["is_bot"]:
         raise SetupError(
@@ -39,7 +39,7 @@ def own_account(api: Api) -> Account:
 
 
 def join(
-    api: Api, settings: ZulipSettings, bot: Account, known_intake: int | None = None
+    api: ZulipApi, settings: ZulipSettings, bot: Account, known_intake: int | None = None
 ) -> Organisation:
     """Find the owners and the limits, and see that the bot and the owners are in the intake."""
     owners = _find_owners(api, settings.owners)
@@ -57,11 +57,11 @@ def join(
     )
 
 
-def subscriptions(api: Api) -> list[Json]:
+def subscriptions(api: ZulipApi) -> list[Json]:
     return list(api.call("GET", "users/me/subscriptions")["subscriptions"])
 
 
-def subscribe(api: Api, name: str, description: str, people: tuple[int, ...]) -> None:
+def subscribe(api: ZulipApi, name: str, description: str, people: tuple[int, ...]) -> None:
     """Create a private stream or, if the name is taken, join that stream however open it is."""
     api.call(
         "POST",
@@ -73,7 +73,7 @@ def subscribe(api: Api, name: str, description: str, people: tuple[int, ...]) ->
     )
 
 
-def _find_owners(api: Api, named: tuple[int | str, ...]) -> tuple[int, ...]:
+def _find_owners(api: ZulipApi, named: tuple[int | str, ...]) -> tuple[int, ...]:
     if not named:
         raise SetupError(
             "Nobody may command the bot. List your Zulip email address or user id under "
@@ -95,7 +95,7 @@ def _find_owners(api: Api, named: tuple[int | str, ...]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(ids[str(owner).lower()] for owner in named))
 
 
-def _join_intake(api: Api, name: str, people: tuple[int, ...], known: int | None) -> int:
+def _join_intake(api: ZulipApi, name: str, people: tuple[int, ...], known: int | None) -> int:
     # The owner may have renamed the stream since the last start.
     name = next((s["name"] for s in subscriptions(api) if s["stream_id"] == known), name)
     description = "Ask moot here. Type /help for the commands."

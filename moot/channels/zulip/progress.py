@@ -5,11 +5,11 @@ import logging
 import time
 from contextlib import suppress
 
-from moot.channels.zulip.api import Api, RefusedError
+from moot.channels.zulip.api import RefusedError, ZulipApi
 from moot.channels.zulip.delivery import Letter
-from moot.channels.zulip.destinations import Place, Places
+from moot.channels.zulip.destinations import Destinations, Place
 from moot.channels.zulip.escaping import inert
-from moot.channels.zulip.journal import Ledger
+from moot.channels.zulip.journal import Journal
 from moot.store.messages import Progress
 
 log = logging.getLogger(__name__)
@@ -20,23 +20,25 @@ _SECONDS_BETWEEN_REPLACEMENTS = 300
 
 
 class ProgressBoard:
-    def __init__(self, api: Api, ledger: Ledger, places: Places, interval: float) -> None:
+    def __init__(
+        self, api: ZulipApi, journal: Journal, destinations: Destinations, interval: float
+    ) -> None:
         self._api = api
-        self._ledger = ledger
-        self._places = places
+        self._journal = journal
+        self._destinations = destinations
         self._interval = interval
         self._next_edit: dict[str, float] = {}
         self._next_replacement: dict[str, float] = {}
 
     def update(self, running: list[Progress]) -> Letter | None:
         """Bring at most one thread up to date. Returns a letter if that takes a new message."""
-        shown: dict[str, str] = json.loads(self._ledger.text("progress") or "{}")
+        shown: dict[str, str] = json.loads(self._journal.text("progress") or "{}")
         wanted = dict.fromkeys(shown, _IDLE) | {each.thread: each.line for each in running}
         now = time.monotonic()
         for thread in sorted(wanted, key=lambda thread: self._next_edit.get(thread, 0)):
             if wanted[thread] == shown.get(thread) or now < self._next_edit.get(thread, 0):
                 continue
-            if place := self._places.of(thread):
+            if place := self._destinations.of(thread):
                 self._next_edit[thread] = now + self._interval
                 return self._show(thread, place, shown | {thread: wanted[thread]})
         return None
@@ -45,16 +47,16 @@ class ProgressBoard:
         content = inert(f"**Progress** · {' '.join(shown[thread].split())[:200]}")
         busy = json.dumps({each: line for each, line in shown.items() if line != _IDLE})
         key = f"progress:{thread}"
-        message = self._ledger.number(key)
+        message = self._journal.number(key)
         if message and (
             self._edit(message, content) or not self._may_replace(thread, shown[thread])
         ):
-            self._ledger.write({"progress": busy})
+            self._journal.write({"progress": busy})
             return None
         if message:
             with suppress(RefusedError):
                 self._api.call("DELETE", f"messages/{message}")
-            self._ledger.write({key: None})
+            self._journal.write({key: None})
             self._next_replacement[thread] = time.monotonic() + _SECONDS_BETWEEN_REPLACEMENTS
         return Letter(
             address=place.address, parts=(content,), then=(("progress", busy),), id_key=key

@@ -4,10 +4,10 @@ import logging
 import threading
 import time
 
-from moot.channels.zulip.api import Api, Json, RefusedError
+from moot.channels.zulip.api import Json, RefusedError, ZulipApi
 from moot.channels.zulip.inbox import RECEIVED, Inbox
-from moot.channels.zulip.journal import CHANNEL, Ledger
-from moot.store.messages import Desk
+from moot.channels.zulip.journal import CHANNEL, Journal
+from moot.store.messages import SupervisorLink
 
 log = logging.getLogger(__name__)
 
@@ -18,12 +18,17 @@ _CHECKED_FOR_EDITS = 100
 
 class Receiver:
     def __init__(
-        self, api: Api, ledger: Ledger, inbox: Inbox, desk: Desk, stop: threading.Event
+        self,
+        api: ZulipApi,
+        journal: Journal,
+        inbox: Inbox,
+        supervisor: SupervisorLink,
+        stop: threading.Event,
     ) -> None:
         self._api = api
-        self._ledger = ledger
+        self._journal = journal
         self._inbox = inbox
-        self._desk = desk
+        self._supervisor = supervisor
         self._stop = stop
         self.queue: str | None = None
         self._last_event = -1
@@ -42,7 +47,7 @@ class Receiver:
         else:
             complete = self._poll(self._from_history)
         if complete:
-            self._desk.caught_up(CHANNEL, asked)
+            self._supervisor.caught_up(CHANNEL, asked)
         return 0
 
     def _register(self) -> None:
@@ -58,7 +63,7 @@ class Receiver:
         self._from_history = None
 
     def _catch_up(self) -> bool:
-        received, taken = self._ledger.number(RECEIVED), set()
+        received, taken = self._journal.number(RECEIVED), set()
         for message in self._api.messages(received, _CHECKED_FOR_EDITS, 0)["messages"]:
             self._inbox.notice_edit(message["id"], message["content"])
         for message in self._api.messages_after(received):

@@ -4,16 +4,16 @@ import logging
 import time
 from collections import deque
 
-from moot.channels.zulip.api import Api, RateLimitError
-from moot.channels.zulip.delivery import Courier, Letter
-from moot.channels.zulip.destinations import Opening, Place, Places
-from moot.channels.zulip.journal import CHANNEL, Address, Ledger
+from moot.channels.zulip.api import RateLimitError, ZulipApi
+from moot.channels.zulip.delivery import Delivery, Letter
+from moot.channels.zulip.destinations import Destinations, Opening, Place
+from moot.channels.zulip.journal import CHANNEL, Address, Journal
 from moot.channels.zulip.notices import Notices
 from moot.channels.zulip.organisation import Organisation
 from moot.channels.zulip.progress import ProgressBoard
 from moot.channels.zulip.splitting import compose
 from moot.errors import explain
-from moot.store.messages import Desk, Feed, Outgoing
+from moot.store.messages import Feed, Outgoing, SupervisorLink
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 _POSTS_DONE, _REPLIES_DONE = f"{CHANNEL}:posts-done", f"{CHANNEL}:replies-done"
 _UNREPORTED = f"{CHANNEL}:unreported"
 _POLL_SECONDS = 0.05
-_DESK_POLL_SECONDS = 1.0
+_SUPERVISOR_POLL_SECONDS = 1.0
 _POSTS_A_REPLY_WAITS_FOR = 3
 # Shares of the rate limit that are kept back: from posts for replies, from progress for both.
 _KEPT_FROM_POSTS, _KEPT_FROM_PROGRESS = 0.25, 0.5
@@ -31,28 +31,28 @@ _OWN_TOPIC = "moot"
 class Sender:
     def __init__(
         self,
-        api: Api,
-        ledger: Ledger,
+        api: ZulipApi,
+        journal: Journal,
         organisation: Organisation,
-        places: Places,
-        desk: Desk,
+        destinations: Destinations,
+        supervisor: SupervisorLink,
         feed: Feed,
         progress_seconds: float,
     ) -> None:
         self._api = api
-        self._ledger = ledger
+        self._journal = journal
         self._organisation = organisation
-        self._places = places
-        self._desk = desk
+        self._destinations = destinations
+        self._supervisor = supervisor
         self._feed = feed
-        self._courier = Courier(api, ledger, organisation.bot.id, self._report_refusal)
-        self._notices = Notices(ledger)
-        self._board = ProgressBoard(api, ledger, places, progress_seconds)
-        self._progress_seconds = min(progress_seconds, _DESK_POLL_SECONDS)
+        self._delivery = Delivery(api, journal, organisation.bot.id, self._report_refusal)
+        self._notices = Notices(journal)
+        self._board = ProgressBoard(api, journal, destinations, progress_seconds)
+        self._progress_seconds = min(progress_seconds, _SUPERVISOR_POLL_SECONDS)
         self._intake = Address(stream=organisation.intake, topic=_OWN_TOPIC)
         self._posts: deque[Outgoing] = deque()
         self._replies: deque[Outgoing] = deque()
-        self._read = min(ledger.number(_POSTS_DONE), ledger.number(_REPLIES_DONE))
+        self._read = min(journal.number(_POSTS_DONE), journal.number(_REPLIES_DONE))
         self._next_progress = self._next_report = 0.0
         self._was_limited = False
 
@@ -60,12 +60,12 @@ class Sender:
         """Do the most urgent thing. Returns the seconds to wait before the next step."""
         self._report_delivery()
         try:
-            if letter := self._courier.in_flight():
-                return self._courier.advance(letter)
-            if opening := self._places.unfinished():
-                self._places.open(self._api, opening)
+            if letter := self._delivery.in_flight():
+                return self._delivery.advance(letter)
+            if opening := self._destinations.unfinished():
+                self._destinations.open(self._api, opening)
             if letter := self._next_letter():
-                self._courier.accept(letter)
+                self._delivery.accept(letter)
                 return 0
         except RateLimitError:
             self._was_limited = True
@@ -91,7 +91,7 @@ class Sender:
             return None
         self._next_progress = time.monotonic() + self._progress_seconds
         try:
-            running = self._desk.progress()
+            running = self._supervisor.progress()
         except Exception as error:
             log.debug("No progress to be had: %s", explain(error))
             return None
@@ -104,20 +104,20 @@ class Sender:
                     (self._replies if entry.reply_to else self._posts).append(entry)
             self._read = entries[-1].seq
         for lane, key in ((self._posts, _POSTS_DONE), (self._replies, _REPLIES_DONE)):
-            while lane and lane[0].seq <= self._ledger.number(key):
+            while lane and lane[0].seq <= self._journal.number(key):
                 lane.popleft()
 
     def _letter(self, entry: Outgoing, done_key: str) -> Letter:
         place = self._place(entry, entry.thread) if entry.thread else None
-        origin = self._ledger.origin(entry.reply_to)
+        origin = self._journal.origin(entry.reply_to)
         address = origin.address if origin else place.address if place else self._intake
         elsewhere = origin and origin.thread != entry.thread
-        footer = f"→ {self._places.link(place)}" if place and elsewhere else ""
+        footer = f"→ {self._destinations.link(place)}" if place and elsewhere else ""
         mention = self._mention(place) if entry.mention else ""
         limit = self._organisation.message_length
         then: list[tuple[str, int | str | None]] = [(done_key, entry.seq)]
         if entry.mention or entry.receipt:
-            then.append((_UNREPORTED, f"{self._ledger.text(_UNREPORTED) or ''} {entry.seq}"))
+            then.append((_UNREPORTED, f"{self._journal.text(_UNREPORTED) or ''} {entry.seq}"))
         return Letter(
             address=address,
             parts=tuple(compose(entry.heading, entry.body, limit, mention, footer)),
@@ -127,7 +127,7 @@ class Sender:
         )
 
     def _place(self, entry: Outgoing, thread: str) -> Place | None:
-        if place := self._places.of(thread):
+        if place := self._destinations.of(thread):
             return place
         # A reply can overtake the entry that opens its thread.
         first = next(
@@ -136,9 +136,9 @@ class Sender:
         )
         if first.reply_to and not first.opened_by:
             return None
-        origin = self._ledger.origin(first.opened_by)
+        origin = self._journal.origin(first.opened_by)
         opening = Opening(thread=thread, title=first.title, asker=origin.sender if origin else None)
-        return self._places.open(self._api, opening)
+        return self._destinations.open(self._api, opening)
 
     def _mention(self, place: Place | None) -> str:
         owners = self._organisation.owners
@@ -148,7 +148,7 @@ class Sender:
     def _report_refusal(self, refused: Letter) -> Letter | None:
         """Say in the intake that a post was lost: once a thread, unless the owner is needed."""
         key = f"refused:{refused.thread}"
-        if refused.thread is None or (self._ledger.text(key) and not refused.mention):
+        if refused.thread is None or (self._journal.text(key) and not refused.mention):
             return None
         body = (
             f"Zulip refused a post of thread `{refused.thread}`: {refused.refusal}\n\n"
@@ -158,15 +158,15 @@ class Sender:
         return Letter(address=self._intake, parts=tuple(parts), then=(*refused.then, (key, 1)))
 
     def _report_delivery(self) -> None:
-        """Tell the desk what it waits to hear has landed. While it is away, posting goes on."""
-        unreported = self._ledger.text(_UNREPORTED)
+        """Tell the supervisor that what it waits for has landed. If it is away, posts go on."""
+        unreported = self._journal.text(_UNREPORTED)
         if not unreported or time.monotonic() < self._next_report:
             return
         try:
             for seq in unreported.split():
-                self._desk.delivered(int(seq))
+                self._supervisor.delivered(int(seq))
         except Exception as error:
             log.warning("A delivery could not be reported yet: %s", explain(error))
-            self._next_report = time.monotonic() + _DESK_POLL_SECONDS
+            self._next_report = time.monotonic() + _SUPERVISOR_POLL_SECONDS
         else:
-            self._ledger.write({_UNREPORTED: None})
+            self._journal.write({_UNREPORTED: None})

@@ -25,7 +25,7 @@ def run_tool(command: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Host:
+class Computer:
     system: str = field(default_factory=platform.system)
     architecture: str = field(default_factory=platform.machine)
     root: Path = Path("/")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from moot.grounding.machine.computer import Host
+from moot.grounding.machine.computer import Computer
 from moot.grounding.machine.gpus import Gpu, find_gpus
 from moot.text.words import counted
 
@@ -17,10 +17,10 @@ _VECTOR_EXTENSIONS = {"avx2": "AVX2", "avx512f": "AVX-512", "amx_tile": "AMX", "
 
 
 def describe_machine(
-    models: Sequence[str], backend: str, disk: Path, host: Host | None = None
+    models: Sequence[str], backend: str, disk: Path, computer: Computer | None = None
 ) -> str:
     """One fact a line, each complete by itself. What cannot be measured is said to be unknown."""
-    host = host or Host()
+    computer = computer or Computer()
     installed = (
         f"The language models installed on this computer are {', '.join(models)}."
         if models
@@ -28,10 +28,10 @@ def describe_machine(
     )
     return "\n".join(
         [
-            *_processor(host),
-            *_memory(host),
-            *_graphics(find_gpus(host)),
-            f"This computer's operating system is {_system(host)}, on {host.architecture}.",
+            *_processor(computer),
+            *_memory(computer),
+            *_graphics(find_gpus(computer)),
+            f"This computer's operating system is {_system(computer)}, on {computer.architecture}.",
             _disk(disk),
             f"On this computer llama.cpp uses the {backend} back end.",
             installed,
@@ -39,19 +39,19 @@ def describe_machine(
     )
 
 
-def _processor(host: Host) -> Iterator[str]:
-    cpuinfo = host.read("proc/cpuinfo")
-    if host.system == "Darwin":
-        name = host.run(["sysctl", "-n", "machdep.cpu.brand_string"])
+def _processor(computer: Computer) -> Iterator[str]:
+    cpuinfo = computer.read("proc/cpuinfo")
+    if computer.system == "Darwin":
+        name = computer.run(["sysctl", "-n", "machdep.cpu.brand_string"])
     else:
         # ARM kernels give no model name, but lscpu knows the part numbers.
-        name = _field(cpuinfo, "model name") or _field(host.run(["lscpu"]), "Model name")
+        name = _field(cpuinfo, "model name") or _field(computer.run(["lscpu"]), "Model name")
     name = " ".join(re.sub(r"\((?:R|TM)\)", "", name).split())
     yield f"This computer's processor (CPU) is {f'the {name}' if name else 'of an unknown make'}."
     threads = os.cpu_count() or 1
     cores = counted(psutil.cpu_count(logical=False) or threads, "physical core")
     yield f"This computer has {cores} and {counted(threads, 'thread')}."
-    quota = re.fullmatch(r"(\d+) (\d+)", host.read("sys/fs/cgroup/cpu.max"))
+    quota = re.fullmatch(r"(\d+) (\d+)", computer.read("sys/fs/cgroup/cpu.max"))
     if quota and (share := int(quota[1]) / int(quota[2])) < threads:
         yield f"A container limits moot to {share:g} of this computer's threads."
     flags = (_field(cpuinfo, "flags") or _field(cpuinfo, "Features")).split()
@@ -59,11 +59,11 @@ def _processor(host: Host) -> Iterator[str]:
         yield f"This computer's processor supports {' and '.join(extensions)}."
 
 
-def _memory(host: Host) -> Iterator[str]:
+def _memory(computer: Computer) -> Iterator[str]:
     memory = psutil.virtual_memory()
     yield f"This computer has {_size(memory.total)} of memory (RAM)."
     yield f"{_size(memory.available)} of this computer's memory was available when measured."
-    limit = host.number("sys/fs/cgroup/memory.max") or host.number(
+    limit = computer.number("sys/fs/cgroup/memory.max") or computer.number(
         "sys/fs/cgroup/memory/memory.limit_in_bytes"
     )
     if limit and limit < memory.total:
@@ -93,11 +93,11 @@ def _graphics(gpus: list[Gpu] | None) -> Iterator[str]:
         yield "This computer has no discrete graphics card."
 
 
-def _system(host: Host) -> str:
-    if host.system == "Darwin":
-        return f"macOS {host.run(['sw_vers', '-productVersion'])}".strip()
-    name = re.search(r'^PRETTY_NAME="?([^"\n]+)', host.read("etc/os-release"), re.MULTILINE)
-    kernel = f"{host.system} {platform.release()}"
+def _system(computer: Computer) -> str:
+    if computer.system == "Darwin":
+        return f"macOS {computer.run(['sw_vers', '-productVersion'])}".strip()
+    name = re.search(r'^PRETTY_NAME="?([^"\n]+)', computer.read("etc/os-release"), re.MULTILINE)
+    kernel = f"{computer.system} {platform.release()}"
     return f"{name[1]} with {kernel}" if name else kernel
 
 

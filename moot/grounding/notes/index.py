@@ -10,7 +10,7 @@ from moot.config.notes import NotesSettings
 from moot.errors import MootError
 from moot.evidence.records import Excerpt
 from moot.grounding.notes.indexing import VECTOR_TYPE, Indexer, Progress, recipe_of
-from moot.grounding.notes.storage import Storage, Transaction, open_storage
+from moot.grounding.notes.storage import IndexTransaction, Storage, open_storage
 from moot.grounding.ranking.keywords import KeywordTable
 from moot.grounding.ranking.ranker import CONTENDERS, Ranker, Vectors, best_first
 from moot.paths import expand_home
@@ -82,7 +82,7 @@ class _Row(NamedTuple):
     note: bytes
     passage: int
 
-    def hit(self, transaction: Transaction, score: float) -> NoteHit:
+    def hit(self, transaction: IndexTransaction, score: float) -> NoteHit:
         content = transaction.content(self.note)
         return NoteHit(
             folder=self.folder,
@@ -106,7 +106,7 @@ class _Table(NamedTuple):
     """NaN for a passage that was indexed while there was no embedding model."""
 
     @classmethod
-    def load(cls, transaction: Transaction, roots: list[Path], recipe: str) -> "_Table":
+    def load(cls, transaction: IndexTransaction, roots: list[Path], recipe: str) -> "_Table":
         rows: list[_Row] = []
         terms: list[bytes] = []
         vector_keys: list[bytes] = []

@@ -67,7 +67,7 @@ def digest(*parts: str) -> bytes:
     return hashlib.blake2b(data, digest_size=16).digest()
 
 
-class Transaction:
+class IndexTransaction:
     """One consistent view of the index. A note's key is its folder's digest, then its path's."""
 
     def __init__(self, transaction: lmdb.Transaction, tables: Mapping[str, Any]) -> None:
@@ -152,9 +152,9 @@ class Storage:
             transaction.clear_if_outdated()
 
     @contextmanager
-    def transaction(self, write: bool = False) -> Iterator[Transaction]:
+    def transaction(self, write: bool = False) -> Iterator[IndexTransaction]:
         with self._explained(), self._environment.begin(write=write) as transaction:
-            yield Transaction(transaction, self._tables)
+            yield IndexTransaction(transaction, self._tables)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -11,7 +11,7 @@ from moot.config.web import WebSettings
 from moot.errors import MootError
 from moot.grounding.documents.reading import Document, read_bytes
 from moot.grounding.web.reach import Reach, is_public
-from moot.grounding.web.replies import Reply
+from moot.grounding.web.replies import HttpReply
 from moot.grounding.web.transport import (
     Deadline,
     FetchError,
@@ -62,7 +62,7 @@ class Fetcher:
         *,
         peek: bool = False,
         follow: bool = True,
-    ) -> Reply:
+    ) -> HttpReply:
         """Like `get`, with one more try under the second identity if the site refuses."""
         deadline = deadline or Deadline.after(self.settings.page_seconds)
         first = self.get(url, reach, deadline, peek=peek, follow=follow)
@@ -81,7 +81,7 @@ class Fetcher:
         *,
         peek: bool = False,
         follow: bool = True,
-    ) -> Reply:
+    ) -> HttpReply:
         """The reply at the end of the redirects, or `FetchError`. `peek` reads only its start."""
         reach = reach.naming(*self.settings.named_hosts())
         logins = _logins([self.settings.kiwix.address, *reach.logins, url])
@@ -105,7 +105,9 @@ class Fetcher:
                 location = response.get_redirect_location()
                 if not (follow and location):
                     received = {name.lower(): value for name, value in response.headers.items()}
-                    return Reply(url, here, response.status, received, self._body(response, peek))
+                    return HttpReply(
+                        url, here, response.status, received, self._body(response, peek)
+                    )
                 for cookie in response.headers.getlist("set-cookie"):
                     jar[cookie.partition("=")[0]] = cookie.partition(";")[0]
                 # Headers arrive as Latin-1, whatever their bytes meant.

@@ -38,7 +38,7 @@ _HOME_PATH = re.compile(r"(/[a-z]{2}(-[a-z]{2})?)?(/home|/index\.\w+)?/?", re.IG
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpReply:
     asked: str
     url: str
     """Where the redirects ended."""

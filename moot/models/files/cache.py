@@ -22,7 +22,7 @@ _CONVERTER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "c
 _SMALL_WEIGHTS = 2**30
 
 
-class Shelf:
+class ModelFiles:
     """One folder for each hub model. Its file `model` names the GGUF, and is written last."""
 
     def __init__(self, directory: Path) -> None:
@@ -83,10 +83,10 @@ class Shelf:
         return self._directory / re.sub(r"[^\w.-]", "_", spec.source.replace("/", "--"))
 
     def _download(self, spec: ModelSpec, folder: Path, report: Report) -> Path:
-        from moot.models.files.hub import Repository
+        from moot.models.files.hub import HubRepository
 
         name, _, pattern = spec.source.partition(":")
-        repository = Repository(name, spec.label)
+        repository = HubRepository(name, spec.label)
         if any(file.endswith(".gguf") for file in repository.files):
             files = choose_files(repository.files, pattern, name)
             repository.download(files, folder, report)

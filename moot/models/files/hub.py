@@ -25,7 +25,7 @@ _ENCODER_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _ENCODER_FILE = re.compile(r"[^/]+\.(?:json|txt|model)|\d+_\w+/[^/]+\.(?:json|safetensors)")
 
 
-class Repository:
+class HubRepository:
     def __init__(self, name: str, label: str, instead: str = _INSTEAD) -> None:
         """`instead` is what the owner is offered if the download fails."""
         self._name, self._label, self._instead = name, label, instead
@@ -131,7 +131,7 @@ def find_encoder(name: str) -> Path | None:
 
 def fetch_encoder(name: str, report: Report) -> None:
     """Only what loading reads: such a repository holds its weights in several formats."""
-    repository = Repository(name, name.rpartition("/")[2], "Name another one in config.yaml.")
+    repository = HubRepository(name, name.rpartition("/")[2], "Name another one in config.yaml.")
     weights = [file for file in _ENCODER_WEIGHTS if file in repository.files]
     if not weights:
         raise MootError(f"{name} holds no {_ENCODER_WEIGHTS[0]}. Name another one in config.yaml.")

@@ -30,7 +30,7 @@ class OutOfRoom(Exception):
     """The turn has used all of its tokens."""
 
 
-class Pen:
+class Decoder:
     def __init__(
         self,
         context: Context,

@@ -10,7 +10,7 @@ from moot.errors import MootError
 from moot.models.files.header import parts
 from moot.models.llama import native
 from moot.models.llama.context import TILE, Context
-from moot.models.llama.decoder import Pen
+from moot.models.llama.decoder import Decoder
 from moot.models.llama.drafting import DraftModel, prompt_lookup
 from moot.models.llama.state_cache import StateCache
 from moot.models.llama.vocabulary import Vocabulary
@@ -124,17 +124,17 @@ class LocalModel:
         if frame.reasoning:
             budget = request.thinking_tokens
             # Greedy reasoning tends to loop, and the model cards advise about this much.
-            pen = Pen(
+            decoder = Decoder(
                 self._context,
                 budget + _closing_tokens(frame),
                 max(request.temperature, 0.6),
                 request.seed,
                 lambda _: watch("thinking", ""),
             )
-            pen.reason(frame.reasoning, budget)
+            decoder.reason(frame.reasoning, budget)
         writer = Writer(request)
         writer.write(
-            Pen(
+            Decoder(
                 self._context,
                 request.max_tokens,
                 request.temperature,

@@ -3,7 +3,7 @@
 import re
 
 from moot.evidence.markup import cite, closest
-from moot.models.llama.decoder import OutOfRoom, Pen
+from moot.models.llama.decoder import Decoder, OutOfRoom
 from moot.models.request import Move, Request
 from moot.text.words import coverage, similarity, terms
 
@@ -24,10 +24,10 @@ class Writer:
         self.text = ""
         self.stop_reason = "stop"
 
-    def write(self, pen: Pen) -> None:
+    def write(self, decoder: Decoder) -> None:
         try:
             for move in self._request.moves:
-                if not self._make(move, pen):
+                if not self._make(move, decoder):
                     break
         except OutOfRoom:
             self._run_out()
@@ -36,27 +36,27 @@ class Writer:
         """Every sentence kept is whole, so only a post that has none was cut off."""
         self.stop_reason = "limit" if self._said else "length"
 
-    def _make(self, move: Move, pen: Pen) -> bool:
+    def _make(self, move: Move, decoder: Decoder) -> bool:
         """Whether the post goes on after this move."""
         gap = ("\n\n" if move.new_paragraph else " ") if self.text else ""
-        pen.force(gap + move.cue + move.lead)
+        decoder.force(gap + move.cue + move.lead)
         options = (*move.choices, move.way_out) if move.way_out else move.choices
-        chosen = options[pen.choose(options)] if options else None
+        chosen = options[decoder.choose(options)] if options else None
         opening = (move.lead + (chosen or "")).lstrip()
         if not move.tokens or chosen == move.way_out:
             if not (move.only_if_new and chosen in self._said):
                 self._said += [chosen] if chosen else []
                 self.text += gap + opening
             return not opening.startswith(self._request.exits)
-        start = pen.written
+        start = decoder.written
         for number in range(move.sentences):
-            written, handles = self._sentence(pen, required=number == 0)
+            written, handles = self._sentence(decoder, required=number == 0)
             if written is None:
                 self._run_out()
                 return bool(self._said)
             line = (opening + written).strip()
             if not self.text and line.startswith(self._request.exits):
-                self.text = line + _rest_of_line(pen) if line.endswith(".") else line
+                self.text = line + _rest_of_line(decoder) if line.endswith(".") else line
                 return False
             if not written.strip() or self._strays(written, move, number):
                 break
@@ -65,26 +65,30 @@ class Writer:
             self._said.append(written)
             self.text += gap + _tidied(line, after_cue=bool(move.cue) and not opening)
             if move.cite and not _HEADING.fullmatch(line):
-                self.text += self._citation(written, handles, pen)
+                self.text += self._citation(written, handles, decoder)
             # Many vocabularies have a full stop and the line breaks after it in one token.
             opening, gap = "", "\n\n" if written.endswith("\n") else " "
-            if pen.written - start >= move.tokens:
-                if len(self._request.moves) == 1 and move.sentences > 1 and not pen.wants_to_end():
+            if decoder.written - start >= move.tokens:
+                if (
+                    len(self._request.moves) == 1
+                    and move.sentences > 1
+                    and not decoder.wants_to_end()
+                ):
                     self._run_out()
                 break
         return True
 
-    def _sentence(self, pen: Pen, required: bool) -> tuple[str | None, list[str]]:
+    def _sentence(self, decoder: Decoder, required: bool) -> tuple[str | None, list[str]]:
         """A sentence, or None if it never ended, and the handles that the model gave it."""
         known = list(dict.fromkeys(quotable.handle for quotable in self._request.quotables))
         handles: list[str] = []
-        text, ending = pen.sentence(_SENTENCE_TOKENS, required)
+        text, ending = decoder.sentence(_SENTENCE_TOKENS, required)
         while ending == "bracket" and self._request.takes_handles and known:
-            pen.force(" [")
-            handles.append(known[pen.choose([f"{handle}]" for handle in known])])
+            decoder.force(" [")
+            handles.append(known[decoder.choose([f"{handle}]" for handle in known])])
             if _FINISHED.search(text):
                 break
-            more, ending = pen.sentence(_SENTENCE_TOKENS, required=False, midway=True)
+            more, ending = decoder.sentence(_SENTENCE_TOKENS, required=False, midway=True)
             # As in "According to [S1], ...", where the handle stood for a noun.
             text += " the source" * (len(text.split()) < _FEW_WORDS and bool(terms(more))) + more
         return None if ending == "length" else text, handles
@@ -103,7 +107,7 @@ class Writer:
             return self._repeats > 1
         return False
 
-    def _citation(self, claim: str, handles: list[str], pen: Pen) -> str:
+    def _citation(self, claim: str, handles: list[str], decoder: Decoder) -> str:
         """The model picks among the real sentences that could bear on its claim, or none."""
         quotables = self._request.quotables
         named = [quotable for quotable in quotables if quotable.handle in handles]
@@ -112,9 +116,9 @@ class Writer:
         shortlist = [pool[i] for i in closest(claim, [q.text for q in pool])] or named
         if not shortlist:
             return ""
-        pen.force(" [source:")
+        decoder.force(" [source:")
         options = [f' "{start}…"]' for start in _starts([q.text for q in shortlist])]
-        chosen = pen.choose([*options, f" {_NOTHING_FITS}"])
+        chosen = decoder.choose([*options, f" {_NOTHING_FITS}"])
         if chosen == len(shortlist):
             return ""
         return " " + cite(shortlist[chosen].handle, shortlist[chosen].text)
@@ -126,9 +130,9 @@ def _tidied(line: str, after_cue: bool) -> str:
     return line if _FINISHED.search(line) or _HEADING.fullmatch(line) else f"{line}."
 
 
-def _rest_of_line(pen: Pen) -> str:
+def _rest_of_line(decoder: Decoder) -> str:
     """A question to the owner may come after a sentence that explains it."""
-    more, _ = pen.sentence(_SENTENCE_TOKENS, required=False)
+    more, _ = decoder.sentence(_SENTENCE_TOKENS, required=False)
     return more.partition("\n")[0]
 
 

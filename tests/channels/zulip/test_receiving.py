@@ -14,7 +14,7 @@ def count(zulip, text):
     return sum(text in post for post in zulip.posts())
 
 
-def test_a_message_reaches_the_desk_with_its_thread(zulip, office, start, open_thread):
+def test_a_message_reaches_the_supervisor_with_its_thread(zulip, office, start, open_thread):
     start()
     stream = open_thread().stream
     said = zulip.say(stream, "/conclude", topic="aside", sender=SECOND_OWNER)
@@ -94,7 +94,7 @@ def test_commands_sent_while_the_queue_is_dead_are_caught_up(zulip, office, star
     assert texts(office) == [f"note {number}" for number in range(60)]
 
 
-def test_the_desk_is_not_told_of_catching_up_before_it_is_true(zulip, office, start):
+def test_the_supervisor_is_not_told_of_catching_up_before_it_is_true(zulip, office, start):
     start().stop()
     zulip.say(INTAKE, "Wait, one more thing")
     said_at = time.time()
@@ -118,11 +118,11 @@ def test_a_spoilt_poll_loses_nothing(zulip, office, start, settle, fault):
     assert texts(office) == ["one", "two"]
 
 
-def test_a_message_waits_for_a_desk_that_is_away(zulip, office, start, caplog):
+def test_a_message_waits_for_a_supervisor_that_is_away(zulip, office, start, caplog):
     start()
     office.away = True
     zulip.say(INTAKE, "/status")
-    # The desk is not needed for sending.
+    # The supervisor is not needed for sending.
     office.post("Still here.")
     zulip.wait_for("Still here.")
     zulip.wait_until(lambda: "restarting" in caplog.text)
@@ -131,7 +131,9 @@ def test_a_message_waits_for_a_desk_that_is_away(zulip, office, start, caplog):
     assert texts(office) == ["/status"]
 
 
-def test_a_message_that_the_desk_cannot_take_blocks_no_other(zulip, office, start, monkeypatch):
+def test_a_message_that_the_supervisor_cannot_take_blocks_no_other(
+    zulip, office, start, monkeypatch
+):
     monkeypatch.setattr("moot.channels.zulip.bridge._LONGEST_RETRY_SECONDS", 0.01)
     start()
     office.poison = "thirteen"

@@ -22,7 +22,7 @@ def test_a_thread_gets_a_private_stream_and_the_reply_links_to_it(zulip, start, 
 
 
 @pytest.mark.parametrize("use_streams", [True, False])
-def test_awkward_and_repeated_titles_get_places_of_their_own(start, open_thread, use_streams):
+def test_awkward_and_repeated_titles_get_destinations_of_their_own(start, open_thread, use_streams):
     start(stream_per_thread=use_streams)
     titles = ["🌊 Tides", "🌊 Tides", "x" * 200, "2024", "a\tb\x07 @**all** [c]", "**"]
     firsts = [open_thread(title) for title in titles]
@@ -111,7 +111,7 @@ def test_only_the_asker_is_mentioned_and_only_when_needed(zulip, office, start, 
     ]
 
 
-def test_a_delivery_is_reported_when_the_desk_is_back(zulip, office, start):
+def test_a_delivery_is_reported_when_the_supervisor_is_back(zulip, office, start):
     bridge = start()
     office.away = True
     held = [office.post("Held.", mention=True).seq, office.post("Asked.", receipt="clock").seq]

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from moot.config.notes import NotesSettings
-from moot.grounding.machine.computer import Host, run_tool
+from moot.grounding.machine.computer import Computer, run_tool
 from moot.grounding.machine.facts import describe_machine
 from moot.grounding.machine.question import Likeness, concerns_machine
 from moot.grounding.ranking.ranker import Ranker
@@ -27,8 +27,8 @@ def described(root, files, system="Linux", tools=None):
     for name, text in {"usr/share/misc/pci.ids": PCI_IDS, **files}.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(f"{text}\n")
-    host = Host(system, "x86_64", root, lambda command: (tools or {}).get(command[0], ""))
-    return describe_machine([], "CPU", root, host)
+    computer = Computer(system, "x86_64", root, lambda command: (tools or {}).get(command[0], ""))
+    return describe_machine([], "CPU", root, computer)
 
 
 def test_this_machine_is_measured_in_whole_sentences(tmp_path):

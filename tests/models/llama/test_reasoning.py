@@ -1,7 +1,7 @@
 import pytest
 
 from moot.models.llama.context import Context
-from moot.models.llama.decoder import Pen
+from moot.models.llama.decoder import Decoder
 from moot.models.template import Reasoning
 from tests.support.models import CHATML, EVIDENCE, request
 
@@ -17,7 +17,7 @@ def reason(real, open_context):
         context = open_context(real)
         context.read(context.vocabulary.template_tokens(prompt), lambda: None)
         start = len(context.tokens)
-        Pen(context, budget + 16, 0, 0, lambda _: None).reason(family, budget)
+        Decoder(context, budget + 16, 0, 0, lambda _: None).reason(family, budget)
         return context.vocabulary.text(context.tokens[start:])
 
     return run

@@ -1,4 +1,4 @@
-"""The pen and the writer, on a stand-in for llama.cpp that wants to say a given text."""
+"""The decoder and the writer, on a stand-in for llama.cpp that wants to say a given text."""
 
 import re
 from datetime import date
@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from moot.models.llama.decoder import Pen, best_tokens
+from moot.models.llama.decoder import Decoder, best_tokens
 from moot.models.llama.writer import Writer
 from moot.models.request import Move, Prompt, Quotable, Request
 
@@ -74,7 +74,7 @@ def write(script, *moves, prefers=' "', limit=500, exits=(), takes_handles=True)
         max_tokens=limit,
     )
     writer = Writer(request)
-    writer.write(Pen(Context(script, prefers), limit, 0, 0, lambda _: None))
+    writer.write(Decoder(Context(script, prefers), limit, 0, 0, lambda _: None))
     return writer
 
 

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 from moot.errors import MootError
 from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher, Reach
-from moot.grounding.web.replies import Reply
+from moot.grounding.web.replies import HttpReply
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import Results, ServiceError
 from moot.grounding.web.transport import Deadline, FetchError, Target
@@ -24,14 +24,14 @@ _SHORT_BACKOFF = 3.0
 _LONGEST_BACKOFF = 86_400.0
 
 
-class Api:
+class ServiceApi:
     def __init__(self, fetcher: Fetcher, pace: Pace, contact: str = "") -> None:
         self.pace = pace
         self._fetcher = fetcher
         agent = f"{fetcher.settings.user_agent} {contact}".strip()
         self._headers = {"User-Agent": agent, "Accept": "*/*"}
 
-    def get(self, address: str, parameters: Parameters, deadline: Deadline) -> Reply:
+    def get(self, address: str, parameters: Parameters, deadline: Deadline) -> HttpReply:
         """The reply, whatever its status, unless the service is unreachable or throttles."""
         url = f"{address}{'&' if '?' in address else '?'}{urlencode(parameters, doseq=True)}"
         reply = self._send(url, deadline)
@@ -41,7 +41,7 @@ class Api:
             raise ServiceError(f"throttled (HTTP {reply.status}); moot leaves it for {wait:.0f} s")
         return reply
 
-    def _send(self, url: str, deadline: Deadline) -> Reply:
+    def _send(self, url: str, deadline: Deadline) -> HttpReply:
         try:
             target = Target.of(url)
             # The address comes from the owner's settings, so it may be a mirror on their network.
@@ -55,13 +55,13 @@ class Api:
         return reply
 
 
-def body_of(reply: Reply) -> bytes:
+def body_of(reply: HttpReply) -> bytes:
     if reply.status != 200:
         raise ServiceError(reply.status_line)
     return reply.body
 
 
-def json_of(reply: Reply) -> Any:
+def json_of(reply: HttpReply) -> Any:
     return json.loads(body_of(reply))
 
 
@@ -80,7 +80,7 @@ def read_each(links: Sequence[str], read: Callable[[str], Document], limit: int)
     return Results(tuple(documents.values()), unread, "; ".join(dict.fromkeys(problems)))
 
 
-def _backoff(reply: Reply) -> float | None:
+def _backoff(reply: HttpReply) -> float | None:
     """How long the service wants to be left alone, if it does."""
     asked = reply.headers.get("retry-after", "")
     if reply.status != 429 and not (reply.status == 503 and asked):

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 from moot.config.web import WebSettings
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Api, body_of
+from moot.grounding.web.services.api import ServiceApi, body_of
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.papers import Paper, results_of
 from moot.grounding.web.services.service import Query, Results, ServiceError
@@ -19,7 +19,7 @@ class Arxiv:
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.arxiv.address
-        self._api = Api(fetcher, Pace(1, 3))
+        self._api = ServiceApi(fetcher, Pace(1, 3))
 
     def search(self, query: Query, deadline: Deadline) -> Results:
         wanted = " AND ".join(f"all:{t}" if t.isalnum() else f'all:"{t}"' for t in query.terms)

@@ -6,8 +6,8 @@ from typing import Any
 from moot.config.web import WebSettings
 from moot.grounding.documents.html_text import fragment_text
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.replies import Reply
-from moot.grounding.web.services.api import Api, json_of
+from moot.grounding.web.replies import HttpReply
+from moot.grounding.web.services.api import ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.papers import Paper, doi_url, results_of
 from moot.grounding.web.services.service import Query, Results
@@ -21,7 +21,7 @@ class Crossref:
         self._address = settings.crossref.address
         is_email = "@" in settings.contact
         self._polite = {"mailto": settings.contact.removeprefix("mailto:")} if is_email else {}
-        self._api = Api(fetcher, Pace(1, 1))
+        self._api = ServiceApi(fetcher, Pace(1, 1))
 
     def search(self, query: Query, deadline: Deadline) -> Results:
         wanted = {"query": query.text, "filter": "has-abstract:true", **self._polite}
@@ -29,7 +29,7 @@ class Crossref:
         self._adopt_limit(reply)
         return results_of(map(_paper, json_of(reply)["message"]["items"]), self.name, query.limit)
 
-    def _adopt_limit(self, reply: Reply) -> None:
+    def _adopt_limit(self, reply: HttpReply) -> None:
         limit, interval = (reply.headers.get(f"x-rate-limit-{n}") for n in ("limit", "interval"))
         if stated := re.fullmatch(r"([1-9]\d{0,5})/(\d{1,5})s", f"{limit}/{interval}"):
             self._api.pace.change(int(stated[1]), int(stated[2]))

@@ -7,7 +7,7 @@ from typing import Any
 from moot.config.web import WebSettings
 from moot.grounding.documents.html_text import fragment_text
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Api, Parameters, json_of
+from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.papers import Paper, doi_url, results_of
 from moot.grounding.web.services.service import Query, Results, ServiceError
@@ -19,7 +19,7 @@ class EuropePmc:
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.europepmc.address
-        self._api = Api(fetcher, Pace(5, 1))
+        self._api = ServiceApi(fetcher, Pace(5, 1))
 
     def search(self, query: Query, deadline: Deadline) -> Results:
         parameters: Parameters = {

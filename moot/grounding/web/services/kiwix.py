@@ -5,7 +5,7 @@ from xml.etree.ElementTree import fromstring
 
 from moot.config.web import WebSettings
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Api, Parameters, body_of, read_each
+from moot.grounding.web.services.api import Parameters, ServiceApi, body_of, read_each
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import Query, Results, ServiceError
 from moot.grounding.web.transport import Deadline
@@ -17,7 +17,7 @@ class Kiwix:
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._settings = settings.kiwix
         self._fetcher = fetcher
-        self._api = Api(fetcher, Pace(50, 1, at_once=4))
+        self._api = ServiceApi(fetcher, Pace(50, 1, at_once=4))
 
     def search(self, query: Query, deadline: Deadline) -> Results:
         parameters: Parameters = {

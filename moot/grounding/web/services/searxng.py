@@ -2,7 +2,7 @@
 
 from moot.config.web import WebSettings
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Api, json_of, read_each
+from moot.grounding.web.services.api import ServiceApi, json_of, read_each
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import Query, Results, ServiceError
 from moot.grounding.web.transport import Deadline
@@ -16,7 +16,7 @@ class Searxng:
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.searxng.address.removesuffix("/search") + "/search"
         self._fetcher = fetcher
-        self._api = Api(fetcher, Pace(2, 1, at_once=2))
+        self._api = ServiceApi(fetcher, Pace(2, 1, at_once=2))
 
     def search(self, query: Query, deadline: Deadline) -> Results:
         # These open SearXNG's operators, one of which redirects to another search engine.

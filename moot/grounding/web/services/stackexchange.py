@@ -10,7 +10,7 @@ from moot.config.web import WebSettings
 from moot.grounding.documents.html_text import fragment_text
 from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Api, Parameters, json_of
+from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import Query, Results, ServiceError
 from moot.grounding.web.transport import Deadline
@@ -24,7 +24,7 @@ class StackExchange:
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._settings = settings.stackexchange
-        self._api = Api(fetcher, Pace(5, 1))
+        self._api = ServiceApi(fetcher, Pace(5, 1))
 
     def search(self, query: Query, deadline: Deadline) -> Results:
         search: Parameters = {

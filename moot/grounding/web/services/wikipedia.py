@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin
 from moot.config.web import WebSettings
 from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Api, Parameters, json_of, read_each
+from moot.grounding.web.services.api import Parameters, ServiceApi, json_of, read_each
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import Query, Results, ServiceError
 from moot.grounding.web.transport import Deadline
@@ -22,7 +22,7 @@ class Wikipedia:
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.wikipedia.address
         pace = Pace(200 if settings.contact else 10, 60, at_once=3)
-        self._api = Api(fetcher, pace, settings.contact and f"({settings.contact})")
+        self._api = ServiceApi(fetcher, pace, settings.contact and f"({settings.contact})")
         # Seats tend to find the same articles, and ten requests a minute are soon spent.
         self._articles: dict[tuple[str, str], Document] = {}
 
