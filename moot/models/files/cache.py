@@ -96,7 +96,7 @@ class ModelFiles:
         if not weights or not {"config.json", "tokenizer.json"} <= set(repository.files):
             raise MootError(f"{name} holds neither GGUF files nor safetensors with a tokenizer.")
 
-        from moot.models.files.convert import QUANTISATIONS, convert, require_llama
+        from moot.models.files.convert import QUANTISATIONS, architecture_of, convert
 
         size = sum(map(repository.size, weights))
         quantisation = pattern.upper() or ("Q8_0" if size < _SMALL_WEIGHTS else "Q4_0")
@@ -104,7 +104,7 @@ class ModelFiles:
             raise MootError(f"moot quantises to {', '.join(QUANTISATIONS)}, not to {pattern}.")
         originals = folder / "originals"
         repository.download(["config.json"], originals, lambda *_: None)
-        require_llama(json.loads((originals / "config.json").read_bytes()), name)
+        architecture_of(json.loads((originals / "config.json").read_bytes()), name)
         wanted = [file for file in _CONVERTER_FILES if file in repository.files] + weights
         repository.download(wanted, originals, report, working_space=2 * size)
         report(f"Converting {spec.label} to {quantisation}, which is done once", 0, 0)

@@ -1,4 +1,4 @@
-"""Turning safetensors of the Llama architecture into a quantised GGUF."""
+"""Turning safetensors of the Llama and SmolLM3 architectures into a quantised GGUF."""
 
 import json
 import math
@@ -16,23 +16,27 @@ from numpy.typing import NDArray
 from moot.errors import MootError, explain
 
 QUANTISATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0", "F16", "F32")
+_ARCHITECTURES = ("llama", "smollm3")
+"""They have the same tensors. llama.cpp knows which of SmolLM3's layers have no positions."""
 _STORED_AS = {"BF16": np.uint16, "F16": np.float16, "F32": np.float32}
 
 
-def require_llama(config: dict[str, Any], name: str) -> None:
-    if config.get("model_type") != "llama":
+def architecture_of(config: dict[str, Any], name: str) -> str:
+    """Raises MootError for one that cannot be converted."""
+    kind = str(config.get("model_type", "unknown"))
+    if kind not in _ARCHITECTURES:
         raise MootError(
-            f"{name} is a {config.get('model_type', 'unknown')} model, and moot converts only the "
-            "Llama architecture. Name a repository that holds GGUF files instead."
+            f"{name} is a {kind} model, and moot converts only the Llama and SmolLM3 "
+            "architectures. Name a repository that holds GGUF files instead."
         )
+    return kind
 
 
 def convert(folder: Path, target: Path, quantisation: str) -> None:
     """`target` appears only when it is complete."""
     full, partial = target.with_suffix(".full.partial"), target.with_suffix(".partial")
     try:
-        with closing(gguf.GGUFWriter(full, "llama")) as writer:
-            _add_model(writer, folder)
+        with closing(_writer_for(folder, full)) as writer:
             writer.write_header_to_file()
             writer.write_kv_data_to_file()
             writer.write_tensors_to_file()
@@ -43,10 +47,10 @@ def convert(folder: Path, target: Path, quantisation: str) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _add_model(writer: gguf.GGUFWriter, folder: Path) -> None:
+def _writer_for(folder: Path, target: Path) -> gguf.GGUFWriter:
     try:
         config = _json(folder / "config.json")
-        require_llama(config, folder.name)
+        writer = gguf.GGUFWriter(target, architecture_of(config, folder.name))
         _add_shape(writer, config)
         _add_tokenizer(writer, folder, config)
         _add_tensors(writer, folder, config)
@@ -55,6 +59,7 @@ def _add_model(writer: gguf.GGUFWriter, folder: Path) -> None:
             f"The model's files in {folder} are damaged or incomplete ({explain(error)}). "
             "Delete that folder, and moot will download them again."
         ) from error
+    return writer
 
 
 def _quantise(source: Path, target: Path, quantisation: str) -> None:
