@@ -25,6 +25,8 @@ class Source(Record):
     """Where redirects or the page itself say that it lives."""
     panel_output_of: str | None = None
     """For a note that moot filed: its date. Such a source is never independent support."""
+    date: str | None = None
+    """When the document says that it was written or last changed, as YYYY-MM-DD."""
 
 
 class Excerpt(Record):
@@ -35,6 +37,12 @@ class Excerpt(Record):
     text: str
     heading: str = ""
     page: int | None = None
+    place: str = ""
+    """What a citation says besides the page, such as `slide 3`, `sheet Costs` or `read by OCR`."""
+    trail: str = ""
+    """Where it stands, on one line: folders, file name, date, properties and parent headings."""
+    links: tuple[str, ...] = ()
+    """What it links to: web addresses, and notes by the name or path that the link gives."""
     bears_on: tuple[int, ...] = ()
     """The requirements, by index, that the ranker and the reader think it answers."""
 
@@ -56,6 +64,7 @@ class Citation(Record):
     start: int
     end: int
     page: int | None = None
+    place: str = ""
 
 
 class Support(Record):

@@ -6,8 +6,10 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from moot.errors import MootError
+from moot.evidence.records import Excerpt
 from moot.grounding.documents.html_text import read_html
 from moot.grounding.documents.markdown_note import filed_on, without_rejected
+from moot.grounding.documents.passages import cut
 from moot.grounding.documents.pdf_text import read_pdf
 from moot.grounding.documents.wrapped_text import unwrap
 from moot.records import Record
@@ -43,8 +45,14 @@ class Document(Record):
     """The search service that supplied the text, if it was not read from `locator` itself."""
     panel_output_of: str | None = None
     """For a note that moot filed: its date."""
+    date: str | None = None
+    """When it says that it was written or last changed, as YYYY-MM-DD."""
     links: tuple[str, ...] = ()
     """The web addresses that the text links to."""
+
+    def excerpts(self, source: str) -> list[Excerpt]:
+        """Its passages in order, as stretches of `text`."""
+        return cut(self.text, source)
 
 
 def read_file(path: Path | str) -> Document:

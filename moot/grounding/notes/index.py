@@ -27,6 +27,9 @@ class NoteHit(Record):
     """On the scale of `Ranker.rank`."""
     panel_output_of: str | None = None
     """For a note that moot filed: its date."""
+    filed_thread: str | None = None
+    """For a note that moot filed: the id of its thread."""
+    date: str | None = None
     note_text: str
     """The whole note as it was when found, since another process may reindex it at any time."""
 
@@ -53,9 +56,7 @@ class NotesIndex:
         """The `top` best passages as of the last refresh, best first, however weak they are."""
         roots = _roots(folders)
         with self._opened().transaction() as transaction:
-            table = self._table
-            if table is None or (table.roots, table.revision) != (roots, transaction.revision()):
-                table = self._table = _Table.load(transaction, roots, recipe_of(self._settings))
+            table = self._current(transaction, folders)
             similarity = self._ranker.similarity(query, table.vectors)
             scores = self._ranker.relevance(table.keywords.scores(query), similarity)
             hits: dict[tuple[Path, int], NoteHit] = {}
@@ -67,6 +68,27 @@ class NotesIndex:
         ranked = [(hit, hit.score) for hit in hits.values()]
         settled = self._ranker.settle(query, ranked, lambda hit: hit.excerpt.text)
         return [hit.but(score=score) for hit, score in settled[:top]]
+
+    def titles(self, folders: Sequence[Path]) -> dict[Path, tuple[str, ...]]:
+        """Each note's file, with all the names that it goes by."""
+        with self._opened().transaction() as transaction:
+            rows = self._current(transaction, folders).first_rows()
+            notes = ((row, transaction.content(row.note)) for row in rows)
+            return {row.folder / note.path: (note.title,) for row, note in notes}
+
+    def passages_of(self, file: Path, folders: Sequence[Path]) -> list[NoteHit]:
+        """All of one note, in order, with scores of 0."""
+        with self._opened().transaction() as transaction:
+            rows = self._current(transaction, folders).rows
+            first = (row for row in rows if row.passage == 0)
+            notes = [r.note for r in first if r.folder / transaction.content(r.note).path == file]
+            return [row.hit(transaction, 0) for row in rows if row.note in notes[:1]]
+
+    def _current(self, transaction: IndexTransaction, folders: Sequence[Path]) -> "_Table":
+        roots, table = _roots(folders), self._table
+        if table is None or (table.roots, table.revision) != (roots, transaction.revision()):
+            table = self._table = _Table.load(transaction, roots, recipe_of(self._settings))
+        return table
 
     def close(self) -> None:
         self._storage = self._table = None
@@ -104,6 +126,9 @@ class _Table(NamedTuple):
     keywords: KeywordTable
     vectors: Vectors | None
     """NaN for a passage that was indexed while there was no embedding model."""
+
+    def first_rows(self) -> list[_Row]:
+        return [row for row in self.rows if row.passage == 0]
 
     @classmethod
     def load(cls, transaction: IndexTransaction, roots: list[Path], recipe: str) -> "_Table":
