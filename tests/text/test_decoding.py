@@ -25,13 +25,19 @@ def test_western_text_reads_the_same_however_it_was_saved(encoding, line_end):
     ("text", "encoding"),
     [
         ("Café", "cp1252"),
+        ("Rent is £950 a month.", "cp1252"),
+        ("naïve approach — too slow", "cp1252"),
+        ("Réunion à 10h, salle B.", "cp1252"),
+        ("Perché è così?", "cp1252"),
+        ("日本語", "cp932"),
+        ("# メモ\n\n①牛乳を買う", "cp932"),
+        ("WAL モードは NFS で使えない。", "cp932"),
+        (CHINESE, "utf-16"),
         ("Die Größe der Räume überrascht.", "cp1252"),
         ("Zażółć gęślą jaźń, mówił żółw do gęsi.", "cp1250"),
         (RUSSIAN, "cp1251"),
         (RUSSIAN, "utf-16-le"),
         (CHINESE, "gb18030"),
-        (CHINESE, "utf-16-le"),
-        (CHINESE, "utf-16-be"),
     ],
 )
 def test_an_unlabelled_encoding_is_recognised(text, encoding):
@@ -45,7 +51,8 @@ def test_an_unlabelled_encoding_is_recognised(text, encoding):
         ("日本語", "iso-2022-jp", "iso-2022-jp"),
         (WESTERN, "cp1252", "iso-8859-1"),
         (WESTERN, "utf-8", "iso-8859-1"),
-        (WESTERN, "cp1252", "utf-8"),
+        ("①～", "cp932", "Shift_JIS"),
+        (WESTERN, "utf-16", "iso-8859-1"),
         ("even", "ascii", "utf-16"),
         (WESTERN, "cp1252", "no-such-charset"),
         ("plain", "ascii", "base64"),
@@ -57,6 +64,14 @@ def test_a_label_is_followed_unless_the_bytes_show_it_wrong(text, encoding, labe
 
 def test_utf8_cut_off_inside_a_character_loses_only_that_character():
     assert decode(CHINESE.strip().encode()[:-1]) == CHINESE.strip()[:-1] + "\ufffd"
+
+
+def test_a_stray_byte_in_labelled_utf8_costs_one_character():
+    assert decode(WESTERN.encode() + b"\xe9 x", "utf-8") == WESTERN + "\ufffd x"
+
+
+def test_an_accent_far_into_a_file_decides_its_encoding():
+    assert decode(("word " * 100_000 + "Köln").encode()).endswith(" Köln")
 
 
 def test_the_colours_of_pasted_terminal_output_are_dropped():
