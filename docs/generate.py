@@ -44,9 +44,12 @@ moot works with no config file. `moot init` writes one, and `moot doctor` checks
 | Models and saved model state | `~/.cache/moot` | `~/Library/Caches/moot` | `MOOT_CACHE` |
 | Ranking and checking models | `~/.cache/huggingface` | the same | `HF_HOME` |
 
-A path may use `~` and `$VARIABLE`, and a relative one is taken from the file's own folder. Tabs,
-byte-order marks and Windows line ends are accepted. A key with no value keeps its default. An
-unknown key is an error, which names the likely fix.""".format(
+A path may use `~` and `$VARIABLE`, and a relative one is taken from the file's own folder. A key
+with no value keeps its default. An unknown key is an error, which names the likely fix.
+
+Save these files as UTF-8 or UTF-16, with any line ending. Any other encoding is guessed, with a
+warning. Tabs, no-break spaces, curly quotes around a value and a Markdown code fence are read as
+they were meant, with a warning that names the line. Any other fault is an error.""".format(
     support="`~/Library/Application Support/moot`"
 )
 

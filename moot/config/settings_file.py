@@ -1,22 +1,26 @@
-"""Reading YAML as people save it, and saying what is wrong with it in their terms."""
+"""Reading a YAML file of settings, and saying what is wrong with it in the owner's terms."""
 
 import difflib
+import logging
 import re
 import typing
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from moot.config.migration import migrate
 from moot.errors import MootError, UsageError
-from moot.text.decoding import decode
+from moot.text.decoding import decode, encoding_of
 from moot.text.words import shorten
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_log = logging.getLogger(__name__)
+
 _MAX_BYTES = 2**20
-_CURLY_QUOTED = re.compile(r"[“„‘]([^“”]*)[”“’]")
 _HOME_WITHOUT_SLASH = re.compile(r"(?m)^[^#\n]*?(~[^/\s]\S*)")
 _FIXES = {
     "bool_parsing": "write true or false",
@@ -41,29 +45,26 @@ class _Loader(yaml.SafeLoader):
         node.value = [(k, v) for k, v in node.value if v.value or not v.tag.endswith(":null")]
         return super().construct_mapping(node, deep)
 
-    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
-        # To YAML the quotes that a word processor makes would be part of the value.
-        value = super().construct_scalar(node)
-        is_plain = isinstance(node, yaml.ScalarNode) and node.style is None
-        quoted = _CURLY_QUOTED.fullmatch(value) if is_plain else None
-        return quoted[1] if quoted else value
-
 
 class _Twice(yaml.MarkedYAMLError):
     """YAML itself would let the last one win in silence."""
 
 
 # No setting is a date, so `vault_folder: 2026-01-01` is a name.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def read_text(path: Path) -> str:
     if path.stat().st_size > _MAX_BYTES:
         raise UsageError(f"{path} is larger than 1 MB, which no settings file needs to be.")
+    data = path.read_bytes()
     try:
-        return decode(path.read_bytes())
+        encoding = encoding_of(data)
     except MootError as error:
         raise UsageError(f"{path} cannot be read as text: {error}") from error
+    if not (data.isascii() or encoding.startswith("utf")):
+        _warn_once(f"{path}: its encoding was guessed to be {encoding}. Save it as UTF-8.")
+    return decode(data)
 
 
 def parse_settings(text: str, model: type[Model], path: Path) -> Model:
@@ -99,7 +100,9 @@ def nested_model(annotation: Any) -> type[BaseModel] | None:
 
 
 def _mapping(text: str, path: Path) -> dict[Any, Any]:
-    text = _tidied(text)
+    text, slips = migrate(text)
+    for slip in slips:
+        _warn_once(f"{path}, {slip}")
     try:
         documents = [d for d in yaml.load_all(text, _Loader) if d is not None]
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -111,14 +114,10 @@ def _mapping(text: str, path: Path) -> dict[Any, Any]:
     return documents[0] if documents else {}
 
 
-def _tidied(text: str) -> str:
-    """Without what editors and copying add and YAML forbids. No line moves."""
-    text = re.sub(r"(?m)^```\w*$", "", text.replace("\xa0", " "))
-    # A tab is one step of whatever indentation the rest of the file has.
-    step = min(map(len, re.findall(r"(?m)^ {2,}(?=[^\s#])", text)), default=4)
-    return re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(step), text).replace(
-        "\t", " "
-    )
+@cache
+def _warn_once(message: str) -> None:
+    """One command may read a file several times."""
+    _log.warning(message)
 
 
 def _describe_syntax(error: Exception, text: str) -> str:

@@ -50,6 +50,35 @@ def test_a_config_reads_the_same_however_it_was_saved(load, owner, saved):
     assert (settings.vault, settings.notes.folders) == (owner / "Café notes", (owner / "more",))
 
 
+@pytest.mark.parametrize(
+    ("saved", "warning"),
+    [
+        (CONFIG.replace("  ", "\t"), ", line 4: tabs were read as spaces."),
+        (CONFIG.replace("vault: ", "vault:\xa0"), ", line 2: no-break spaces were read as spaces."),
+        (CONFIG.replace("~/more", "‘~/more’"), ", line 5: curly quotes were read as straight"),
+        (f"```yaml\n{CONFIG}```\n", ", line 1: lines of ``` were skipped."),
+        (CONFIG.encode("cp1252"), ": its encoding was guessed to be cp1252. Save it as UTF-8."),
+    ],
+)
+def test_a_slip_that_release_1_passed_over_is_reported_once(load, home, caplog, saved, warning):
+    assert load(saved) == load(saved) == load(CONFIG)
+    (said,) = caplog.messages
+    assert said.startswith(f"{home / 'config.yaml'}{warning}")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_proper_yaml_is_read_as_it_stands_without_a_warning(load, caplog, encoding):
+    saved = 'vault_folder: "“Café”"\r\n# “so” it is\r\n'.encode(encoding)
+    assert (load(saved).vault_folder, caplog.messages) == ("“Café”", [])
+
+
+@pytest.mark.parametrize("name", ["Thèse", "naïve", "Università", "Niccolò", "Søren"])
+def test_a_single_accent_in_windows_1252_is_read_as_release_1_read_it(load, owner, name):
+    assert load(f"bench: fast\nvault: ~/{name} notes\n".encode("cp1252")).vault == (
+        owner / f"{name} notes"
+    )
+
+
 def test_a_tab_among_spaces_is_one_step_of_indentation(load):
     assert load("zulip:\n  intake: ask\n\towners: [8]").zulip.owners == (8,)
 
