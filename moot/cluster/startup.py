@@ -2,15 +2,13 @@
 
 Left to itself, Ray asks cloud metadata addresses who is hosting it, even with usage statistics
 off. It skips that when it finds a cluster config in HOME, so its processes get a HOME of moot's
-own. This leans on Ray's internals, which is why its minor version is pinned and a test traces
-every connection.
+own. Nothing in Ray is patched, but it does not document this, which is why its minor version is
+pinned and a test traces every connection.
 """
 
 import os
 import secrets
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +18,6 @@ from moot.errors import MootError
 from moot.paths import Places, private_directory, write_atomically
 
 LOG_BYTES = 5 * 2**20
-_DASHBOARD_PARTS = (
-    *("EventHead", "JobHead", "NodeHead", "ReportHead", "StateHead"),
-    *("TaskEventsHead", "UsageStatsHead"),
-)
-"""Those for Ray Serve, Train and Data are left out. Each would be a process with nothing to do."""
 
 
 def token_file(places: Places, config: RayConfig) -> Path:
@@ -94,56 +87,21 @@ def start_ray(config: RayConfig, scratch: Path) -> str | None:
         _require_listener(config.address)
         context = ray.init(address=config.address, **common)
     else:
-        with _lean_dashboard():
-            context = ray.init(
-                address="local",
-                include_dashboard=config.dashboard,
-                dashboard_host="127.0.0.1",
-                dashboard_port=_free_port(config.dashboard_port),
-                # Seats reserve no CPUs, and Ray would keep an idle worker for each one it had.
-                num_cpus=0,
-                num_gpus=0,
-                object_store_memory=config.object_store_mb * 2**20,
-                # Ray opens its folder to every user, so that lies inside a private one.
-                _temp_dir=str(scratch / "r"),
-                **common,
-            )
-        _end_monitors()
+        context = ray.init(
+            address="local",
+            include_dashboard=config.dashboard,
+            dashboard_host="127.0.0.1",
+            dashboard_port=_free_port(config.dashboard_port),
+            # Seats reserve no CPUs, and Ray would keep an idle worker for each one it had.
+            num_cpus=0,
+            num_gpus=0,
+            object_store_memory=config.object_store_mb * 2**20,
+            # Ray opens its folder to every user, so that lies inside a private one.
+            _temp_dir=str(scratch / "r"),
+            **common,
+        )
     url = getattr(context, "dashboard_url", None)
     return f"http://{url.removeprefix('http://')}" if url else None
-
-
-@contextmanager
-def _lean_dashboard() -> Iterator[None]:
-    """The dashboard has a flag to choose its parts, which `ray.init` does not pass on."""
-    from ray._private import services
-
-    start = services.start_ray_process
-    parts = list(_DASHBOARD_PARTS)
-    if "RAY_GRAFANA_HOST" in os.environ:
-        parts.append("MetricsHead")  # 45 MB that only embed the owner's own Grafana
-
-    def start_lean(command: list[str], process_type: str, **options: Any) -> Any:
-        if process_type == "dashboard" and "--disable-frontend" not in command:
-            command = [*command, f"--modules-to-load={','.join(parts)}"]
-        return start(command, process_type, **options)
-
-    services.start_ray_process = start_lean  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        services.start_ray_process = start
-
-
-def _end_monitors() -> None:
-    """Nothing here scales a cluster or relays logs, and `ray.init` cannot leave the two out."""
-    from ray._private import worker
-
-    node: Any = worker._global_node
-    node.kill_monitor(check_alive=False)
-    node.kill_log_monitor(check_alive=False)
-    # Or Prometheus would be told of a target that never answers.
-    node.get_gcs_client().internal_kv_del(b"AutoscalerMetricsAddress", False, None)
 
 
 def _require_listener(address: str) -> None:

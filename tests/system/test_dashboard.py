@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import psutil
 import pytest
 import requests
 
@@ -40,11 +39,6 @@ def test_the_dashboard_names_each_seat_and_its_turn_and_metrics_count_them(
             wanted = {("Analyst: round 1", "FINISHED"), ("Explorer: round 1", "RUNNING")}
             wait_until(lambda: wanted <= listed("tasks"), 60)
             assert {("Analyst", "ALIVE"), ("Explorer", "ALIVE")} <= listed("actors")
-            children = psutil.Process(asking.pid).children(recursive=True)
-            titles = " ".join(" ".join(p.cmdline()) for p in children)
-            assert "NodeHead" in titles
-            assert "ray-dashboard-ServeHead" not in titles
-            assert "ray-dashboard-MetricsHead" not in titles
 
             def metrics():
                 targets = browser.get(f"{address}/api/prometheus/sd").json()[0]["targets"]
