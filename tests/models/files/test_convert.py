@@ -34,18 +34,21 @@ def transformers():
 
 
 @pytest.fixture
-def checkpoint(transformers, tmp_path):
-    """A random Llama with grouped queries, Llama 3's position scaling and untied embeddings."""
+def tokenizer(transformers):
     import tokenizers
-    import torch
 
     tokenizer = tokenizers.ByteLevelBPETokenizer()
     tokenizer.train_from_iterator([TEXT] * 2, 320, show_progress=False, special_tokens=["<|end|>"])
-    tokenizer = transformers.PreTrainedTokenizerFast(
+    return transformers.PreTrainedTokenizerFast(
         tokenizer_object=tokenizers.Tokenizer.from_str(tokenizer.to_str()),
         eos_token="<|end|>",
         chat_template=CHATML,
     )
+
+
+@pytest.fixture
+def checkpoint(transformers, tokenizer, tmp_path):
+    """A random Llama with grouped queries, Llama 3's position scaling and untied embeddings."""
     config = transformers.LlamaConfig(
         vocab_size=len(tokenizer) + 3,
         hidden_size=64,
@@ -59,9 +62,14 @@ def checkpoint(transformers, tmp_path):
         rope_parameters=LLAMA3_ROPE,
         tie_word_embeddings=False,
     )
+    return save_random(transformers.LlamaForCausalLM, config, tokenizer, tmp_path / "checkpoint")
+
+
+def save_random(architecture, config, tokenizer, folder):
+    import torch
+
     torch.manual_seed(0)
-    model = transformers.LlamaForCausalLM(config).eval()
-    folder = tmp_path / "checkpoint"
+    model = architecture(config).eval()
     model.save_pretrained(folder, max_shard_size="200KB")
     tokenizer.save_pretrained(folder)
     return folder, tokenizer, model
@@ -85,6 +93,38 @@ def test_a_converted_llama_3_computes_what_transformers_does(checkpoint, tmp_pat
     assert context.chat_template == CHATML
     assert context.vocabulary.eos == tokenizer.eos_token_id
     assert sorted(path.name for path in tmp_path.glob("model*")) == ["model.gguf"]
+
+
+def test_a_converted_smollm3_computes_what_transformers_does(
+    transformers, tokenizer, tmp_path, open_context
+):
+    config = transformers.SmolLM3Config(
+        vocab_size=len(tokenizer),
+        hidden_size=128,
+        intermediate_size=96,
+        num_hidden_layers=5,
+        num_attention_heads=4,
+        num_key_value_heads=2,
+        max_position_embeddings=512,
+        initializer_range=0.1,
+        pad_token_id=None,
+        bos_token_id=None,
+        eos_token_id=tokenizer.eos_token_id,
+    )
+    # The fourth layer has no positions, which is all that tells it from a Llama.
+    assert config.no_rope_layers == [1, 1, 1, 0, 1]
+    folder, _, model = save_random(
+        transformers.SmolLM3ForCausalLM, config, tokenizer, tmp_path / "checkpoint"
+    )
+    convert(folder, tmp_path / "model.gguf", "F32")
+    ours, theirs = both_logits(open_context(tmp_path / "model.gguf"), tokenizer, model, TEXT * 5)
+    assert theirs.std() > 1
+    np.testing.assert_allclose(ours, theirs, atol=0.05)
+
+    change_config(folder, model_type="llama")
+    convert(folder, tmp_path / "llama.gguf", "F32")
+    as_llama, _ = both_logits(open_context(tmp_path / "llama.gguf"), tokenizer, model, TEXT * 5)
+    assert abs(as_llama - theirs).max() > 0.2
 
 
 def test_the_quantised_smollm2_stays_close_to_transformers(real, transformers, open_context):
