@@ -1,8 +1,9 @@
-"""`moot notes search`."""
+"""`moot notes search` and `moot notes unread`."""
 
 import json
 import os
-import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,47 +15,33 @@ from moot.paths import expand_home
 if TYPE_CHECKING:
     from moot.grounding.notes.index import NoteHit, NotesIndex
 
+_Folders = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--notes",
+        metavar="DIR",
+        help="A folder to search; may be repeated. Default: the vault and notes.folders.",
+    ),
+]
+
 
 def search(
     query: Annotated[str, typer.Argument(help="A question, or some keywords.")],
-    notes: Annotated[
-        list[Path] | None,
-        typer.Option(
-            "--notes",
-            metavar="DIR",
-            help="A folder to search; may be repeated. Default: the vault and notes.folders.",
-        ),
-    ] = None,
+    notes: _Folders = None,
     top: Annotated[int, typer.Option("--top", min=1, help="How many passages to show.")] = 5,
     as_json: Annotated[bool, typer.Option("--json", help="Print the passages as JSON.")] = False,
 ) -> None:
     """Find the passages in your notes that bear most on a query."""
-    from moot.config.settings import load_settings
-    from moot.grounding.notes.index import NotesIndex
-    from moot.grounding.ranking.ranker import Ranker
-    from moot.paths import Places
+    from moot.text.words import counted
 
     if not query.strip():
         raise UsageError("The query is empty. Give a question or some keywords.")
-    for folder in notes or ():
-        if not expand_home(folder).is_dir():
-            raise UsageError(f"{folder} is not a folder. Give --notes the folder with your notes.")
-    places = Places.from_environment()
-    config = load_settings(places)
-    settings, vault = config.notes, config.vault or places.default_vault
-    folders = notes or [*([vault] if vault.is_dir() else []), *settings.folders]
-    if not folders:
-        raise UsageError("There are no notes yet. Name a folder to search with --notes DIR.")
-
-    ranker = Ranker(settings, threads=min(os.cpu_count() or 1, 8))
-    index = NotesIndex(places.notes_index, settings, ranker)
-    try:
-        warnings = _refresh(index, folders)
+    with _opened(notes) as (index, folders):
+        _warn(_refresh(index, folders))
         hits = index.search(query, folders, top)
-    finally:
-        index.close()
-    for warning in [*warnings, *ranker.warnings]:
-        typer.echo(f"Warning: {warning}", err=True)
+        if missed := len(index.unread(folders)):
+            files = counted(missed, "file")
+            _warn([f"This search missed all or part of {files}. `moot notes unread` says why."])
     if as_json:
         typer.echo(json.dumps([_fields(hit) for hit in hits], ensure_ascii=False, indent=2))
     elif hits:
@@ -63,20 +50,75 @@ def search(
         typer.echo("No passage matches.", err=True)
 
 
+def unread(
+    notes: _Folders = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the files as JSON.")] = False,
+) -> None:
+    """List the files in your notes that moot could not read, and why."""
+    with _opened(notes) as (index, folders):
+        _refresh(index, folders)
+        files = index.unread(folders)
+    if as_json:
+        fields = [{"path": str(file), "reason": reason} for file, reason in files]
+        typer.echo(json.dumps(fields, ensure_ascii=False, indent=2))
+    elif files:
+        typer.echo("\n".join(f"{file}: {reason}" for file, reason in files))
+    else:
+        typer.echo("Every file was read.", err=True)
+
+
+@contextmanager
+def _opened(named: list[Path] | None) -> Iterator[tuple["NotesIndex", list[Path]]]:
+    from moot.config.settings import load_settings
+    from moot.grounding.notes.index import NotesIndex
+    from moot.grounding.ranking.ranker import Ranker
+    from moot.paths import Places
+
+    for folder in named or ():
+        if not expand_home(folder).is_dir():
+            raise UsageError(f"{folder} is not a folder. Give --notes the folder with your notes.")
+    places = Places.from_environment()
+    config = load_settings(places)
+    settings, vault = config.notes, config.vault or places.default_vault
+    folders = named or [*([vault] if vault.is_dir() else []), *settings.folders]
+    if not folders:
+        raise UsageError("There are no notes yet. Name a folder to search with --notes DIR.")
+    ranker = Ranker(settings, threads=min(os.cpu_count() or 1, 8))
+    with closing(NotesIndex(places.notes_index, settings, ranker)) as index:
+        yield index, folders
+    _warn(ranker.warnings)
+
+
 def _refresh(index: "NotesIndex", folders: list[Path]) -> list[str]:
-    on_terminal = sys.stderr.isatty()
+    """With a bar on a terminal, and a line for each tenth of the work elsewhere."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn(" of "))
+    bar = Progress(*columns, console=console, transient=True)
+    task = bar.add_task("Indexing notes")
     tenths_shown = -1
 
-    def show(done: int, total: int) -> None:
+    def show(done: float, total: int) -> None:
         nonlocal tenths_shown
-        line = f"Indexing notes: {done} of {total}"
-        if on_terminal:
-            typer.echo(f"\r{line}", err=True, nl=done == total)
-        elif done * 10 // total > tenths_shown:
-            tenths_shown = done * 10 // total
-            typer.echo(line, err=True)
+        if console.is_terminal:
+            bar.update(task, completed=done, total=total)
+            bar.start()
+        elif (tenths := int(done * 10 / total)) > tenths_shown:
+            tenths_shown = tenths
+            typer.echo(f"Indexing notes: {done} of {total}", err=True)
 
-    return index.refresh(folders, show)
+    try:
+        return index.refresh(folders, show)
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}", err=True)
 
 
 def _fields(hit: "NoteHit") -> dict[str, object]:
@@ -86,6 +128,9 @@ def _fields(hit: "NoteHit") -> dict[str, object]:
         "text": hit.excerpt.text,
         "score": round(hit.score, 4),
         "page": hit.excerpt.page,
+        "place": hit.excerpt.place,
+        "trail": hit.excerpt.trail,
+        "date": hit.date,
         "panel_output_of": hit.panel_output_of,
     }
 
@@ -94,6 +139,7 @@ def _described(hit: "NoteHit") -> str:
     place = [
         hit.path,
         hit.excerpt.page and f"page {hit.excerpt.page}",
+        hit.excerpt.place,
         hit.excerpt.heading,
         hit.panel_output_of and f"earlier panel output of {hit.panel_output_of}",
     ]

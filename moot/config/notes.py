@@ -21,9 +21,15 @@ class NotesSettings(Record):
         description="Notes with one of these tags, or a tag nested under one, are never indexed.",
     )
     largest_note_mb: float = Field(
-        default=2.0,
+        default=10.0,
         gt=0,
         description="A Markdown or text note above this size is skipped with a warning.",
+    )
+    embedded_passages_per_file: int = Field(
+        default=1000,
+        ge=0,
+        description="How many passages of one file are matched by meaning; 1,000 are about 200 "
+        "pages. Later ones are matched by keywords alone, and a warning says so.",
     )
     embedding_model: str = Field(
         default="ibm-granite/granite-embedding-107m-multilingual",

@@ -1,13 +1,16 @@
-"""Markdown, in Obsidian's dialect too, as the text that a reader sees."""
+"""Markdown, in Obsidian's dialect too, as HTML."""
 
-import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
+from html import escape
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
 
 _FRONT_MATTER = re.compile(
     r"\A\ufeff?\s*---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?$\n?", re.DOTALL | re.MULTILINE
@@ -20,20 +23,23 @@ _CODE_OR_COMMENT = re.compile(
 )
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n|]+)(?:\|([^\[\]\n]*))?\]\]")
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp|mp[34]|m4a|wav|webm|mov)$", re.I)
-_FOOTNOTE_MARK = re.compile(r"\[\^[^\]\s]+\]:?")
-_HIGHLIGHT = re.compile(r"==(?=\S)([^=\n]+)(?<=\S)==")
-_LINE_FURNITURE = re.compile(r"^\[![\w-]+\][+-]?\s*|^\[[ xX]\] +| \^[\w-]+$", re.MULTILINE)
-_HTML_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
-_HTML_BREAK = re.compile(r"</?(?:br|p|div|li|tr|h[1-6]|summary)\b[^<>]*>", re.I)
-_HTML_TAG = re.compile(
-    r"</?(?:a|abbr|b|big|blockquote|br|center|cite|code|dd|del|details|div|dl|dt|em|figcaption"
-    r"|figure|font|h[1-6]|hr|i|iframe|img|ins|kbd|li|mark|ol|p|picture|pre|s|section|small|source"
-    r"|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul|video)(?:\s[^<>]*)?/?>",
-    re.I,
+_HIGHLIGHT_EDGE = re.compile(r"(?<![\w=])==(?=[^\s=])|(?<=[^\s=])==(?![\w=])")
+_BLOCK_ID = re.compile(r" \^[\w-]+$")
+_CALLOUT = re.compile(r"\[!([\w-]+)\][+-]?\s*")
+_PRODUCT = re.compile(r"(?<=[\d)])\*+(?=[\d(])")
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|iframe)\b.*?</\1>", re.DOTALL | re.I)
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*)(?:\s[^<>]*)?/?>")
+_ELEMENTS = re.compile(
+    r"a|abbr|audio|b|big|blockquote|br|caption|center|cite|code|col|colgroup|dd|del|details|div|dl"
+    r"|dt|em|figcaption|figure|font|h[1-6]|hr|i|img|input|ins|kbd|li|mark|ol|p|picture|pre|s"
+    r"|section|small|source|span|strike|strong|sub|summary|sup|svg|path|table|tbody|td|tfoot|th"
+    r"|thead|tr|u|ul|video|math|m[ino]|mrow|mfrac|msu[bp]|msubsup|msqrt|mroot|mtext"
 )
-_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_WRAP_WITHOUT_SPACE = re.compile(f"(?<=[{_UNSPACED}])\r(?=[{_UNSPACED}])")
-_GROUPS = ("bullet_list", "ordered_list", "table")
+# Left open, as in "the <s> token", one of these would hide or change all that follows.
+_NEEDS_CLOSING = ("s", "del", "strike", "sup", "sub", "video", "audio", "svg", "math")
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_FIELD = re.compile(r"[\w -]{1,30}::? ")
+_SHORTEST_WRAPPED_LINE = 30
 
 
 def split_front_matter(text: str) -> tuple[str | None, str]:
@@ -45,74 +51,10 @@ def split_front_matter(text: str) -> tuple[str | None, str]:
     return match[1], text[match.end() :]
 
 
-def plain_text(markdown: str) -> str:
-    """One line for each paragraph, list item and table row, and a blank line between blocks.
-
-    Headings, and nothing else, start with "# ". Front matter, comments and markup are dropped.
-    """
-    # Pasted text has no-break spaces where Markdown's syntax needs plain ones.
-    _, body = split_front_matter(markdown.replace("\xa0", " "))
-    body = _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", body)
-    blocks: list[list[str]] = [[]]
-    open_groups = 0
-    for token, lines in _lines(_parser().parse(body)):
-        if token.type.startswith(_GROUPS):
-            open_groups += token.nesting
-        blocks[-1].extend(lines)
-        if not open_groups and blocks[-1]:
-            blocks.append([])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
-
-
-def _lines(tokens: Sequence[Token]) -> Iterator[tuple[Token, list[str]]]:
-    """Each token, with the lines that it completes."""
-    cells: list[str] = []
-    for index, token in enumerate(tokens):
-        text = ""
-        if token.type == "inline":
-            text, parent = _inline_text(token.children or []), tokens[index - 1].type
-            if parent == "heading_open":
-                yield token, [f"# {' '.join(text.split())}"] if text.strip() else []
-                continue
-            if parent in ("th_open", "td_open"):
-                cells.append(" ".join(text.split()))
-                continue
-        elif token.type == "tr_close":
-            text, cells = " | ".join(cells) if any(cells) else "", []
-        elif token.type in ("fence", "code_block"):
-            text = token.content
-        elif token.type == "html_block":
-            text = _html_text(token.content)
-        lines = (" ".join(line.split()) for line in text.split("\n"))
-        # A comment in a shell script must not pass for a heading.
-        yield token, [f" {line}" if line.startswith("# ") else line for line in lines if line]
-
-
-def _inline_text(children: Sequence[Token]) -> str:
-    parts: list[str] = []
-    for child in children:
-        if child.type == "text":
-            parts.append(_FOOTNOTE_MARK.sub("", child.content))
-        elif child.type == "code_inline":
-            parts.append(child.content)
-        elif child.type == "html_inline":
-            parts.append(
-                _HTML_TAG.sub("", _HTML_BREAK.sub(" ", _HTML_HIDDEN.sub("", child.content)))
-            )
-        elif child.type == "softbreak":
-            parts.append("\r")
-        elif child.type == "hardbreak":
-            parts.append("\n")
-    text = "".join(parts)
-    if text.startswith("[!"):
-        text = text.replace("\r", "\n", 1)  # A callout's first line is its title.
-    text = _WRAP_WITHOUT_SPACE.sub("", text).replace("\r", " ")
-    return _LINE_FURNITURE.sub("", _HIGHLIGHT.sub(r"\1", text))
-
-
-def _html_text(source: str) -> str:
-    visible = " ".join(_HTML_HIDDEN.sub("", source).split())
-    return html.unescape(_HTML_TAG.sub(" ", _HTML_BREAK.sub("\n", visible)))
+def to_html(markdown: str) -> str:
+    """The body of a note as a reader sees it. A wiki link has its target in `data-note`."""
+    visible = _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", markdown)
+    return str(_parser().render(visible))
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
@@ -123,13 +65,87 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
     embedded, target, label = match.groups()
     if not silent and not (embedded and _ATTACHMENT.search(target)):
         names = [name.strip() for name in target.split("#") if name and not name.startswith("^")]
-        state.pending += label or " > ".join(names)
+        state.push("link_open", "a", 1).attrSet("data-note", target.partition("#")[0].strip())
+        state.push("text", "", 0).content = label or " > ".join(names)
+        state.push("link_close", "a", -1)
     state.pos = match.end()
     return True
 
 
+def _product(state: StateInline, silent: bool) -> bool:
+    """As emphasis, 2*3*4 would read 234."""
+    if (stars := _PRODUCT.match(state.src, state.pos, state.posMax)) is None or len(stars[0]) > 1:
+        return False
+    if not silent:
+        state.pending += stars[0]
+    state.pos = stars.end()
+    return True
+
+
+def _as_shown(state: StateCore) -> None:
+    for token in state.tokens:
+        if token.type == "html_block":
+            token.content = _known_markup(token.content, state.src)
+        elif token.children:
+            _settle_breaks(token.children)
+            for child in token.children:
+                if child.type == "html_inline":
+                    child.content = _known_markup(child.content, token.content)
+                elif child.type == "text" and token.content.count("==") > 1:
+                    child.content = _HIGHLIGHT_EDGE.sub("", child.content)
+            first, last = token.children[0], token.children[-1]
+            if first.type == "text" and (callout := _CALLOUT.match(first.content)):
+                first.content = f"{callout[1].capitalize()}: {first.content[callout.end() :]}"
+            if last.type == "text":
+                last.content = _BLOCK_ID.sub("", last.content)
+
+
+def _known_markup(source: str, surroundings: str) -> str:
+    """What only looks like a tag, such as the end of `List<T>`, stays as it was typed."""
+
+    def shown(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        left_open = name in _NEEDS_CLOSING and f"</{tag[2]}>" not in surroundings
+        return tag[0] if _ELEMENTS.fullmatch(name) and not left_open else escape(tag[0])
+
+    return _TAG.sub(shown, _HIDDEN.sub("", source))
+
+
+def _settle_breaks(children: Sequence[Token]) -> None:
+    """A wrapped paragraph is joined. Lines that were ended on purpose stay apart."""
+    lines, breaks = [""], []
+    for child in children:
+        if child.type in ("softbreak", "hardbreak"):
+            lines.append("")
+            breaks.append(child)
+        else:
+            lines[-1] += child.content + str(child.attrs.get("href", ""))
+    for token, before, after in zip(breaks, lines, lines[1:], strict=False):
+        if token.type == "hardbreak":
+            continue
+        is_short = len(before) < _SHORTEST_WRAPPED_LINE and not after[:1].islower()
+        if _UNSPACED.fullmatch(before[-1:] + after[:1]):
+            token.type = "text"
+        elif is_short or _CALLOUT.match(before) or (_FIELD.match(before) and _FIELD.match(after)):
+            token.type = "hardbreak"
+
+
+def _tex(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    token = tokens[index]
+    tex = escape(f"{token.markup}{token.content}{token.markup}")
+    return f"<p>{tex}</p>" if token.block else tex
+
+
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
     parser.inline.ruler.before("link", "wikilink", _wikilink)
+    parser.inline.ruler.before("emphasis", "product", _product)
+    parser.core.ruler.push("as_shown", _as_shown)
+    for kind in ("math_inline", "math_block"):
+        parser.add_render_rule(kind, _tex)
+    for kind in ("footnote_ref", "footnote_reference_open", "footnote_reference_close"):
+        parser.add_render_rule(kind, lambda *_: "")
     return parser

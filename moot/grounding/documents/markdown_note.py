@@ -2,71 +2,77 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import islice
 
 import yaml
 
-from moot.records import Record
-from moot.text.markdown import plain_text, split_front_matter
+from moot.grounding.documents.builder import TextBuilder
+from moot.grounding.documents.document import Document, first_date
+from moot.grounding.documents.filed_note import conclusion_of
+from moot.grounding.documents.html_page import write_html
+from moot.text.markdown import split_front_matter, to_html
 
 _UNCLOSED_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n([\w-]+:.*?)(?:\n[ \t]*\n|\Z)", re.DOTALL)
 _FIELD = re.compile(r"^[ \t]*([\w-]+)[ \t]*:(.*(?:\n[ \t]*- ?.*)*)", re.MULTILINE)
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]+`", re.DOTALL | re.MULTILINE)
 _INLINE_TAG = re.compile(r"(?<![\w/&#\[])(?<!\]\()#([\w/-]+)")
 _TAG = re.compile(r"[\w/-]+")
-_REJECTED = re.compile(r"~~.*?\*\(rejected by the owner.*?\)\*|^- \*\*Rejected:.*$", re.MULTILINE)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATES = ("date", "updated", "modified", "created")
+# These name a note or tell a program how to show it, and state no fact.
+_NO_PROPERTIES = {
+    *("title", "aliases", "alias", "tags", "tag", "cssclasses", "cssclass", "publish"),
+    *("permalink", "layout", "slug", "uid", *_DATES),
+}
+_MOST_VALUES = 1000
 
 _Fields = dict[str, list[str]]
 
 
-class Note(Record):
-    title: str
-    text: str
-    names: tuple[str, ...] = ()
-    """All that the note goes by: its title, file name, aliases and opening heading."""
-    tags: tuple[str, ...] = ()
-    panel_output_of: str | None = None
-    warning: str = ""
-
-    def has_any_tag(self, tags: Iterable[str]) -> bool:
-        """A tag covers those nested under it: `private` covers `private/health`."""
-        wanted = tuple(f"{_folded(tag).strip('#/ ')}/" for tag in tags)
-        return any(f"{tag}/".startswith(wanted) for tag in self.tags)
-
-
-def parse_note(markdown: str, name: str) -> Note:
-    fields, warning = _front_matter(markdown)
-    filed = _date_of_filing(fields)
-    text = plain_text(without_rejected(markdown) if filed else markdown)
-    title = next(iter(fields.get("title", [])), name)
-    opening = [text.partition("\n")[0][2:]] if text.startswith("# ") else []
-    aliases = fields.get("aliases", []) + fields.get("alias", [])
-    tags = _TAG.findall(_folded(" ".join(fields.get("tags", []) + fields.get("tag", []))))
-    tags += _INLINE_TAG.findall(_folded(_CODE.sub("", markdown)))
-    return Note(
-        title=title,
-        text=text,
-        names=tuple(dict.fromkeys([title, name, *aliases, *opening])),
+def read_markdown(source: str, locator: str) -> Document:
+    # Pasted text has no-break spaces where Markdown's syntax needs plain ones.
+    source = source.replace("\xa0", " ")
+    fields, warning = _front_matter(source)
+    body = split_front_matter(source)[1]
+    date = first_date(value for name in _DATES for value in fields.get(name, []))
+    is_filed = "moot_thread" in fields
+    properties, builder = TextBuilder(), TextBuilder()
+    if not is_filed:
+        # They are written into the text too, since only what is there can be quoted.
+        for target in (properties, builder):
+            write_html(target, to_html(_properties(fields)), locator)
+    write_html(builder, to_html(conclusion_of(body) if is_filed else body), locator)
+    tags = _TAG.findall(folded(" ".join(fields.get("tags", []) + fields.get("tag", []))))
+    tags += inline_tags(source)
+    return Document(
+        locator=locator,
+        title=next(iter(fields.get("title", [])), ""),
+        text=builder.text(),
+        anchors=tuple(builder.anchors),
+        date=date,
+        panel_output_of=(date or "an unknown date") if is_filed else None,
+        filed_thread=next(iter(fields.get("moot_thread", [])), None),
+        aliases=(*fields.get("aliases", []), *fields.get("alias", [])),
         tags=tuple(dict.fromkeys(tags)),
-        panel_output_of=filed,
-        warning=warning,
+        properties=properties.text(),
+        warnings=(warning,) if warning else (),
     )
 
 
-def without_rejected(markdown: str) -> str:
-    """Plain text has no strike-through, so a claim that the owner rejected would read as fact."""
-    return _REJECTED.sub("", markdown)
+def inline_tags(text: str) -> list[str]:
+    return _INLINE_TAG.findall(folded(_CODE.sub("", text)))
 
 
-def filed_on(markdown: str) -> str | None:
-    """The date of a note that moot filed; None for any other text."""
-    return _date_of_filing(_front_matter(markdown)[0]) if "moot_thread" in markdown else None
+def folded(tag: str) -> str:
+    return unicodedata.normalize("NFC", tag).casefold()
 
 
-def _date_of_filing(fields: _Fields) -> str | None:
-    date = _DATE.search(" ".join(fields.get("date", [])))
-    return (date[0] if date else "an unknown date") if "moot_thread" in fields else None
+def _properties(fields: _Fields) -> str:
+    return " | ".join(
+        f"{name.replace('_', ' ')}: {', '.join(values)}"
+        for name, values in fields.items()
+        if values and name not in _NO_PROPERTIES
+    )
 
 
 def _front_matter(markdown: str) -> tuple[_Fields, str]:
@@ -95,13 +101,19 @@ def _line_by_line(raw: str) -> _Fields:
 
 
 def _strings(value: object) -> list[str]:
-    values = value if isinstance(value, list) else [value]
-    return [
-        " ".join(item.encode(errors="replace").decode().split())
-        for item in values
-        if isinstance(item, str) and item.strip()
-    ]
+    # YAML's anchors can make a few lines stand for billions of values.
+    leaves = islice(_leaves(value, 0), _MOST_VALUES)
+    return [" ".join(leaf.encode(errors="replace").decode().split()) for leaf in leaves if leaf]
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+def _leaves(value: object, depth: int) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value.strip()
+    elif depth > 4 or not value:
+        yield ""
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from (leaf and f"{name} {leaf}" for leaf in _leaves(inner, depth + 1))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner, depth + 1)

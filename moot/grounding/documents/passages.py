@@ -1,99 +1,97 @@
 """Cutting a text into passages short enough for a small model to read many."""
 
-import math
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from moot.evidence.records import Excerpt
-from moot.text.sentences import Span, sentence_spans
+from moot.grounding.documents.lengths import LONGEST, divide, size_of
+from moot.grounding.documents.packing import Stretch, pack
+from moot.grounding.documents.trail import Setting, trail_of
+from moot.text.sentences import Span
+from moot.text.urls import find_urls
 
-LONGEST = 700
-"""No passage has more characters than this."""
+__all__ = ["LONGEST", "cut"]
 
-_SHORTEST_TO_END_AT_A_PARAGRAPH = 300
-_BOUNDARY = re.compile(r"\f|(?:^|(?<=\f))#{1,6} +([^\n\f]*)", re.MULTILINE)
-_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_PIECE = re.compile(
+    r"(?P<page>\f)"
+    r"|(?P<fence>`{3,})[^\n\f`]*\n[^\f]{0,100000}?\n(?P=fence)(?![^\n\f])"
+    r"|(?P<level>#{1,6}) +(?P<heading>[^\n\f]*)"
+    r"|<!-- (?P<place>[^\n\f]*) -->(?![^\n\f])"
+    r"|[^\n\f]+"
+)
 _WORD_CHARACTER = re.compile(r"\w")
-# One of these costs a model about as much as three Latin letters.
-_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+# A shorter heading with nothing under it is an unfilled part of a template.
+_SHORTEST_STATEMENT = 25
 
 
-def cut(text: str, source: str) -> list[Excerpt]:
-    """The passages of a text in `plain_text`'s shape, in order. None crosses a heading or a page.
+@dataclass
+class _Section:
+    headings: tuple[tuple[int, str], ...] = ()
+    """The level and the words of each heading that it stands under, outermost first."""
+    page: int | None = None
+    place: str = ""
+    lines: list[Span] = field(default_factory=list)
+    bare_heading: Span | None = None
+    """Its heading, if neither text nor a lower heading follows that."""
 
-    Pages are separated by form feeds; a text without any has no page numbers.
+
+def cut(text: str, source: str, setting: Setting | None = None) -> list[Excerpt]:
+    """The passages of a snapshot, in order. None crosses a heading, a page, a slide or a sheet.
+
+    `TextBuilder` describes the text's form. `setting` is what the trail says besides headings.
     """
-    return [
-        Excerpt(source=source, start=start, text=text[start:end], heading=heading, page=page)
-        for section, heading, page in _sections(text)
-        for start, end in _passages(text, section)
-        if _WORD_CHARACTER.search(text, start, end)
-    ]
+    sections = _sections(text)
+    has_body = any(section.lines for section in sections)
+    excerpts = []
+    for section in sections:
+        headings = [words for _, words in section.headings]
+        for start, end, under in pack(text, section.lines) or _statement(text, section, has_body):
+            if _WORD_CHARACTER.search(passage := text[start:end]):
+                excerpt = Excerpt(
+                    source=source,
+                    start=start,
+                    text=passage,
+                    heading=headings[-1] if headings else "",
+                    page=section.page,
+                    place=section.place,
+                    trail=trail_of(setting or Setting(), headings, under),
+                    links=tuple(find_urls(passage)) if "://" in passage else (),
+                )
+                excerpts.append(excerpt)
+    return excerpts
 
 
-def _sections(text: str) -> Iterator[tuple[Span, str, int | None]]:
-    start, heading, page = 0, "", 1 if "\f" in text else None
-    for boundary in _BOUNDARY.finditer(text):
-        yield (start, boundary.start()), heading, page
-        start = boundary.end()
-        if boundary[1] is not None:
-            heading = boundary[1].strip()[:200]
-        elif page is not None:
-            page += 1
-    yield (start, len(text)), heading, page
+def _statement(text: str, section: _Section, has_body: bool) -> list[Stretch]:
+    """A heading that says something by itself. The title of a longer text does not."""
+    if (span := section.bare_heading) is None:
+        return []
+    is_title = span[0] <= len("###### ")
+    if has_body and (is_title or size_of(text, span) < _SHORTEST_STATEMENT):
+        return []
+    return [Stretch(*part) for part in divide(text, span)]
 
 
-def _passages(text: str, section: Span) -> list[Span]:
-    """Short lines are gathered and long ones divided."""
-    passages: list[Span] = []
-    for line in _LINE.finditer(text, *section):
-        for start, end in _divide(text, line.span()):
-            if passages and _belongs_with(text, passages[-1], (start, end)):
-                start = passages.pop()[0]
-            passages.append((start, end))
-    return passages
-
-
-def _belongs_with(text: str, passage: Span, following: Span) -> bool:
-    if _size(text, (passage[0], following[1])) > LONGEST:
-        return False
-    new_block = text.count("\n", passage[1], following[0]) > 1
-    shorter = min(_size(text, passage), _size(text, following))
-    return not new_block or shorter < _SHORTEST_TO_END_AT_A_PARAGRAPH
-
-
-def _divide(text: str, line: Span) -> list[Span]:
-    """Parts of about equal size, so that no last sentence is left without its context."""
-    remaining = _size(text, line)
-    if remaining <= LONGEST:
-        return [line]
-    parts: list[Span] = []
-    for sentence in _sentences(text, line):
-        if parts:
-            size, grown = _size(text, parts[-1]), _size(text, (parts[-1][0], sentence[1]))
-            ideal = remaining / math.ceil(remaining / LONGEST)
-            if grown <= LONGEST and abs(grown - ideal) <= abs(size - ideal):
-                parts[-1] = (parts[-1][0], sentence[1])
-                continue
-            remaining -= size
-        parts.append(sentence)
-    return parts
-
-
-def _sentences(text: str, line: Span) -> Iterator[Span]:
-    """The line's sentences. One that is too long for a passage is broken between words."""
-    for first, last in sentence_spans(text[line[0] : line[1]]):
-        start, end = line[0] + first, line[0] + last
-        while (size := _size(text, (start, min(end, start + LONGEST + 1)))) > LONGEST:
-            limit = start + (LONGEST if size == LONGEST + 1 else LONGEST // 3)
-            space = text.rfind(" ", start + 1, limit)
-            stop = space if space > 0 else limit
-            yield start, start + len(text[start:stop].rstrip())
-            start = stop
-            while text[start].isspace():
-                start += 1
-        yield start, end
-
-
-def _size(text: str, span: Span) -> int:
-    return span[1] - span[0] + 2 * len(_DENSE.findall(text, *span))
+def _sections(text: str) -> list[_Section]:
+    sections = [_Section(page=1 if "\f" in text else None)]
+    headed = sections[0]
+    for piece in _PIECE.finditer(text):
+        last = sections[-1]
+        if piece["page"]:
+            sections.append(_Section(last.headings, (last.page or 0) + 1))
+        elif piece["place"]:
+            # A scanned page goes on under the headings before it. A slide or a sheet does not.
+            sections.append(_Section(last.headings if last.page else (), last.page, piece["place"]))
+        elif piece["level"]:
+            level, words = len(piece["level"]), piece["heading"].rstrip()
+            parents = tuple(heading for heading in last.headings if heading[0] < level)
+            if parents == last.headings and parents:
+                headed.bare_heading = None
+            span = (piece.start("heading"), piece.start("heading") + len(words))
+            headings = (*parents, (level, words[:200]))
+            headed = replace(last, headings=headings, lines=[], bare_heading=span)
+            sections.append(headed)
+        elif line := piece[0].rstrip():
+            last.lines.append((piece.start(), piece.start() + len(line)))
+            if last.headings:
+                headed.bare_heading = None
+    return sections

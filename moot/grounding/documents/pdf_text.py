@@ -23,7 +23,7 @@ def read_pdf(data: bytes) -> tuple[str, str]:
     if first_line is None:
         raise MootError("The PDF holds no text. If it is a scan, run it through OCR first.")
     if not title.strip() or _NO_TITLE.fullmatch(title):
-        title = first_line
+        title = ""
     text = "\f".join(unwrap("\n".join(page)) for page in pages)
     # Only a form feed shows that a text has pages, so a single page ends with one.
     return shorten(title, 150), text if len(pages) > 1 else f"{text}\f"

@@ -1,18 +1,19 @@
 """Searching the owner's notes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from moot.config.notes import NotesSettings
 from moot.errors import MootError
 from moot.evidence.records import Excerpt
-from moot.grounding.notes.indexing import VECTOR_TYPE, Indexer, Progress, recipe_of
-from moot.grounding.notes.storage import IndexTransaction, Storage, open_storage
-from moot.grounding.ranking.keywords import KeywordTable
-from moot.grounding.ranking.ranker import CONTENDERS, Ranker, Vectors, best_first
+from moot.grounding.notes.days import with_days
+from moot.grounding.notes.entries import in_context
+from moot.grounding.notes.indexing import Indexer, Progress, recipe_of
+from moot.grounding.notes.scanning import Scan
+from moot.grounding.notes.storage import Content, IndexTransaction, Storage, open_storage
+from moot.grounding.notes.table import IndexedNote, PassageTable
+from moot.grounding.ranking.ranker import CONTENDERS, Ranker, best_first
 from moot.paths import expand_home
 from moot.records import Record
 
@@ -40,54 +41,68 @@ class NotesIndex:
     def __init__(self, directory: Path, settings: NotesSettings, ranker: Ranker) -> None:
         self._settings, self._ranker = settings, ranker
         self._storage: Storage | None = open_storage(directory)
-        self._table: _Table | None = None
+        self._table: PassageTable | None = None
 
     def refresh(self, folders: Sequence[Path], progress: Progress | None = None) -> list[str]:
         """Index what has changed, and return a warning for each file that is not wholly usable.
 
-        `progress(done, total)` counts the changed files, and is called after each commit. An
-        exception from it, or any other interruption, keeps the work done so far.
+        `progress(done, total)` counts the changed files, and is called after each commit.
+        Within a long file `done` has a fraction. An exception from it, or any other interruption,
+        keeps the work done so far.
         """
         absent = [f"{path}: there is no such folder." for path in folders if not _roots([path])]
         indexer = Indexer(self._opened(), self._settings, self._ranker)
         return absent + indexer.refresh(_roots(folders), progress)
 
+    def unread(self, folders: Sequence[Path]) -> list[tuple[Path, str]]:
+        """Each file that a search misses wholly or in part, and why, as of the last refresh.
+
+        What the owner has excluded is not among them.
+        """
+        reasons: dict[Path, str] = {}
+        for root in _roots(folders):
+            scan = Scan(root, self._settings.excluded_folders)
+            with self._opened().transaction() as transaction:
+                listings = transaction.listings(root)
+            failed = {path: " ".join(item.unread) for path, item in listings.items() if item.unread}
+            for path, why in (failed | scan.skipped | scan.other_kinds).items():
+                reasons[root / path] = why
+        return sorted(reasons.items())
+
     def search(self, query: str, folders: Sequence[Path], top: int) -> list[NoteHit]:
         """The `top` best passages as of the last refresh, best first, however weak they are."""
-        roots = _roots(folders)
         with self._opened().transaction() as transaction:
             table = self._current(transaction, folders)
             similarity = self._ranker.similarity(query, table.vectors)
-            scores = self._ranker.relevance(table.keywords.scores(query), similarity)
-            hits: dict[tuple[Path, int], NoteHit] = {}
-            # Where one folder lies inside another, a passage comes up once for each.
-            for row in best_first(scores, max(top, CONTENDERS) * len(roots)):
+            keywords = table.keywords.scores(with_days(query, table.days))
+            scores = self._ranker.relevance(keywords, similarity)
+            content_of = cache(transaction.content)
+            hits = []
+            for row in best_first(scores, max(top, CONTENDERS)):
                 if scores[row] > 0:
-                    hit = table.rows[row].hit(transaction, float(scores[row]))
-                    hits.setdefault((hit.folder / hit.path, hit.excerpt.start), hit)
-        ranked = [(hit, hit.score) for hit in hits.values()]
-        settled = self._ranker.settle(query, ranked, lambda hit: hit.excerpt.text)
+                    note, passage = table.passage_at(row)
+                    hits.append(_hit(note, content_of(note.key), passage, float(scores[row])))
+        ranked = [(hit, hit.score) for hit in hits]
+        settled = self._ranker.settle(query, ranked, lambda hit: in_context(hit.excerpt))
         return [hit.but(score=score) for hit, score in settled[:top]]
 
-    def titles(self, folders: Sequence[Path]) -> dict[Path, tuple[str, ...]]:
-        """Each note's file, with all the names that it goes by."""
+    def titles(self, folders: Sequence[Path]) -> Mapping[Path, tuple[str, ...]]:
+        """Each note's file, with its title, its file name without the suffix, and its aliases."""
         with self._opened().transaction() as transaction:
-            rows = self._current(transaction, folders).first_rows()
-            notes = ((row, transaction.content(row.note)) for row in rows)
-            return {row.folder / note.path: (note.title,) for row, note in notes}
+            return self._current(transaction, folders).names
 
     def passages_of(self, file: Path, folders: Sequence[Path]) -> list[NoteHit]:
         """All of one note, in order, with scores of 0."""
         with self._opened().transaction() as transaction:
-            rows = self._current(transaction, folders).rows
-            first = (row for row in rows if row.passage == 0)
-            notes = [r.note for r in first if r.folder / transaction.content(r.note).path == file]
-            return [row.hit(transaction, 0) for row in rows if row.note in notes[:1]]
+            if (note := self._current(transaction, folders).by_file.get(file)) is None:
+                return []
+            content = transaction.content(note.key)
+        return [_hit(note, content, passage, 0) for passage in range(len(content.excerpts))]
 
-    def _current(self, transaction: IndexTransaction, folders: Sequence[Path]) -> "_Table":
+    def _current(self, transaction: IndexTransaction, folders: Sequence[Path]) -> PassageTable:
         roots, table = _roots(folders), self._table
         if table is None or (table.roots, table.revision) != (roots, transaction.revision()):
-            table = self._table = _Table.load(transaction, roots, recipe_of(self._settings))
+            table = self._table = PassageTable(transaction, roots, recipe_of(self._settings))
         return table
 
     def close(self) -> None:
@@ -99,56 +114,18 @@ class NotesIndex:
         return self._storage
 
 
-class _Row(NamedTuple):
-    folder: Path
-    note: bytes
-    passage: int
-
-    def hit(self, transaction: IndexTransaction, score: float) -> NoteHit:
-        content = transaction.content(self.note)
-        return NoteHit(
-            folder=self.folder,
-            path=content.path,
-            title=content.title,
-            excerpt=content.excerpts[self.passage],
-            score=score,
-            panel_output_of=content.panel_output_of,
-            note_text=content.text,
-        )
-
-
-class _Table(NamedTuple):
-    """Every passage of some folders, held in memory until the index changes."""
-
-    roots: list[Path]
-    revision: bytes | None
-    rows: list[_Row]
-    keywords: KeywordTable
-    vectors: Vectors | None
-    """NaN for a passage that was indexed while there was no embedding model."""
-
-    def first_rows(self) -> list[_Row]:
-        return [row for row in self.rows if row.passage == 0]
-
-    @classmethod
-    def load(cls, transaction: IndexTransaction, roots: list[Path], recipe: str) -> "_Table":
-        rows: list[_Row] = []
-        terms: list[bytes] = []
-        vector_keys: list[bytes] = []
-        for root in roots:
-            for key, features in transaction.features(root):
-                if features.recipe == recipe:
-                    rows += [_Row(root, key, passage) for passage in range(len(features.terms))]
-                    terms += features.terms
-                    vector_keys += features.vector_keys
-        vectors: Vectors | None = None
-        for row, key in enumerate(vector_keys):
-            if stored := transaction.vector(key):
-                vector = np.frombuffer(stored, VECTOR_TYPE)
-                if vectors is None:
-                    vectors = np.full((len(rows), len(vector)), np.nan, np.float32)
-                vectors[row] = vector
-        return cls(roots, transaction.revision(), rows, KeywordTable(terms), vectors)
+def _hit(note: IndexedNote, content: Content, passage: int, score: float) -> NoteHit:
+    return NoteHit(
+        folder=note.folder,
+        path=note.path,
+        title=content.title,
+        excerpt=content.excerpts[passage],
+        score=score,
+        panel_output_of=content.panel_output_of,
+        filed_thread=content.filed_thread,
+        date=note.date,
+        note_text=content.text,
+    )
 
 
 def _roots(folders: Sequence[Path]) -> list[Path]:

@@ -1,34 +1,33 @@
 """Bringing the index into step with the files."""
 
-import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from moot.config.notes import NotesSettings
 from moot.errors import MootError, explain
-from moot.grounding.documents.markdown_note import Note
-from moot.grounding.documents.passages import cut
-from moot.grounding.notes.note import read_note
+from moot.grounding.notes.entries import entry_of
+from moot.grounding.notes.note import has_any_tag, read_note
 from moot.grounding.notes.scanning import Scan
 from moot.grounding.notes.storage import Content, Entry, Features, Listing, Storage, digest
-from moot.grounding.ranking.keywords import hashed_terms
 from moot.grounding.ranking.ranker import Ranker
-from moot.text.words import shorten
+from moot.text.words import counted
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[float, int], None]
 
 VECTOR_TYPE = "<f2"
 
 # A batch is one commit, and so the most that an interruption can lose.
 _BATCH = 64
+_BATCH_SECONDS = 2
 _READ_AGAIN = ""
-_MEANINGFUL_NAME = re.compile(r"[^\W\d_]{3}|[^\x00-\x7f]")
+_NAMED_FILES = 3
 
 
 def recipe_of(settings: NotesSettings) -> str:
     """Stands for the settings that decide what is stored for a note."""
     parts = [settings.embedding_model, str(settings.largest_note_mb), *settings.excluded_tags]
-    return digest(*parts).hex()[:8]
+    return digest(str(settings.embedded_passages_per_file), *parts).hex()[:8]
 
 
 class Indexer:
@@ -51,24 +50,27 @@ class Indexer:
                     anything_replaced = True
                     transaction.remove(folder, outdated)
             changed[folder] = {path: stamp for path, stamp in stamps.items() if path not in current}
-            warnings += scan.warnings + [item.warning for item in current.values()]
+            warnings += _warnings_of_scan(folder, scan)
+            warnings += [line for item in current.values() for line in _warnings(folder, item)]
         warnings += self._index(changed, progress)
         if anything_replaced:
             with self._storage.transaction(write=True) as transaction:
                 transaction.drop_unused_vectors()
-        return sorted(set(warnings) - {""})
+        return sorted(set(warnings))
 
     def _index(self, changed: dict[Path, dict[str, str]], progress: Progress | None) -> list[str]:
         warnings: list[str] = []
-        total = sum(map(len, changed.values()))
-        if progress and total:
-            progress(0, total)
+        done, total = 0, sum(map(len, changed.values()))
+        report = progress or (lambda done, total: None)
+        if total:
+            report(0, total)
         for folder, stamps in changed.items():
             for entries, texts in self._batches(folder, stamps):
-                self._store(folder, entries, texts)
-                warnings += [entry.listing.warning for entry in entries]
-                if progress:
-                    progress(len(warnings), total)
+                for share in self._store(folder, entries, texts):
+                    report(int((done + share * len(entries)) * 100) / 100, total)
+                warnings += [line for e in entries for line in _warnings(folder, e.listing)]
+                done += len(entries)
+                report(done, total)
         return warnings
 
     def _batches(
@@ -77,66 +79,67 @@ class Indexer:
         """Entries to store, and by their vectors' keys the texts to embed."""
         entries: list[Entry] = []
         texts: dict[bytes, str] = {}
-        for path, stamp in sorted(stamps.items()):
-            entry, passages = self._read(folder, Listing(path=path, stamp=stamp))
+        started = time.monotonic()
+        # A stamp opens with the size. Small files go first, so that none waits for a book.
+        for path in sorted(stamps, key=lambda path: (int(stamps[path].split()[0]), path)):
+            entry, passages = self._read(folder, Listing(path=path, stamp=stamps[path]))
             entries.append(entry)
-            texts.update(zip(entry.features.vector_keys, passages, strict=True))
-            if max(len(entries), len(texts)) >= _BATCH:
+            texts.update(passages)
+            is_full = max(len(entries), len(texts)) >= _BATCH
+            if is_full or time.monotonic() - started > _BATCH_SECONDS:
                 yield entries, texts
-                entries, texts = [], {}
+                entries, texts, started = [], {}, time.monotonic()
         if entries:
             yield entries, texts
 
-    def _read(self, folder: Path, listing: Listing) -> tuple[Entry, list[str]]:
-        file = folder / listing.path
+    def _read(self, folder: Path, listing: Listing) -> tuple[Entry, dict[bytes, str]]:
         try:
-            note = read_note(file, self._settings.largest_note_mb)
-            if not note.has_any_tag(self._settings.excluded_tags):
-                warning = note.warning and f"{file}: {note.warning}"
-                return self._entry(note, listing.but(warning=warning))
+            note = read_note(folder / listing.path, self._settings.largest_note_mb)
+            if not has_any_tag(note, self._settings.excluded_tags):
+                return entry_of(note, listing, self._settings, self._recipe)
         except Exception as error:  # Whatever one file does to a parser, the others are indexed.
-            reason = explain(error).removeprefix(f"Could not read {file}. ")
-            listing = listing.but(
-                warning=f"{file}: skipped. {reason}",
-                stamp=listing.stamp if isinstance(error, MootError) else _READ_AGAIN,
-            )
-        return Entry(listing, Features(recipe=self._recipe), Content(path=listing.path)), []
+            is_lasting = isinstance(error, MootError) and not isinstance(error.__cause__, OSError)
+            stamp = listing.stamp if is_lasting else _READ_AGAIN
+            listing = listing.but(unread=(explain(error),), skipped=True, stamp=stamp)
+        return Entry(listing, Features(recipe=self._recipe, path=listing.path), Content()), {}
 
-    def _entry(self, note: Note, listing: Listing) -> tuple[Entry, list[str]]:
-        excerpts = cut(note.text, listing.path)
-        # A passage rarely repeats its subject, so it is indexed together with its note's names.
-        names = [name for name in note.names if _MEANINGFUL_NAME.search(name)]
-        labels = " ".join([*note.names, *note.tags])[:1000]
-        passages = [
-            f"{_subject([*names, excerpt.heading])}\n{excerpt.text}".strip() for excerpt in excerpts
-        ]
-        features = Features(
-            recipe=self._recipe,
-            terms=tuple(hashed_terms(f"{labels} {e.heading} {e.text}") for e in excerpts),
-            vector_keys=tuple(digest(self._settings.embedding_model, p) for p in passages),
-        )
-        content = Content(
-            path=listing.path,
-            title=note.title,
-            text=note.text,
-            panel_output_of=note.panel_output_of,
-            excerpts=tuple(excerpts),
-        )
-        return Entry(listing, features, content), passages
-
-    def _store(self, folder: Path, entries: list[Entry], texts: dict[bytes, str]) -> None:
+    def _store(
+        self, folder: Path, entries: list[Entry], texts: dict[bytes, str]
+    ) -> Iterator[float]:
+        """Yields the share that is done, while a long file is embedded and kept part by part."""
         with self._storage.transaction() as transaction:
             vectors = {key: vector for key in texts if (vector := transaction.vector(key))}
-        if missing := [key for key in texts if key not in vectors]:
-            embedded = self._ranker.embed_passages([texts[key] for key in missing])
-            if embedded is not None:
-                vectors.update(zip(missing, map(bytes, embedded.astype(VECTOR_TYPE)), strict=True))
-            elif self._settings.embedding_model:
-                # Searchable by keywords now, and embedded once the model can be had.
-                entries = [e._replace(listing=e.listing.but(stamp=_READ_AGAIN)) for e in entries]
+        missing = [key for key in texts if key not in vectors]
+        for start in range(0, len(missing), 2 * _BATCH):
+            keys = missing[start : start + 2 * _BATCH]
+            embedded = self._ranker.embed_passages([texts[key] for key in keys])
+            if embedded is None:
+                if self._settings.embedding_model:
+                    # Searchable by keywords now, and embedded once the model can be had.
+                    entries = [
+                        e._replace(listing=e.listing.but(stamp=_READ_AGAIN)) for e in entries
+                    ]
+                break
+            part = dict(zip(keys, map(bytes, embedded.astype(VECTOR_TYPE)), strict=True))
+            vectors.update(part)
+            if start + len(keys) < len(missing):
+                with self._storage.transaction(write=True) as transaction:
+                    transaction.put_vectors(part)
+                yield (start + len(keys)) / len(missing)
         with self._storage.transaction(write=True) as transaction:
             transaction.put(folder, entries, vectors)
 
 
-def _subject(names: Sequence[str]) -> str:
-    return shorten(", ".join(name for name in dict.fromkeys(names) if name), 200)
+def _warnings(folder: Path, listing: Listing) -> list[str]:
+    unread = [f"skipped. {why}" if listing.skipped else why for why in listing.unread]
+    return [f"{folder / listing.path}: {line}" for line in (*unread, *listing.warnings)]
+
+
+def _warnings_of_scan(folder: Path, scan: Scan) -> list[str]:
+    """Files of other kinds share one line, since a vault may hold thousands of pictures."""
+    warnings = [f"{folder / path}: skipped. {why}" for path, why in scan.skipped.items()]
+    if others := sorted(scan.other_kinds):
+        named = ", ".join(others[:_NAMED_FILES]) + (", …" if others[_NAMED_FILES:] else "")
+        count = counted(len(others), "file")
+        warnings.append(f"{folder}: skipped {count} in formats that are not searched ({named}).")
+    return scan.warnings + warnings

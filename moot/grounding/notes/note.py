@@ -1,19 +1,32 @@
 """Reading one file of a notes folder."""
 
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from moot.errors import MootError
-from moot.grounding.documents.markdown_note import Note, parse_note
-from moot.grounding.documents.reading import read_file
-from moot.text.decoding import decode
+from moot.grounding.documents.document import Document
+from moot.grounding.documents.formats import MARKDOWN_SUFFIXES, PROSE_SUFFIXES, convert
+from moot.grounding.documents.markdown_note import folded, inline_tags
+from moot.grounding.documents.reading import bytes_of
 
 
-def read_note(path: Path, largest_mb: float) -> Note:
-    """Raises MootError or OSError if the file cannot be used."""
-    name = unicodedata.normalize("NFC", path.stem)
-    if path.suffix.lower() == ".pdf":
-        return Note(title=name, names=(name,), text=read_file(path).text)
-    if path.stat().st_size > largest_mb * 1e6:
+def read_note(path: Path, largest_mb: float) -> Document:
+    """Its text is what `read_file` gives. MootError says, without the path, why there is none."""
+    data = bytes_of(path)
+    is_prose = path.suffix.lower() in PROSE_SUFFIXES
+    if is_prose and len(data) > largest_mb * 1e6:
         raise MootError(f"It is larger than notes.largest_note_mb allows ({largest_mb:g} MB).")
-    return parse_note(decode(path.read_bytes()).replace("\xa0", " "), name)
+    note = convert(data, str(path))
+    # An empty note is ordinary. A page or a document without text keeps it somewhere else.
+    if not (is_prose or note.text.strip()) and data.strip():
+        raise MootError(" ".join(note.unread) or "No text was found in it.")
+    return note.but(title=note.title or unicodedata.normalize("NFC", path.stem))
+
+
+def has_any_tag(note: Document, tags: Iterable[str]) -> bool:
+    """A tag covers those nested under it: `private` covers `private/health`."""
+    if not (wanted := tuple(f"{folded(tag).strip('#/ ')}/" for tag in tags)):
+        return False
+    written = [] if note.locator.lower().endswith(MARKDOWN_SUFFIXES) else inline_tags(note.text)
+    return any(f"{tag}/".startswith(wanted) for tag in (*note.tags, *written))

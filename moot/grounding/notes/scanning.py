@@ -5,11 +5,13 @@ import re
 import stat
 from collections import deque
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from moot.grounding.documents.formats import NOTE_SUFFIXES
 from moot.grounding.notes.exclusions import Exclusions
 
-_SUFFIXES = (".md", ".markdown", ".txt", ".pdf")
+# What Office, Windows and macOS leave beside the owner's files.
+_LITTER = re.compile(r"~\$.*|thumbs\.db|desktop\.ini|icon\r")
 _DRAWING = ".excalidraw.md"
 _SYNC_CONFLICT = re.compile(r"\.sync-conflict-\d|\([^()]*conflicted copy[^()]*\)|_conflict-\d{8}")
 
@@ -20,6 +22,10 @@ class Scan:
     def __init__(self, root: Path, excluded_folders: Sequence[str]) -> None:
         self.stamps: dict[str, str] = {}
         """By relative path: a value that changes whenever the file does."""
+        self.skipped: dict[str, str] = {}
+        """By relative path: why a file or a folder cannot be a note."""
+        self.other_kinds: dict[str, str] = {}
+        """The same for files in formats that are not read."""
         self._root = root
         self._exclusions = Exclusions(root, excluded_folders)
         self.warnings = self._exclusions.warnings
@@ -47,8 +53,7 @@ class Scan:
         status = os.stat(location)  # noqa: PTH116 (a Path for each file would double a rescan)
         is_folder = stat.S_ISDIR(status.st_mode)
         name = path.lower()
-        is_note = name.endswith(_SUFFIXES) and not name.endswith(_DRAWING)
-        if not (is_folder or is_note) or location in self._seen:
+        if location in self._seen or _LITTER.fullmatch(name.rpartition("/")[2]):
             return
         if self._exclusions.cover(path, is_folder):
             return
@@ -59,6 +64,8 @@ class Scan:
             self._skip(path, "It is a copy left by a sync conflict")
         elif is_folder:
             self._enter(path, location)
+        elif not name.endswith(NOTE_SUFFIXES) or name.endswith(_DRAWING):
+            self.other_kinds[path] = _not_read(name)
         elif stat.S_ISREG(status.st_mode):
             # Sync tools restore a file's modification time. They cannot restore its change time.
             self.stamps[path] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
@@ -76,7 +83,13 @@ class Scan:
                 self._waiting.append((child, entry.path, True))
 
     def _skip(self, path: str, reason: str) -> None:
-        self.warnings.append(f"{_printable(str(self._root / path))}: skipped. {reason}.")
+        self.skipped[_printable(path)] = f"{reason}."
+
+
+def _not_read(name: str) -> str:
+    suffix = _DRAWING if name.endswith(_DRAWING) else PurePosixPath(name).suffix
+    kind = f"{suffix} files" if suffix else "files without a suffix"
+    return f"moot does not search {kind}."
 
 
 def _printable(name: str) -> str:

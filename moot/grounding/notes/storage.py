@@ -20,7 +20,7 @@ from moot.records import Record
 # Address space, not disk: the file grows with its content. No process ever has to resize it.
 _MAP_SIZE = 64 << 30
 # Raise this when the records, or the way notes are cut into passages, change.
-_FORMAT = b"1"
+_FORMAT = b"2"
 _TABLES = ("state", "listing", "features", "content", "vectors")
 
 
@@ -29,7 +29,10 @@ class Listing(Record):
 
     path: str
     stamp: str
-    warning: str = ""
+    warnings: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    """Why it, or parts of it, could not be read."""
+    skipped: bool = False
 
 
 class Features(Record):
@@ -38,17 +41,21 @@ class Features(Record):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     recipe: str
+    path: str
+    names: tuple[str, ...] = ()
+    date: str | None = None
     terms: tuple[bytes, ...] = ()
     vector_keys: tuple[bytes, ...] = ()
+    """Empty for a passage that is found by its keywords alone."""
 
 
 class Content(Record):
     """What a hit shows."""
 
-    path: str
     title: str = ""
     text: str = ""
     panel_output_of: str | None = None
+    filed_thread: str | None = None
     excerpts: tuple[Excerpt, ...] = ()
 
 
@@ -87,16 +94,19 @@ class IndexTransaction:
         return Content.model_validate_json(self._get("content", key) or b"")
 
     def vector(self, key: bytes) -> bytes | None:
-        return self._get("vectors", key)
+        return self._get("vectors", key) if key else None
 
     def put(self, folder: Path, entries: Iterable[Entry], vectors: Mapping[bytes, bytes]) -> None:
         for entry in entries:
             key = _note_key(folder, entry.listing.path)
             for table, record in zip(entry._fields, entry, strict=True):
                 self._put(table, key, record.model_dump_json().encode())
+        self.put_vectors(vectors)
+        self._put("state", b"revision", os.urandom(8))
+
+    def put_vectors(self, vectors: Mapping[bytes, bytes]) -> None:
         for key, vector in vectors.items():
             self._put("vectors", key, vector)
-        self._put("state", b"revision", os.urandom(8))
 
     def remove(self, folder: Path, paths: Iterable[str]) -> None:
         for path in paths:
@@ -105,7 +115,7 @@ class IndexTransaction:
         self._put("state", b"revision", os.urandom(8))
 
     def drop_unused_vectors(self) -> None:
-        """Vectors are stored by their text, so that they outlive an edit or a move of the note."""
+        """Vectors are stored by their text, so that they outlive an edit of the note."""
         used = {key for _, note in self._under("features", Features) for key in note.vector_keys}
         stored = self._transaction.cursor(self._tables["vectors"]).iternext(values=False)
         for key in [key for key in stored if key not in used]:

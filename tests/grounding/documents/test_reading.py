@@ -19,13 +19,13 @@ def test_a_manual_keeps_its_definitions_code_lists_and_tables():
         <ul><li><p>One</p></li><li>Two</li></ul>
         <table><tr><th>Name<th>Default<tr><td>cache<td><p>2000</table></main>"""
     ).split("\n\n") == [
-        "# Settings",
-        "# page_size",
-        "page_size (integer)\nAt most 2^16 bytes.",
-        "# Settings",
-        " # set it\nif big:\n    grow()",
-        "One\nTwo",
-        "Name | Default\ncache | 2000",
+        "## Settings",
+        "### page_size",
+        "page_size (integer)\n  At most 2^16 bytes.",
+        "## Settings",
+        "```\n# set it\nif big:\n    grow()\n```",
+        "- One\n- Two",
+        "Name: cache | Default: 2000",
     ]
 
 
@@ -69,7 +69,6 @@ def test_any_common_encoding_is_read(data, content_type, text):
 def test_a_pdf_is_known_by_its_content_and_every_page_counts():
     wrapped = ["The survey of the northern estuary counted forty", "otters in the spring."]
     document = read_bytes(pdf(["Otters"], [], wrapped), "report.html", "text/html")
-    assert document.title == "Otters"
     assert document.text.split("\f") == ["Otters", "", " ".join(wrapped)]
 
 
@@ -86,7 +85,7 @@ def test_running_heads_and_page_numbers_are_dropped():
 def test_markdown_loses_its_markup(tmp_path):
     (tmp_path / "Note.MD").write_text("---\ntitle: Otters\n---\n## Diet\n\nThey **eat**\nfish.\n")
     document = read_file(tmp_path / "Note.MD")
-    assert (document.title, document.text) == ("Otters", "# Diet\n\nThey eat fish.")
+    assert (document.title, document.text) == ("Otters", "## Diet\n\nThey eat fish.")
 
 
 def test_plain_text_has_its_wraps_joined_and_its_rows_kept():
@@ -123,7 +122,7 @@ def test_what_is_no_ordinary_file_is_refused(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with (tmp_path / "huge").open("wb") as sparse:
         sparse.truncate(MAX_FILE_BYTES + 1)
-    causes = {"absent": "No such file", ".": "a folder", "pipe": "not a regular", "huge": "100 MB"}
+    causes = {"absent": "No such file", ".": "a folder", "pipe": "not a regular", "huge": "200 MB"}
     for name, cause in causes.items():
         with pytest.raises(MootError, match=cause):
             read_file(tmp_path / name)

@@ -72,14 +72,13 @@ def test_an_unchanged_folder_is_not_read_again_by_a_later_run(vault):
     assert len(vault.paths("boiler")) == 3
 
 
-def test_only_new_text_is_embedded_after_an_edit_and_a_move(vault):
+def test_only_new_text_is_embedded_after_an_edit(vault):
     note = vault.write("a.md", "Same.\n\n# Cost\nLow.")
     vault.refresh()
     vault.ranker.embedded.clear()
-    note.unlink()
-    vault.write("moved/a.md", "Same.\n\n# Cost\nHigh.")
+    note.write_text("Same.\n\n# Cost\nHigh.")
     vault.refresh()
-    assert vault.ranker.embedded == ["Cost\nHigh."]
+    assert vault.ranker.embedded == ["a · Cost\nHigh."]
 
 
 def test_the_vectors_of_a_deleted_note_are_not_kept(vault):

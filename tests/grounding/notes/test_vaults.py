@@ -47,10 +47,10 @@ def test_a_filed_conclusion_is_labelled_as_panel_output(vault, front, date):
     assert [hit.panel_output_of for hit in vault.search("boiler")] == [date]
 
 
-def test_hidden_folders_drawings_and_other_files_are_left_out_silently(vault):
-    for path in (".obsidian/a.md", ".trash/a.md", "x/._a.md", "a.excalidraw.md", "a.py", "a.txt"):
+def test_hidden_files_and_litter_are_left_out_silently(vault):
+    for path in (".obsidian/a.md", ".trash/a.md", "x/._a.md", "~$a.docx", "Thumbs.db", "a.txt"):
         vault.write(path, "A boiler.")
-    assert vault.refresh() == []
+    assert vault.refresh() == vault.index.unread([vault.folder]) == []
     assert vault.paths("boiler") == ["a.txt"]
 
 

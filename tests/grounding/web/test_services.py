@@ -139,7 +139,7 @@ def test_stack_exchange_gives_the_accepted_answer_first_and_its_backoff_is_obeye
     search = service(server, "stackexchange", Page({"items": [question]}))
     (thread,) = search.for_query("otters", Reach()).documents
     assert thread.text.split("\n\n") == [
-        *('# Why "x"? (accepted answer, score 2)', "x = 1"),
+        *('# Why "x"? (accepted answer, score 2)', "```\nx = 1\n```"),
         *('# Why "x"? (answer, score 9)', "Popular."),
     ]
     assert "rate limit" in outcome(search.for_query("beavers", Reach()))

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from moot.config.web import WebSettings
-from moot.grounding.documents.html_text import fragment_text
+from moot.grounding.documents.html_page import fragment_text
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.replies import HttpReply
 from moot.grounding.web.services.api import ServiceApi, json_of

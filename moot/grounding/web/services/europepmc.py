@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from moot.config.web import WebSettings
-from moot.grounding.documents.html_text import fragment_text
+from moot.grounding.documents.html_page import fragment_text
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace

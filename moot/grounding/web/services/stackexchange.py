@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from moot.config.web import WebSettings
-from moot.grounding.documents.html_text import fragment_text
+from moot.grounding.documents.html_page import fragment_text
 from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import Parameters, ServiceApi, json_of

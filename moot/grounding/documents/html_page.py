@@ -9,13 +9,16 @@ import warnings
 from collections import Counter
 from contextlib import suppress
 from copy import deepcopy
-from typing import NamedTuple
-from urllib.parse import urljoin, urlsplit
+from functools import partial
+from urllib.parse import unquote, urljoin, urlsplit
 
 from lxml import etree, html
 from lxml.html import HtmlElement
 
-from moot.grounding.documents.html_lines import lines_of
+from moot.grounding.documents.builder import TextBuilder
+from moot.grounding.documents.document import Document, first_date, is_web_address, name_of
+from moot.grounding.documents.html_layout import lay_out
+from moot.grounding.documents.notation import spell_out
 
 # Not `head`: where a page omits <body>, the parser leaves <main> and its like in there.
 _NEVER_TEXT = (
@@ -34,39 +37,71 @@ _FURNITURE_CLASS = re.compile(
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _LARGEST_ARTICLE = 500_000
 """Above this many characters a page is a book, furniture is negligible, and extraction is slow."""
+_DATE_NAMES = (
+    *("article:modified_time", "og:updated_time", "dateModified", "dcterms.modified"),
+    *("article:published_time", "datePublished", "dcterms.date", "dc.date", "citation_date"),
+    *("citation_publication_date", "date"),
+)
+_LINKED_DATA_DATE = re.compile(r'"date(Modified|Published)"\s*:\s*"([^"]+)"')
 
 
-class Page(NamedTuple):
-    title: str
-    text: str
-    canonical: str | None
-    links: tuple[str, ...]
-
-
-def read_html(source: str, locator: str) -> Page:
+def read_html(source: str, locator: str) -> Document:
     root = _parse(source)
     if root is None:
-        return Page("", "", None, ())
-    title = " ".join(root.findtext(".//title", "").split())
+        return Document(locator=locator, title="", text="")
+    title = " ".join(_first(root, "//title[not(ancestor::svg)]").split())
     base = _absolute(locator, _first(root, "//base/@href")) or locator
     canonical = _absolute(base, _first(root, "//link[@rel='canonical']/@href"))
     # Some sites name their home page as the canonical address of every page.
     if canonical and not urlsplit(canonical).path.strip("/"):
         canonical = None
-    etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
+    date = _date(root)
+    _keep_what_is_read(root)
     _drop_furniture(root)
     main = _declared_main(root)
     if main is None:
         main = _inferred_main(root) if len(source) <= _LARGEST_ARTICLE else root
-    targets = dict.fromkeys(link.get("href", "").partition("#")[0] for link in main.iter("a"))
-    links = dict.fromkeys(url for target in targets if (url := _absolute(base, target)))
-    return Page(title, lines_of(main), canonical, tuple(links))
+    builder = TextBuilder()
+    lay_out(main, builder, partial(_target, base))
+    return Document(
+        locator=locator,
+        title=title,
+        text=builder.text(),
+        anchors=tuple(builder.anchors),
+        canonical=canonical,
+        date=date,
+    )
+
+
+def write_html(builder: TextBuilder, source: str, locator: str = "") -> None:
+    """All of a piece of markup that has no furniture, such as a converter's output."""
+    if (root := _parse(source)) is not None:
+        _keep_what_is_read(root)
+        lay_out(root, builder, partial(_target, locator))
 
 
 def fragment_text(source: str) -> str:
-    """All the text of a piece of markup, such as an abstract or an answer."""
-    root = _parse(f"<div>{source}</div>")
-    return "" if root is None else lines_of(root)
+    """The text of a piece of markup, such as an abstract or an answer."""
+    builder = TextBuilder()
+    write_html(builder, f"<div>{source}</div>")
+    return builder.text()
+
+
+def _keep_what_is_read(root: HtmlElement) -> None:
+    spell_out(root)
+    etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
+
+
+def _date(root: HtmlElement) -> str | None:
+    """Only what the page declares. A date in its text may be that of anything."""
+    declared = {
+        (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): value
+        for tag in root.iter("meta", "time")
+        if (value := tag.get("content") or tag.get("datetime"))
+    }
+    linked = " ".join(root.xpath("//script[@type='application/ld+json']/text()"))
+    dates = [declared.get(name.lower(), "") for name in _DATE_NAMES]
+    return first_date(dates + [date for _, date in sorted(_LINKED_DATA_DATE.findall(linked))])
 
 
 def _parse(source: str) -> HtmlElement | None:
@@ -90,6 +125,10 @@ def _drop_furniture(root: HtmlElement) -> None:
 
 
 def _is_furniture(element: HtmlElement) -> bool:
+    if element.tag == "p" and (button := element.find("button")) is not None:
+        # The name of a folded diagram, beside the button that unfolds it.
+        label = element.text_content().replace(button.text_content(), "").strip()
+        return label.endswith(":") and " " not in label
     if element.tag in ("header", "footer", "aside"):
         return next(element.iterancestors("article", "main", "section", "blockquote"), None) is None
     if element.tag == "button":
@@ -163,3 +202,12 @@ def _absolute(base: str, target: str) -> str | None:
         if target.strip() and urlsplit(url).scheme in ("http", "https"):
             return url
     return None
+
+
+def _target(base: str, href: str) -> str | None:
+    """A web address, or the relative path by which a file links to another."""
+    href = href.partition("#")[0].strip()
+    if is_web_address(base) or is_web_address(href):
+        return url if (url := _absolute(base, href)) != base else None
+    is_relative = not re.match(r"[a-zA-Z][\w+.-]*:|/", href)
+    return unquote(href) if is_relative and unquote(href) not in ("", name_of(base).name) else None

@@ -1,0 +1,15 @@
+"""The conclusion in a note that moot filed. The rest of it is moot's own wording."""
+
+import re
+
+_END = re.compile(r"^<!-- end of conclusion -->[ \t]*$", re.MULTILINE)
+_END_WITHOUT_MARK = re.compile(r"^(?:## |\[\^[^\]\s]+\]:)", re.MULTILINE)
+_OPENING = re.compile(r"\A\s*(?:# .*\n\s*)?(?:> \[!.*(?:\n>.*)*\s*)*")
+_REJECTION = re.compile(r"\*\(rejected by the owner.*?\)\*")
+
+
+def conclusion_of(body: str) -> str:
+    """Rejected claims stay struck through, and go with all other struck text."""
+    body = _OPENING.sub("", body, 1)
+    end = _END.search(body) or _END_WITHOUT_MARK.search(body)
+    return _REJECTION.sub("", body[: end.start()] if end else body)

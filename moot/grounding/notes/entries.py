@@ -1,0 +1,60 @@
+"""What the index stores for a note, and the texts by which its passages are found."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+from moot.config.notes import NotesSettings
+from moot.evidence.records import Excerpt
+from moot.grounding.documents.document import Document
+from moot.grounding.notes.days import in_words, keyword_of
+from moot.grounding.notes.storage import Content, Entry, Features, Listing, digest
+from moot.grounding.ranking.keywords import hashed_terms
+from moot.text.words import shorten
+
+_MEANINGFUL_NAME = re.compile(r"[^\W\d_]{3}|[^\x00-\x7f]")
+
+
+def entry_of(
+    note: Document, listing: Listing, settings: NotesSettings, recipe: str
+) -> tuple[Entry, dict[bytes, str]]:
+    """The entry, and by their vectors' keys the texts to embed."""
+    path = PurePosixPath(unicodedata.normalize("NFC", listing.path)).with_suffix("")
+    excerpts = note.excerpts(listing.path, str(path))
+    names = tuple(dict.fromkeys([note.title, path.name, *note.aliases]))
+    day = [in_words(note.date)] if note.date else []
+    # A passage rarely repeats its subject, so it is indexed together with where it stands.
+    labels = [*note.aliases, *note.tags, *day, *([keyword_of(note.date)] if note.date else [])]
+    shared = " ".join(labels)[:1000]
+    limit = settings.embedded_passages_per_file
+    texts = [in_context(excerpt, *note.aliases, *day) for excerpt in excerpts[:limit]]
+    keys = [digest(settings.embedding_model, text) for text in texts]
+    warnings = note.warnings
+    if settings.embedding_model and len(excerpts) > limit:
+        warnings += (
+            f"After the first {limit:,} of its {len(excerpts):,} passages it is matched by "
+            "keywords alone (notes.embedded_passages_per_file).",
+        )
+    features = Features(
+        recipe=recipe,
+        path=listing.path,
+        names=names,
+        date=note.date,
+        terms=tuple(hashed_terms(f"{shared} {e.trail} {e.place} {e.text}") for e in excerpts),
+        vector_keys=(*keys, *[b""] * (len(excerpts) - len(keys))),
+    )
+    content = Content(
+        title=note.title,
+        text=note.text,
+        panel_output_of=note.panel_output_of,
+        filed_thread=note.filed_thread,
+        excerpts=tuple(excerpts),
+    )
+    entry = Entry(listing.but(warnings=warnings, unread=note.unread), features, content)
+    return entry, dict(zip(keys, texts, strict=True))
+
+
+def in_context(excerpt: Excerpt, *other_names: str) -> str:
+    """The passage as an encoder reads it. A name that is only a number would be noise."""
+    names = [name for name in (excerpt.trail, *other_names) if _MEANINGFUL_NAME.search(name)]
+    return f"{shorten(', '.join(names), 300)}\n{excerpt.text}".strip()
