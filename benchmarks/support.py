@@ -16,7 +16,7 @@ import yaml
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 from sklearn.model_selection import StratifiedKFold  # type: ignore[import-untyped]
 
-from moot.checking.scoring import Signals
+from moot.checking.scoring import Assessment, Signals
 from moot.checking.support import Checker
 from moot.config.checker import CheckerSettings
 from moot.evidence.records import Support
@@ -37,7 +37,7 @@ class Case:
 class Outcome:
     case: Case
     support: Support
-    signals: Signals | None
+    assessment: Assessment | None
 
     @property
     def should_pass(self) -> bool:
@@ -80,9 +80,11 @@ def describe(false_flags: float, misses: float) -> str:
 
 def fit(outcomes: Sequence[Outcome]) -> Signals:
     """Weights for the claims on long sources that the rules left to the model."""
-    rows = [(o.signals, o.should_pass) for o in outcomes if o.signals and not o.signals.whole]
+    rows = [
+        (o.assessment, o.should_pass) for o in outcomes if o.assessment and not o.assessment.whole
+    ]
     model = LogisticRegression(C=100, fit_intercept=False, class_weight="balanced")
-    model.fit([signals.signals for signals, _ in rows], [label for _, label in rows])
+    model.fit([assessment.signals for assessment, _ in rows], [label for _, label in rows])
     return Signals(*(round(float(weight), 2) for weight in model.coef_[0]))
 
 
@@ -94,8 +96,8 @@ def cross_validate(outcomes: Sequence[Outcome], threshold: float, seed: int) -> 
     ):
         weights = fit([outcomes[i] for i in train])
         for i in test:
-            if signals := outcomes[i].signals:
-                passed[i] = signals.score(weights) >= threshold
+            if assessment := outcomes[i].assessment:
+                passed[i] = assessment.score(weights) >= threshold
     return error_rates(outcomes, passed)
 
 

@@ -146,16 +146,15 @@ def _default(field: FieldInfo) -> str:
 
 def state_diagram() -> str:
     """The moves that any state may make would bury the rest, so they are given in words."""
-    arrows = [f"    {old} --> {new}: {why}" for (old, new), why in states.MAIN_MOVES.items()]
+    moves = [(old, *move) for old, table in states.TRANSITIONS.items() for move in table.items()]
+    drawn = [m for m in moves if "failed" not in (m[0], m[2]) and m[2] != "cancelled"]
+    arrows = [f"    {old} --> {new}: {trigger}" for old, trigger, new in drawn]
     diagram = "\n".join(["stateDiagram-v2", f"    [*] --> {states.WORKING[0]}", *arrows])
-    others = states.MOVES - states.MAIN_MOVES.keys()
-    every = (*states.WORKING, *states.IN_REVIEW, *states.CLOSED, "failed")
-    rows = [
-        (f"`{old}`", ", ".join(f"`{new}`" for new in every if (old, new) in others))
-        for old in every
-    ]
-    table = _table(("From", "Also to"), (row for row in rows if row[1]))
-    return f"\n```mermaid\n{diagram}\n```\n\n{table}\n"
+    sources: dict[tuple[str, str], list[str]] = {}
+    for old, trigger, new in (move for move in moves if move not in drawn):
+        sources.setdefault((trigger, new), []).append(f"`{old}`")
+    rows = ((trigger, ", ".join(olds), new) for (trigger, new), olds in sources.items())
+    return f"\n```mermaid\n{diagram}\n```\n\n{_table(('Also', 'From', 'To'), rows)}\n"
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -7,14 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from moot.api import research
+    from moot.api import gather, research
     from moot.checking.support import check_claim
-    from moot.client.result import ThreadResult
+    from moot.client.result import GatherResult, ThreadResult
     from moot.errors import MootError
 
-__all__ = ["MootError", "ThreadResult", "check_claim", "research"]
+__all__ = ["GatherResult", "MootError", "ThreadResult", "check_claim", "gather", "research"]
 
 _HOMES = {
+    "GatherResult": "moot.client.result",
+    "gather": "moot.api",
     "MootError": "moot.errors",
     "ThreadResult": "moot.client.result",
     "check_claim": "moot.checking.support",

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from rich.console import Console
 
 from moot.channels.terminal import download_progress
-from moot.client.result import ThreadResult
+from moot.client.result import GatherResult, ThreadResult, gather_result
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
 from moot.deliberation.thread import Format
@@ -31,39 +31,98 @@ def research(
     vault: StrPath | None = None,
     notes: StrPath | Iterable[StrPath] = (),
     web: bool = True,
+    follow: str | None = None,
 ) -> ThreadResult:
     """Run a thread as `moot ask` does, and return it once it awaits review or has ended.
 
-    Raises `MootError` for a question or a set-up that cannot work. A thread that fails on the
-    way is returned, with `state` "failed" and a `reason`. Nothing is filed: only the owner
-    approves, at the command line. Nothing is printed, except that a download is announced on
-    standard error.
+    Nothing is filed: only the owner approves, at the command line. Nothing is printed, except
+    that a download is announced on standard error.
+
+    Args:
+        question: Complete by itself, unless it follows another up. URLs in it become sources.
+        title: Of the filed note. By default the planner names the subject.
+        rounds: 1 to 3. By default, as the config says.
+        sources: Files and URLs to read.
+        context: Whether the panel gets facts about this machine. By default the question decides.
+        validate: Block unless the critic passes every requirement.
+        format: `answer`, `memo` or `report`. By default, the bench's.
+        bench: A bench's name. By default, as the config says.
+        model: Puts every seat on one model: a GGUF path, a hub name or a server's address.
+        vault: Where an approval would file it. It is searched too.
+        notes: Further folders to search.
+        web: If false, only hosts that you named are contacted.
+        follow: The id of a concluded thread to build on, a prefix of it, or `latest`.
+
+    Returns:
+        The thread. One that failed on the way has `state` "failed" and a `reason`.
+
+    Raises:
+        MootError: The question or the set-up cannot work.
     """
-    panel = Panel.from_options(
+    ask = _ask(
+        question=question,
+        title=title,
+        rounds=rounds,
+        sources=_several(sources),
+        context=context,
+        validate_requirements=validate,
+        format=format,
+        follow=follow,
+    )
+    with Session(_panel(bench, model, vault, notes, web)) as session:
+        with download_progress(Console(stderr=True)) as report:
+            thread = session.open(ask, report)
+        return session.wait(thread.id)
+
+
+def gather(
+    question: str,
+    *,
+    sources: StrPath | Iterable[StrPath] = (),
+    bench: str | None = None,
+    model: StrPath | None = None,
+    vault: StrPath | None = None,
+    notes: StrPath | Iterable[StrPath] = (),
+    web: bool = True,
+) -> GatherResult:
+    """Plan a question and find its passages, as `moot gather` does, with no discussion.
+
+    The bench's editor plans and reads, in this process. The arguments are those of `research`.
+
+    Raises:
+        MootError: The question or the set-up cannot work.
+    """
+    from moot.client.gathering import gather_thread
+
+    ask = _ask(question=question, sources=_several(sources))
+    panel = _panel(bench, model, vault, notes, web)
+    with download_progress(Console(stderr=True)) as report:
+        return gather_result(panel.places, gather_thread(panel, ask, report))
+
+
+def _panel(
+    bench: str | None,
+    model: StrPath | None,
+    vault: StrPath | None,
+    notes: StrPath | Iterable[StrPath],
+    web: bool,
+) -> Panel:
+    return Panel.from_options(
         bench=bench,
         model=fspath(model) if model else None,
         vault=Path(vault) if vault else None,
         notes=tuple(map(Path, _several(notes))),
         web=web,
     )
+
+
+def _ask(**arguments: object) -> Ask:
     try:
-        ask = Ask(
-            question=question,
-            title=title,
-            rounds=rounds,
-            sources=_several(sources),
-            context=context,
-            validate_requirements=validate,
-            format=format,
-        )
+        return Ask.model_validate(arguments)
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0]).removesuffix("_requirements")
         raise UsageError(f"`{name}` cannot be {problem['input']!r}. {problem['msg']}.") from error
-    with Session(panel) as session:
-        with download_progress(Console(stderr=True)) as report:
-            thread = session.open(ask, report)
-        return session.wait(thread.id)
 
 
 def _several(paths: StrPath | Iterable[StrPath]) -> tuple[str, ...]:

@@ -220,7 +220,9 @@ class Supervisor:
                 line = status.progress_line(thread, doing)
                 progress.append(Progress(thread=thread.id, line=line, seat=seat, text=pulse.text))
             elif work := [kind for kind in kinds if kind != "timer"]:
-                detail = self._errand_lines.get(thread.id) if work == ["ground"] else None
+                detail = (
+                    self._errand_lines.get(thread.id) if work in (["ground"], ["search"]) else None
+                )
                 doing = self._turns.preparing.get(thread.id) or detail or status.ERRANDS[work[0]]
                 progress.append(
                     Progress(thread=thread.id, line=status.progress_line(thread, doing))

@@ -18,13 +18,15 @@ class Librarian:
     def __init__(self, places: Places, settings: Settings) -> None:
         # The processes that only start a librarian would each carry 30 MB of its libraries.
         from moot.checking.examiner import Examiner
-        from moot.grounding.gatherer import Gatherer
+        from moot.grounding.gatherer import KINDS, Gatherer
         from moot.grounding.web.fetch import Fetcher
 
         fetcher, threads = Fetcher(settings.web), settings.engine.threads or cores()
         self._gatherer = Gatherer(places, settings, fetcher, threads)
         self._examiner = Examiner(places, settings, fetcher, threads)
         self._doing: dict[str, str] = {}
+        self._gathers = KINDS
+        self._is_memory_short = settings.engine.max_loaded is not None
 
     def progress(self) -> dict[str, str]:
         return dict(self._doing)
@@ -42,25 +44,24 @@ class Librarian:
     def _gathering(self, thread: Thread) -> Iterator[Callable[[str], None]]:
         """The checker and the ranking models take turns in memory, which the seats need."""
         self._examiner.unload()
+        self._doing[thread.id] = ""
         try:
             yield partial(self._doing.__setitem__, thread.id)
         finally:
             self._doing.pop(thread.id, None)
-            if not self._doing:
-                self._gatherer.unload()
+            if self._is_memory_short:
+                self._free_the_rankers()
+
+    def _free_the_rankers(self) -> None:
+        if not self._doing:
+            self._gatherer.unload()
 
     def _do(self, job: Job, thread: Thread) -> events.JobEvent:
         at, key, examiner = time.time(), job.key, self._examiner
-        if job.kind == "ground":
+        if job.kind in self._gathers:
             with self._gathering(thread) as report:
-                findings = self._gatherer.ground(thread, report)
-            return events.Grounded(at=at, key=key, findings=findings)
-        if job.kind == "lookup":
-            findings = events.Findings()
-            if turn := next((turn for turn in thread.turns if turn.id == job.subject), None):
-                with self._gathering(thread):
-                    findings = self._gatherer.look_up(thread, turn.lookups[-1])
-            return events.LookedUp(at=at, key=key, findings=findings)
+                return self._gatherer.do(job, thread, report)
+        self._free_the_rankers()
         if job.kind == "review":
             post = thread.post(job.subject)
             sentences = examiner.support(thread, post)
@@ -74,7 +75,8 @@ class Librarian:
             )
         if job.kind == "compare":
             try:
-                return events.Compared(at=at, key=key, conflicts=examiner.conflicts(thread))
+                conflicts, disputes = examiner.conflicts(thread), examiner.disputes(thread)
+                return events.Compared(at=at, key=key, conflicts=conflicts, disputes=disputes)
             except MootError as error:
                 notice = f"Contradictions were not looked for. {error}"
                 return events.Compared(at=at, key=key, conflicts=(), notices=(notice,))

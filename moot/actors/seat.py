@@ -7,8 +7,8 @@ from moot.evidence.markup import without_markup
 from moot.models.loader import Loader
 from moot.models.request import Cancelled, Model
 from moot.models.spec import Footprint, ModelSpec
-from moot.prompts.assignment import Assignment, fit
-from moot.prompts.drafts import read_draft
+from moot.prompts.assignment import Assignment
+from moot.prompts.drafts import write_draft
 from moot.scheduling.workers import Pulse, lane_of
 
 
@@ -54,12 +54,9 @@ class SeatActor:
 
         try:
             watch("loading its model", "")
-            model = self._model(assignment.model, share)
-            assignment, trim = fit(assignment, model.room)
-            draft = read_draft(assignment, model.complete(assignment.request, watch))
+            return write_draft(self._model(assignment.model, share), assignment, watch)
         finally:
             self._beat("")
-        return draft.but(notices=(*draft.notices, *model.notices, *filter(None, [trim])))
 
     def _unload(self) -> None:
         if self._loaded:

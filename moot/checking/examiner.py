@@ -2,10 +2,13 @@
 
 from moot.checking.support import Checker
 from moot.config.settings import Settings
+from moot.deliberation.plan import SubQuestion
 from moot.deliberation.provenance import positions
-from moot.deliberation.thread import Conflict, Inspection, Post, SourceCheck, Thread
+from moot.deliberation.research import reading_for
+from moot.deliberation.thread import Conflict, Dispute, Inspection, Post, SourceCheck, Thread
 from moot.errors import MootError
-from moot.evidence.records import LinkCheck, Sentence, Source, Support
+from moot.evidence.quoting import quote
+from moot.evidence.records import Citation, LinkCheck, Sentence, Source, Support
 from moot.grounding.documents.reading import read_file
 from moot.grounding.outgoing import reach_of, would_leak
 from moot.grounding.web.fetch import Fetcher
@@ -14,6 +17,8 @@ from moot.paths import Places
 from moot.store.snapshots import Snapshots
 from moot.store.store import Store
 from moot.text.words import words
+
+_DISPUTES_A_STEP = 2
 
 
 class Examiner:
@@ -45,6 +50,17 @@ class Examiner:
         pairs = self._checker.contradictions([(claim.seat, claim.text) for claim in claims])
         return tuple(Conflict(first=claims[i], second=claims[j], score=s) for i, j, s in pairs)
 
+    def disputes(self, thread: Thread) -> tuple[Dispute, ...]:
+        """Where a quoted answer is contradicted by another source's word on the same question."""
+        found: dict[frozenset[str], Dispute] = {}
+        for step in thread.steps:
+            quoted = _rival_quotations(thread, step)
+            sides = [(citation.source, citation.quote) for citation in quoted]
+            for first, second, _ in self._checker.contradictions(sides)[:_DISPUTES_A_STEP]:
+                pair = frozenset((quoted[first].quote, quoted[second].quote))
+                found.setdefault(pair, Dispute(first=quoted[first], second=quoted[second]))
+        return tuple(found.values())
+
     def inspect(self, thread: Thread) -> Inspection:
         conclusion = thread.conclusion
         assert conclusion is not None
@@ -63,9 +79,10 @@ class Examiner:
         for passage in map(thread.passage, dict.fromkeys(c.passage for c in sentence.citations)):
             # A passage seldom names its own subject, but its title or address does.
             source = thread.source(passage.source)
-            parts.append(f"{source.title} > {passage.heading} ({source.locator})\n{passage.text}")
+            trail = passage.trail or f"{source.title} > {passage.heading}"
+            parts.append(f"{trail} ({source.locator})\n{passage.text}")
         try:
-            support = self._checker.check(sentence.text, "\n".join(parts))
+            support = self._checker.check(sentence.statement, "\n".join(parts))
         except MootError as error:
             support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
         return sentence.but(support=support)
@@ -96,6 +113,16 @@ class Examiner:
         except MootError:
             # The link check speaks for a page. A file that is gone no longer says anything.
             return None if source.kind == "web" else ""
+
+
+def _rival_quotations(thread: Thread, step: SubQuestion) -> list[Citation]:
+    """What the step's answers quote, and the nearest sentence of each other source read."""
+    quoted = [citation for finding in step.findings for citation in finding.citations]
+    for passage in map(thread.passage, reading_for(thread, step) if quoted else ()):
+        is_own_output = thread.source(passage.source).panel_output_of
+        if not is_own_output and all(citation.source != passage.source for citation in quoted):
+            quoted += quote(passage, quoted[0].quote, thread.brief.language, about=step.text)[:1]
+    return list(dict.fromkeys(quoted))
 
 
 def _cited(thread: Thread, post: Post) -> list[Source]:

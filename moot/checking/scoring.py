@@ -25,7 +25,7 @@ WEIGHTS = Signals(entailment_log_odds=0.17, missing_words=-1.1, missing_name=-1.
 
 
 @dataclass(frozen=True)
-class Signals:
+class Assessment:
     """All that is known about one claim and its source."""
 
     judgement: Judgement

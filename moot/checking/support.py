@@ -9,7 +9,7 @@ from moot.checking.conflicts import find_conflicts
 from moot.checking.entailment import EntailmentModel, Judgement
 from moot.checking.mismatches import find_mismatch, unmentioned_names
 from moot.checking.premise import Premise, choose_premise, keys
-from moot.checking.scoring import Signals
+from moot.checking.scoring import Assessment
 from moot.checking.spelling import standardise
 from moot.config.checker import CheckerSettings
 from moot.config.settings import load_settings
@@ -36,7 +36,7 @@ class Checker:
     def check(self, claim: str, source_text: str) -> Support:
         return self.examine(claim, source_text)[0]
 
-    def examine(self, claim: str, source_text: str) -> tuple[Support, Signals | None]:
+    def examine(self, claim: str, source_text: str) -> tuple[Support, Assessment | None]:
         """The verdict and, unless rules alone settled it, what its score was made from."""
         premise = choose_premise(claim, source_text)
         quote = premise.quote
@@ -52,11 +52,11 @@ class Checker:
         if reason or not quote:
             reason = reason or "the source says nothing about this"
             return Support(supported=False, score=0, quote=quote, reason=reason), None
-        signals = self._signals(claim, premise, source_text)
-        score = signals.score()
+        assessment = self._assessment(claim, premise, source_text)
+        score = assessment.score()
         supported = score >= self._settings.threshold
-        reason = "" if supported else signals.doubt
-        return Support(supported=supported, score=score, quote=quote, reason=reason), signals
+        reason = "" if supported else assessment.doubt
+        return Support(supported=supported, score=score, quote=quote, reason=reason), assessment
 
     def contradictions(self, claims: Sequence[tuple[str, str]]) -> list[tuple[int, int, float]]:
         """Which (seat, sentence) claims of different seats conflict: (index, index, score)."""
@@ -83,11 +83,11 @@ class Checker:
                 return f"the checker does not know the language of the {role} ({language})"
         return None
 
-    def _signals(self, claim: str, premise: Premise, source_text: str) -> Signals:
+    def _assessment(self, claim: str, premise: Premise, source_text: str) -> Assessment:
         extract, wanted = standardise(premise.text), keys(claim)
         # A word that is on the page but not in the extract counts as half missing.
         missing = (len(wanted - keys(extract)) + len(wanted - keys(source_text))) / 2
-        return Signals(
+        return Assessment(
             judgement=self._judge([(extract, claim)])[0],
             whole=premise.whole,
             missing_words=missing / math.sqrt(len(wanted) or 1),

@@ -21,16 +21,14 @@ _INTERRUPTED = 130
 class Format(StrEnum):
     answer = "answer"
     memo = "memo"
+    report = "report"
 
 
 def ask(
     question: Annotated[str, typer.Argument(help="What you want to know.")],
     title: Annotated[str | None, typer.Option(help="The note's title.")] = None,
     rounds: Annotated[int | None, typer.Option(metavar="N", help="1 to 3; 2 by default.")] = None,
-    source: Annotated[
-        list[str] | None,
-        typer.Option(metavar="URL_OR_FILE", help="A page or file to read. Repeatable."),
-    ] = None,
+    source: options.Sources = None,
     context: Annotated[
         bool | None,
         typer.Option(
@@ -42,7 +40,10 @@ def ask(
         bool, typer.Option("--validate", help="Block unless the critic passes every requirement.")
     ] = False,
     format: Annotated[
-        Format | None, typer.Option(help="A plain answer or a decision memo.")
+        Format | None, typer.Option(help="A plain answer, a decision memo or a long report.")
+    ] = None,
+    follow: Annotated[
+        str | None, typer.Option(metavar="ID", help="Build on this concluded thread.")
     ] = None,
     hold: Annotated[
         bool, typer.Option("--hold", help="Take chat commands, and wait for /conclude.")
@@ -70,6 +71,7 @@ def ask(
         validate_requirements=validate,
         format=format.value if format else None,
         hold=hold,
+        follow=follow,
     )
     with Session(options.panel_from(bench, model, vault, notes, no_web)) as session:
         with download_progress(Console(stderr=True)) as report:

@@ -12,6 +12,7 @@ from moot.cli import (
     backup,
     check,
     doctor,
+    gather,
     init,
     lessons,
     mcp,
@@ -36,6 +37,7 @@ notes_app.command()(notes.unread)
 models.app.command()(models_bench.bench)
 
 app.command()(ask.ask)
+app.command()(gather.gather)
 app.command()(ask.chat)
 app.command()(serve.serve)
 app.command()(ask.resume)

@@ -14,6 +14,10 @@ ThreadId = Annotated[
     str, typer.Argument(metavar="ID", help="A thread's id, any unique prefix of it, or `latest`.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Sources = Annotated[
+    list[str] | None,
+    typer.Option(metavar="URL_OR_FILE", help="A page or file to read. Repeatable."),
+]
 Bench = Annotated[
     str | None,
     typer.Option(

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
+from moot.deliberation.outcomes import outcome_of
 from moot.deliberation.provenance import caveats
 from moot.deliberation.review import revision
 from moot.deliberation.states import State
-from moot.deliberation.thread import Gate, Post, Thread
+from moot.deliberation.thread import Gate, Outcome, Post, Thread
 from moot.evidence.records import Citation, Search, Sentence, SourceKind
 from moot.models.request import Usage
 from moot.paths import Places
@@ -24,6 +25,36 @@ class SourceResult(BaseModel):
     sha256: str
     snapshot: str
     panel_output_of: str | None
+    date: str | None = None
+    """The date that the document gives itself."""
+
+
+class StepResult(BaseModel):
+    id: str
+    question: str
+    """With the answers of the steps in `after` put in, once they are known."""
+    after: list[str]
+    outcome: Outcome
+    answer: str | None
+
+
+class PassageResult(BaseModel):
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    source: str
+    text: str
+    for_: list[str] = Field(alias="for")
+    """The ids of the sub-questions that it was found for. Empty for the whole question's own."""
+    heading: str
+
+
+class GatherResult(BaseModel):
+    plan: list[StepResult]
+    sources: list[SourceResult]
+    searches: list[Search]
+    passages: list[PassageResult]
+    """The most useful first."""
+    notices: list[str]
 
 
 class SentenceResult(BaseModel):
@@ -72,6 +103,9 @@ class ThreadResult(BaseModel):
     revision: str
     note: str | None
     """The path of the filed note."""
+    plan: list[StepResult] = []
+    follows: str | None = None
+    """The id of the thread that it follows up."""
 
 
 def thread_result(places: Places, thread: Thread) -> ThreadResult:
@@ -103,7 +137,37 @@ def thread_result(places: Places, thread: Thread) -> ThreadResult:
         gate=thread.gate,
         revision=revision(thread),
         note=thread.filing.path if thread.filing and thread.state == "filed" else None,
+        plan=_plan(thread),
+        follows=thread.brief.parent.id if thread.brief.parent else None,
     )
+
+
+def gather_result(places: Places, thread: Thread) -> GatherResult:
+    snapshots, passages = Snapshots(places, thread), list(map(thread.passage, thread.core))
+    return GatherResult(
+        plan=_plan(thread),
+        sources=[
+            SourceResult(**dict(source), snapshot=str(snapshots.path(source)))
+            for source in dict.fromkeys(thread.source(passage.source) for passage in passages)
+        ],
+        searches=thread.searches,
+        passages=[
+            PassageResult.model_validate(
+                dict(passage)
+                | {"for": [s.id for s in thread.steps if passage.handle in s.passages]}
+            )
+            for passage in passages
+        ],
+        notices=[notice for notice in thread.notices if notice not in thread.bench.notices],
+    )
+
+
+def _plan(thread: Thread) -> list[StepResult]:
+    outcomes = [(step, *outcome_of(thread, step)) for step in thread.steps]
+    return [
+        StepResult(id=s.id, question=s.text, after=list(s.after), outcome=outcome, answer=answer)
+        for s, outcome, answer in outcomes
+    ]
 
 
 def _text(thread: Thread, post: Post) -> TextResult:

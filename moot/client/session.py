@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Self
 
+from moot.client.encoders import fetch_encoders
 from moot.client.result import ThreadResult, thread_result
 from moot.cluster.launch import Host
 from moot.cluster.ray_config import load_ray_config
@@ -18,6 +19,7 @@ from moot.errors import MootError
 from moot.export.runs import write_run
 from moot.models.files.progress import Report
 from moot.models.loader import Loader, ModelLoader
+from moot.store.index import resolve_id
 from moot.store.messages import Outgoing
 from moot.store.presence import watching
 
@@ -53,17 +55,12 @@ class Session:
         here = (seat.model for seat in bench.seats if seat.name.lower() not in self._placed)
         for model in dict.fromkeys(here):
             self._loader.measure(model, report)
-        for name in self.panel.settings.encoders.values():
-            from moot.models.files.hub import fetch_encoder, find_encoder
-
-            # A thread can do without these, and says so when it has to.
-            with suppress(MootError):
-                if find_encoder(name) is None:
-                    fetch_encoder(name, report)
+        fetch_encoders(self.panel.settings, report)
 
     def open(self, ask: Ask, report: Report | None = None) -> Thread:
         """With `report`, models are fetched first. Without, seats fetch them as they go."""
-        brief, bench = self.panel.prepare(ask, "terminal")
+        earlier = ask.follow and self.store.thread(resolve_id(self.store.database, ask.follow))
+        brief, bench = self.panel.prepare(ask, "terminal", earlier or None)
         if report:
             self.fetch_models(bench, report)
         thread = self.dispatcher.open(brief, bench)

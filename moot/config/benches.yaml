@@ -54,6 +54,8 @@ benches:
     post_tokens: 1200
     thinking_tokens: 2000
     evidence_characters: 20000
+    steps: 24
+    research_minutes: 30
 
   deep:
     description: The strongest and slowest models, for 96 GB.
@@ -68,12 +70,20 @@ benches:
     thinking_tokens: 4000
     evidence_characters: 24000
     lookups: 3
+    steps: 30
+    research_minutes: 60
 
   product:
     description: A product decision as a memo, on the default bench's models.
     seats: [Source Scout, Competitor Analyst, Legal Reviewer, Demand Researcher, Skeptic, Editor]
     if_called_for: [Game Designer, Token-Economy Analyst]
     format: memo
+
+  quick:
+    description: One seat that gathers and answers, on the default bench's editor's model.
+    notice: One seat plans, answers and grades its own answer. No critic attacks it.
+    seats: [Editor]
+    thinking_tokens: 0
 
   auto:
     description: The roles whose descriptions fit the question, on the default bench's models.

@@ -101,6 +101,8 @@ class Casting:
                 raise self._error("seats", problem)
 
     def _require_every_kind(self, members: list[Member]) -> None:
+        if [member.role.role for member in members] == ["editor"]:
+            return
         for kind, example in _EXAMPLES.items():
             names = [member.name for member in members if member.role.role == kind]
             if not names:

@@ -5,7 +5,9 @@ from pathlib import Path
 from moot.config.roster import Roster
 from moot.config.settings import Settings, load_settings
 from moot.deliberation.bench import Bench
-from moot.deliberation.thread import Brief, Format
+from moot.deliberation.follow_up import build_on
+from moot.deliberation.replanning import MAX_SOURCES
+from moot.deliberation.thread import UNTITLED_LENGTH, Brief, Format, Thread
 from moot.errors import UsageError
 from moot.paths import Places, expand_home
 from moot.records import Record
@@ -16,7 +18,6 @@ from moot.text.words import shorten
 
 MAX_QUESTION = 8000
 MAX_TITLE = 300
-MAX_SOURCES = 50
 
 
 class Ask(Record):
@@ -32,6 +33,8 @@ class Ask(Record):
     validate_requirements: bool = False
     format: Format | None = None
     hold: bool = False
+    follow: str | None = None
+    """The id of the thread that it follows up, or a prefix of it, or `latest`."""
 
 
 class Panel(Record):
@@ -76,8 +79,11 @@ class Panel(Record):
     def roster(self) -> Roster:
         return Roster(self.settings, self.places, self.project)
 
-    def prepare(self, ask: Ask, channel: str) -> tuple[Brief, Bench]:
-        """Raises UsageError for whatever is wrong with the question or the bench."""
+    def prepare(self, ask: Ask, channel: str, earlier: Thread | None = None) -> tuple[Brief, Bench]:
+        """Raises UsageError for whatever is wrong with the question or the bench.
+
+        A follow-up to `earlier` keeps that thread's seats, unless a bench or model is named.
+        """
         question = _printable(ask.question).strip()
         if not any(character.isalnum() for character in question):
             raise UsageError("The question is empty. Say what you want to know.")
@@ -89,7 +95,7 @@ class Panel(Record):
         rounds = self.settings.rounds if ask.rounds is None else ask.rounds
         if not 1 <= rounds <= 3:
             raise UsageError(f"--rounds takes 1, 2 or 3, not {rounds}.")
-        sources = tuple(dict.fromkeys([*map(self._locate, ask.sources), *find_urls(question)]))
+        sources = tuple(dict.fromkeys([*map(self.locate, ask.sources), *find_urls(question)]))
         if len(sources) > MAX_SOURCES:
             raise UsageError(
                 f"There are {len(sources)} sources, and the limit is {MAX_SOURCES}. "
@@ -99,7 +105,7 @@ class Panel(Record):
         question, title = without_logins(question), without_logins(_printable(ask.title or ""))
         name, config = self.roster.config(ask.bench or self.bench)
         brief = Brief(
-            title=shorten(title, MAX_TITLE) or shorten(question, 80),
+            title=shorten(title, MAX_TITLE) or shorten(question, UNTITLED_LENGTH),
             question=question,
             language=language_of(question),
             rounds=rounds,
@@ -115,9 +121,14 @@ class Panel(Record):
             hold_seconds=self.settings.hold_hours * 3600,
             answer_seconds=self.settings.answer_minutes * 60,
         )
-        return brief, self.roster.bench(name, question, self.model)
+        if earlier is None:
+            return brief, self.roster.bench(name, question, self.model)
+        is_chosen = ask.bench or self.bench or self.model
+        bench = self.roster.bench(name, question, self.model) if is_chosen else earlier.bench
+        return build_on(earlier, brief), bench
 
-    def _locate(self, source: str) -> str:
+    def locate(self, source: str) -> str:
+        """A URL as it is, or a file's absolute path. Raises UsageError for anything else."""
         if source.lower().startswith(("http://", "https://")):
             return source
         path = (self.project / expand_home(source)).resolve()

@@ -36,6 +36,9 @@ class RoleHeader(Record):
         "always given.",
     )
     skills: tuple[str, ...] = Field((), description="Style guides, by file name.")
+    digs_for: str = Field(
+        "", description="What it looks for in its share of the plan. By default, its description."
+    )
     opener: str = Field("", description="How its own view begins on a guided bench.")
 
     @field_validator("role", mode="before")

@@ -20,7 +20,15 @@ from moot.paths import Places
 _Entry = TypeVar("_Entry")
 
 _BUILT_IN = Path(__file__).with_name("benches.yaml")
-_TUNING = ("post_tokens", "thinking_tokens", "evidence_characters", "lookups", "guided")
+_TUNING = (
+    "post_tokens",
+    "thinking_tokens",
+    "evidence_characters",
+    "lookups",
+    "steps",
+    "research_minutes",
+    "guided",
+)
 
 
 @cache
@@ -146,7 +154,10 @@ class Roster:
         for member, spec in zip(members, models, strict=True):
             by_kind[member.role.role].append(spec)
         own_tuning = {key: getattr(default, key) for key in default.model_fields_set}
-        return {kind: cycle(specs) for kind, specs in by_kind.items()}, its_lender.but(**own_tuning)
+        decks: dict[Role, Iterator[ModelSpec]] = {
+            kind: cycle(by_kind[kind] or models) for kind in get_args(Role)
+        }
+        return decks, its_lender.but(**own_tuning)
 
     def _seat(self, member: Member, model: ModelSpec) -> Seat:
         role = member.role
@@ -160,6 +171,7 @@ class Roster:
             tools=tuple(tool for tool in get_args(Tool) if tool in role.tools),
             skills=self._library.skills_of(role),
             opener=role.opener,
+            digs_for=role.digs_for or role.description,
         )
 
 
@@ -182,6 +194,8 @@ def _notices(notice: str, seats: tuple[Seat, ...]) -> list[str]:
 def _warnings(seats: tuple[Seat, ...]) -> list[str]:
     # The editor adds no view of its own, so it may share a researcher's family.
     *speakers, editor = seats
+    if not speakers:
+        return []
     families = defaultdict(list)
     for seat in speakers:
         families[seat.model.lineage].append(seat.name)

@@ -43,14 +43,15 @@ class SeatConfig(Record):
 
 
 class BenchConfig(Record):
-    """A bench that borrows the default bench's models also takes the lengths, `lookups` and
+    """A bench that borrows the default bench's models also takes the lengths, budgets and
     `guided` that it leaves unset from there. If all its models are very small, it takes them from
     `starter`."""
 
     description: str = Field("", description="Shown by `moot models`.")
     notice: str = Field("", description="Said at the start of each thread.")
     seats: tuple[SeatConfig, ...] = Field(
-        description="Researchers, one critic and one editor. A role's name alone will do."
+        description="Researchers, one critic and one editor, or an editor alone. A role's name "
+        "will do for a seat."
     )
     if_called_for: tuple[str, ...] = Field(
         (), description='Roles seated if their description fits the question; "*" is any.'
@@ -58,11 +59,15 @@ class BenchConfig(Record):
     models: tuple[str, ...] = Field(
         (), description="Dealt to seats that name no model. By default, the default bench's."
     )
-    format: Format = Field("answer", description="`answer` or `memo`.")
+    format: Format = Field("answer", description="`answer`, `memo` or `report`.")
     post_tokens: int = Field(400, ge=30, description="About how long a post is.")
     thinking_tokens: int = Field(600, ge=0, description="Room for reasoning before a post.")
     evidence_characters: int = Field(8000, ge=300, description="How much passage text is shown.")
     lookups: int = Field(2, ge=0, le=10, description="Searches and reads that one turn may make.")
+    steps: int = Field(12, ge=1, le=60, description="The most sub-questions that are researched.")
+    research_minutes: float = Field(
+        15, gt=0, description="The model's time for planning and reading. Later steps are skipped."
+    )
     guided: bool = Field(
         False, description="Lead models sentence by sentence, as very small ones need."
     )

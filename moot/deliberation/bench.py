@@ -21,16 +21,20 @@ class Seat(Record):
     """The text of each style guide."""
     opener: str = ""
     """The words with which its own view begins on a guided bench."""
+    digs_for: str = ""
+    """What it looks for in its share of the plan."""
 
 
 class Bench(Record):
     name: str
     seats: tuple[Seat, ...]
-    """In roster order: the researchers, the critic, the editor."""
+    """In roster order: the researchers, the critic, the editor. Or else the editor alone."""
     post_tokens: int = 400
     thinking_tokens: int = 600
     evidence_characters: int = 8000
     lookups: int = 2
+    steps: int = 12
+    research_minutes: float = 15
     guided: bool = False
     """Whether models are led through a post sentence by sentence, as very small ones must be."""
     notices: tuple[str, ...] = ()
@@ -41,7 +45,12 @@ class Bench(Record):
 
     @property
     def critic(self) -> Seat:
-        return next(seat for seat in self.seats if seat.role == "critic")
+        """Who grades the conclusion: on a bench of one, that seat itself."""
+        return next((seat for seat in self.seats if seat.role == "critic"), self.editor)
+
+    @property
+    def is_solo(self) -> bool:
+        return not self.researchers
 
     @property
     def editor(self) -> Seat:

@@ -1,12 +1,13 @@
 """One step in the making: a private copy of the thread, and the effects so far."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
 from moot.deliberation.effects import Effect, Reply, Say
-from moot.deliberation.states import MOVES, State
-from moot.deliberation.thread import Post, Thread, Turn
-from moot.evidence.records import Sentence
+from moot.deliberation.plan import SubQuestion
+from moot.deliberation.states import TRANSITIONS, WHERE_IT_FAILED, Trigger
+from moot.deliberation.thread import Post, Purpose, Thread, Turn
+from moot.evidence.records import Prose
 from moot.models.request import Usage
 
 
@@ -16,9 +17,11 @@ class Change:
         self.at = at
         self.effects: list[Effect] = []
 
-    def move_to(self, state: State, reason: str = "") -> None:
+    def fire(self, trigger: Trigger, reason: str = "") -> None:
         thread = self.thread
-        assert (thread.state, state) in MOVES, f"{thread.state} cannot become {state}"
+        target = TRANSITIONS[thread.state][trigger]
+        state = thread.failed_in if target == WHERE_IT_FAILED else target
+        assert state is not None
         thread.state, thread.reason = state, reason
         thread.history.append((state, self.at))
         thread.serial += 1
@@ -37,12 +40,12 @@ class Change:
                 if aloud:
                     self.say("Notice", notice)
 
-    def add_turn(
-        self, seat: str, purpose: Literal["round", "answer", "conclude", "grade"], **fields: Any
-    ) -> None:
+    def add_turn(self, seat: str, purpose: Purpose, **fields: Any) -> None:
         thread = self.thread
         thread.turns_made += 1
         fields.setdefault("round", max(thread.round, 1))
+        if fields.get("preparation"):
+            fields["status"] = "looking"
         thread.turns.append(Turn(id=f"t{thread.turns_made}", seat=seat, purpose=purpose, **fields))
 
     def update_turn(self, turn: Turn, **changes: Any) -> Turn:
@@ -50,15 +53,28 @@ class Change:
         self.thread.turns = [changed if t.id == turn.id else t for t in self.thread.turns]
         return changed
 
-    def requeue(self, turn: Turn, *learnt: str, **changes: Any) -> None:
-        self.update_turn(
-            turn, status="queued", run=turn.run + 1, learnt=(*turn.learnt, *learnt), **changes
-        )
+    def requeue(self, turn: Turn, **changes: Any) -> None:
+        self.update_turn(turn, status="queued", run=turn.run + 1, **changes)
 
     def drop_turn(self, turn: Turn) -> None:
         self.thread.turns = [t for t in self.thread.turns if t.id != turn.id]
 
-    def add_post(self, turn: Turn, **fields: Any) -> Post:
+    def update_step(self, step: SubQuestion, **changes: Any) -> SubQuestion:
+        changed = step.but(**changes)
+        self.thread.plan = [changed if s.id == step.id else s for s in self.thread.plan]
+        return changed
+
+    def identify(self, prose: Prose) -> Prose:
+        """Give each claim an id."""
+        sentences = []
+        for sentence in prose.sentences:
+            if sentence.mark != "remark":
+                self.thread.claims_made += 1
+                sentence = sentence.but(id=f"K{self.thread.claims_made}")
+            sentences.append(sentence)
+        return prose.but(sentences=tuple(sentences))
+
+    def add_post(self, turn: Turn, prose: Prose, **fields: Any) -> Post:
         thread, seat = self.thread, self.thread.bench.seat(turn.seat)
         thread.posts_made += 1
         fields.setdefault("usage", turn.usage or Usage(model=seat.model.label))
@@ -69,6 +85,7 @@ class Change:
             round=turn.round,
             asked=turn.asked,
             at=self.at,
+            **dict(prose),
             **fields,
         )
         thread.posts.append(post)
@@ -79,15 +96,13 @@ class Change:
 
     def report_missing(self, turn: Turn, reason: str) -> None:
         self.drop_turn(turn)
-        sentence = Sentence(text=f"This turn is missing: {reason}.", mark="remark")
-        self.add_post(
-            turn, kind="missing", sentences=(sentence,), discarded=turn.discarded, checked=True
-        )
+        prose = Prose.remark(f"This turn is missing: {reason}.")
+        self.add_post(turn, prose, kind="missing", discarded=turn.discarded, checked=True)
 
     def fail(self, reason: str) -> None:
         """Finished turns stay, and unfinished ones wait for a retry."""
         self.thread.failed_in = self.thread.state
-        self.move_to("failed", reason)
+        self.fire("fail", reason)
         for turn in self.thread.turns:
             if turn.status == "running":
                 self.requeue(turn)

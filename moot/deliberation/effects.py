@@ -10,9 +10,11 @@ class Job(Record):
     """Work whose result comes back as an event with the same key. Repeating it is harmless."""
 
     thread: str
-    kind: Literal["ground", "turn", "lookup", "review", "compare", "inspect", "timer"]
+    kind: Literal[
+        "ground", "search", "source", "turn", "lookup", "review", "compare", "inspect", "timer"
+    ]
     subject: str = ""
-    """The id of the turn or post that it is for."""
+    """The id of the sub-question, turn or post that it is for."""
     serial: int = 0
     due: float = 0
 
@@ -48,8 +50,9 @@ class Reply(Record):
 class Show(Record):
     """Something that takes rendering."""
 
-    what: Literal["opening", "grounding", "post", "comparison", "gate", "claims"]
+    what: Literal["opening", "plan", "step", "grounding", "post", "comparison", "gate", "claims"]
     post: str = ""
+    step: str = ""
 
 
 class Learn(Record):

@@ -1,7 +1,8 @@
 """What can happen to a thread. Every event carries its time, since the core has no clock."""
 
-from moot.deliberation.thread import ClaimRef, Conflict, Filing, Grade, Inspection, Lookup
-from moot.evidence.records import Excerpt, LinkCheck, Search, Sentence, Source
+from moot.deliberation.plan import Proposal
+from moot.deliberation.thread import Conflict, Dispute, Filing, Grade, Inspection, Lookup
+from moot.evidence.records import Excerpt, LinkCheck, Prose, Search, Sentence, Source
 from moot.models.request import Usage
 from moot.records import Record
 
@@ -10,10 +11,11 @@ class Findings(Record):
     sources: tuple[Source, ...] = ()
     excerpts: tuple[Excerpt, ...] = ()
     """Best first."""
+    likely: tuple[Excerpt, ...] = ()
+    """Those of them that the ranking models take to hold the answer."""
     searches: tuple[Search, ...] = ()
     links: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
-    context: bool = False
 
 
 class Draft(Record):
@@ -21,16 +23,18 @@ class Draft(Record):
 
     raw: str
     usage: Usage
-    sentences: tuple[Sentence, ...] = ()
+    prose: Prose = Prose()
     saw: tuple[str, ...] = ()
     had_passages: bool = True
     abstains: bool = False
     unchanged: bool = False
-    challenges: tuple[ClaimRef, ...] = ()
+    """Whether it is only the line that says so: the brief changes nothing, or nothing is amiss."""
     recalled: tuple[str, ...] = ()
     lookup: Lookup | None = None
     question: str = ""
+    proposal: Proposal | None = None
     grades: tuple[Grade, ...] = ()
+    admitted_gaps: tuple[int, ...] = ()
     notices: tuple[str, ...] = ()
 
 
@@ -54,6 +58,21 @@ class JobEvent(Event):
 
 class Grounded(JobEvent):
     findings: Findings
+    context: bool = False
+    """Whether the question seems to need the machine block."""
+    unread_notes: int = 0
+
+
+class Searched(JobEvent):
+    """For a sub-question."""
+
+    findings: Findings
+
+
+class SourceRead(JobEvent):
+    findings: Findings
+    by_step: tuple[tuple[str, tuple[Excerpt, ...]], ...] = ()
+    """For each sub-question, those of the excerpts that bear on it."""
 
 
 class TurnStarted(JobEvent):
@@ -69,7 +88,8 @@ class TurnCrashed(JobEvent):
 
 
 class LookedUp(JobEvent):
-    findings: Findings
+    findings: tuple[Findings, ...]
+    """For each lookup that the turn was owed."""
 
 
 class Reviewed(JobEvent):
@@ -80,6 +100,7 @@ class Reviewed(JobEvent):
 
 class Compared(JobEvent):
     conflicts: tuple[Conflict, ...]
+    disputes: tuple[Dispute, ...] = ()
     notices: tuple[str, ...] = ()
 
 
@@ -112,6 +133,19 @@ class SeatsAsked(OwnerEvent):
 
 class RoundRequested(OwnerEvent):
     brief: str
+
+
+class SourceAdded(OwnerEvent):
+    source: str
+    """A URL, or an absolute path."""
+
+
+class StepAdded(OwnerEvent):
+    question: str
+
+
+class StepsDropped(OwnerEvent):
+    ids: tuple[str, ...]
 
 
 class ContextSwitched(OwnerEvent):

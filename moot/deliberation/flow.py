@@ -1,11 +1,18 @@
 """How a thread moves on by itself: rounds, the hold, the conclusion and the gate."""
 
+from moot.deliberation import outline, preparation, research
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Show
 from moot.deliberation.gate import judge_conclusion
 from moot.deliberation.jobs import reminder_lead
+from moot.deliberation.states import IN_REVIEW, WORKING, Trigger
 from moot.deliberation.thread import Hold, Post, Thread
 from moot.text.words import counted
+
+NO_SOURCES = (
+    "No source could be had. The citation rule is waived, and all that the panel writes "
+    "without one is marked as hypothesis."
+)
 
 
 def advance(change: Change) -> None:
@@ -13,9 +20,13 @@ def advance(change: Change) -> None:
     _show_posts(change)
     _publish(change)
     thread = change.thread
-    if thread.state == "discussing":
+    if thread.state in (*WORKING, *IN_REVIEW) and thread.grounded:
+        research.advance(change)
+    if thread.state == "grounding" and not thread.is_researching:
+        _begin_discussion(change)
+    if thread.state == "discussing" and not thread.is_researching:
         _advance_discussion(change)
-    elif thread.state == "concluding":
+    if thread.state == "concluding" and not thread.is_researching:
         _advance_conclusion(change)
     elif thread.state == "gating":
         _advance_gate(change)
@@ -25,18 +36,21 @@ def begin_round(change: Change) -> None:
     thread = change.thread
     thread.round += 1
     thread.critic_called = False
+    if brief := thread.round_briefs.get(thread.round):
+        research.add_step(change, brief)
+        research.advance(change)
     for seat in thread.bench.researchers:
-        change.add_turn(seat.name, "round")
+        change.add_turn(seat.name, "round", preparation=preparation.for_researcher(thread, seat))
 
 
 def begin_conclusion(change: Change) -> None:
-    change.move_to("concluding")
+    change.fire("conclude")
     change.thread.hold = None
 
 
-def begin_gate(change: Change) -> None:
+def begin_gate(change: Change, trigger: Trigger) -> None:
     thread = change.thread
-    change.move_to("gating")
+    change.fire(trigger)
     thread.grades = thread.inspection = None
     change.add_turn(thread.bench.critic.name, "grade")
 
@@ -44,10 +58,11 @@ def begin_gate(change: Change) -> None:
 def reopen(change: Change) -> None:
     """Back to the discussion. A conclusion that was written stays a post, but no longer counts."""
     thread = change.thread
-    change.move_to("discussing")
-    thread.turns = [turn for turn in thread.turns if turn.purpose in ("round", "answer")]
+    change.fire("reopen")
+    thread.turns = [turn for turn in thread.turns if turn.purpose in ("read", "round", "answer")]
     thread.hold = thread.conflicts = thread.conclusion_id = thread.gate = None
-    thread.sent_back = []
+    thread.sent_back, thread.outline, thread.disputes = [], [], []
+    thread.outline_usage = None
 
 
 def ring_hold_alarm(change: Change) -> None:
@@ -132,16 +147,33 @@ def _publish(change: Change) -> None:
         ]
 
 
+def _begin_discussion(change: Change) -> None:
+    thread = change.thread
+    thread.core = research.choose_core(thread)
+    change.note(research.what_gave_nothing(thread), aloud=False)
+    if not thread.core:
+        change.note([NO_SOURCES], aloud=False)
+    change.effects.append(Show(what="grounding"))
+    change.fire("plan researched")
+    if thread.rounds:
+        begin_round(change)
+
+
 def _advance_discussion(change: Change) -> None:
     thread = change.thread
     if _round_is_busy(thread):
         return
-    if not thread.research:
+    if not (thread.research or thread.bench.is_solo):
         change.fail("No researcher produced a post, and moot never concludes from nothing.")
-    elif not thread.critic_called:
+        return
+    if not (thread.critic_called or thread.bench.is_solo):
         thread.critic_called = True
-        change.add_turn(thread.bench.critic.name, "round")
-    elif thread.round < thread.rounds:
+        critic = thread.bench.critic.name
+        change.add_turn(critic, "round", preparation=preparation.for_critic(thread))
+        return
+    if _brought_nothing(thread):
+        change.note([f"Round {thread.round} brought no new passage and no dispute."])
+    if thread.round < thread.rounds:
         begin_round(change)
     elif thread.brief.hold:
         _begin_hold(change)
@@ -149,13 +181,23 @@ def _advance_discussion(change: Change) -> None:
         begin_conclusion(change)
 
 
+def _brought_nothing(thread: Thread) -> bool:
+    number = thread.round
+    return (
+        number > 1
+        and not any(passage.round == number for passage in thread.passages)
+        and not any(post.challenges for post in thread.posts if post.round == number)
+    )
+
+
 def _begin_hold(change: Change) -> None:
     thread = change.thread
-    change.move_to("held")
+    change.fire("hold")
     thread.hold = Hold(number=thread.serial)
+    rounds = counted(thread.round, "round") if thread.round else "its research"
     change.say(
         "Holding for you",
-        f"The panel has stopped after {counted(thread.round, 'round')}. Ask a seat with "
+        f"The panel has stopped after {rounds}. Ask a seat with "
         f"`@{thread.bench.critic.name} your question`, run `/onemoreround your brief`, or "
         f"`/conclude`. After {duration(thread.brief.hold_seconds)} without a message from you, "
         "the editor concludes.",
@@ -166,12 +208,18 @@ def _begin_hold(change: Change) -> None:
 
 def _advance_conclusion(change: Change) -> None:
     thread = change.thread
-    if thread.conflicts is None or any(turn.purpose == "conclude" for turn in thread.turns):
+    if thread.conflicts is None or editor_is_busy(thread):
         return
-    if thread.conclusion is None:
+    if thread.conclusion is None and thread.brief.format == "answer":
         change.add_turn(thread.bench.editor.name, "conclude")
+    elif thread.conclusion is None or outline.is_unfinished(thread):
+        outline.advance(change)
     elif thread.conclusion.checked:
-        begin_gate(change)
+        begin_gate(change, "conclusion written")
+
+
+def editor_is_busy(thread: Thread) -> bool:
+    return any(turn.purpose in ("conclude", "section") for turn in thread.turns)
 
 
 def _advance_gate(change: Change) -> None:
@@ -180,11 +228,15 @@ def _advance_gate(change: Change) -> None:
         return
     gate = thread.gate = judge_conclusion(thread, change.at)
     complaints = [*gate.failures, *gate.doubts]
-    if complaints and not thread.sent_back:
+    is_long = thread.brief.format != "answer"
+    if complaints and not thread.sent_back and (not is_long or outline.needs_revision(thread)):
         thread.sent_back = complaints
         change.say("Back to the editor", "\n".join(f"- {text}" for text in complaints))
-        change.move_to("concluding")
-        change.add_turn(thread.bench.editor.name, "conclude")
+        change.fire("send back")
+        if is_long:
+            outline.revise(change)
+        else:
+            change.add_turn(thread.bench.editor.name, "conclude")
     else:
-        change.move_to("ready" if gate.passed else "blocked", " ".join(gate.failures))
+        change.fire("pass" if gate.passed else "block", " ".join(gate.failures))
         change.effects.append(Show(what="gate"))

@@ -1,7 +1,10 @@
 """Whether a conclusion may go to the owner for approval."""
 
-from moot.deliberation.requirements import assess_requirements
-from moot.deliberation.thread import Gate, Thread
+from collections.abc import Iterator, Sequence
+
+from moot.deliberation.outcomes import assess_requirements, panel_answer
+from moot.deliberation.thread import Gate, Requirement, Thread
+from moot.evidence.records import Prose, Sentence
 from moot.text.words import shorten
 
 
@@ -15,9 +18,14 @@ def judge_conclusion(thread: Thread, at: float) -> Gate:
         if link.verdict == "missing"
     ]
     doubts = [
-        f"Weakly supported: “{shorten(sentence.text, 200)}” ({sentence.support.reason})."
+        f"Weakly supported: “{shorten(sentence.statement, 200)}” ({sentence.support.reason})."
         for sentence in conclusion.sentences
         if sentence.support and sentence.flagged
+    ]
+    doubts += _omissions(thread, requirements)
+    doubts += [
+        f"The owner rejected this claim, or one that it rests on: “{shorten(s.statement, 200)}”"
+        for s in resting_on_rejected(thread, conclusion)
     ]
     for check in inspection.sources:
         title = thread.source(check.source).title
@@ -45,6 +53,34 @@ def judge_conclusion(thread: Thread, at: float) -> Gate:
         failures=tuple(failures),
         doubts=tuple(doubts),
     )
+
+
+def _omissions(thread: Thread, requirements: Sequence[Requirement]) -> Iterator[str]:
+    for index, requirement in enumerate(requirements):
+        asked = f"“{shorten(requirement.text, 120)}”"
+        if requirement.outcome == "answered":
+            continue
+        if claim := panel_answer(thread, index):
+            found = shorten(claim.statement, 200)
+            yield f"The conclusion cites no answer to {asked}, though one was found: “{found}”"
+        elif requirement.grade == "fail" and index not in thread.admitted_gaps:
+            yield f"The conclusion neither answers {asked} nor says that the answer is unknown."
+
+
+def has_omissions(thread: Thread) -> bool:
+    return thread.gate is not None and any(_omissions(thread, thread.gate.requirements))
+
+
+def resting_on_rejected(thread: Thread, prose: Prose) -> list[Sentence]:
+    rejected = [verdict for verdict in thread.verdicts if not verdict.accepted]
+    ids = {verdict.claim_id for verdict in rejected}
+    roots = {o for post in thread.posts for c in post.claims if c.id in ids for o in c.origins}
+    return [
+        claim
+        for claim in prose.claims
+        if not (verdict.accepted if (verdict := thread.verdict_on(claim)) else False)
+        and (verdict or roots.intersection(claim.origins))
+    ]
 
 
 def dead_sources(thread: Thread) -> set[str]:

@@ -14,9 +14,17 @@ _REMINDER_SHARE = 1 / 8
 def wanted_jobs(thread: Thread) -> list[Job]:
     if thread.state not in (*WORKING, *IN_REVIEW):
         return []
-    if thread.state == "grounding":
+    if not thread.grounded:
         return [Job(thread=thread.id, kind="ground", serial=thread.serial)]
-    jobs = [job_for(thread, turn) for turn in thread.turns]
+    jobs = [job_for(thread, turn) for turn in thread.turns if _may_go_ahead(thread, turn)]
+    jobs += [
+        Job(thread=thread.id, kind="search", subject=step.id)
+        for step in thread.plan
+        if step.status == "searching"
+    ]
+    if thread.unread_sources:
+        place = thread.brief.sources.index(thread.unread_sources[0])
+        jobs.append(Job(thread=thread.id, kind="source", serial=place))
     jobs += [
         Job(thread=thread.id, kind="review", subject=post.id)
         for post in thread.posts
@@ -29,6 +37,17 @@ def wanted_jobs(thread: Thread) -> list[Job]:
     if (due := hold_alarm(thread)) is not None:
         jobs.append(Job(thread=thread.id, kind="timer", due=due))
     return jobs
+
+
+def _may_go_ahead(thread: Thread, turn: Turn) -> bool:
+    """A turn that has not begun waits for research under way, whose passages it should see."""
+    if turn.purpose in ("plan", "read", "grade") or turn.status in ("running", "waiting"):
+        return True
+    if thread.state == "grounding" or thread.is_researching:
+        return False
+    # One seat is prepared for at a time, so that each gets passages that the others did not.
+    preparing = [t for t in thread.turns if t.status == "looking" and not t.lookups]
+    return turn not in preparing or turn == min(preparing, key=lambda t: t.purpose != "answer")
 
 
 def job_for(thread: Thread, turn: Turn) -> Job:

@@ -1,40 +1,48 @@
 """Where claims came from, who relied on what, and what a conclusion must own up to."""
 
-from moot.deliberation.thread import ClaimRef, Post, Thread
-from moot.evidence.records import Sentence, Source
+from moot.deliberation.thread import ClaimRef, Thread
+from moot.evidence.records import Citation, Prose, Sentence, Source
 from moot.text.urls import same_page_key
-from moot.text.words import coverage, shorten
-
-_SAME_CLAIM = 0.5
-_NEARLY_AS_CLOSE = 0.85
+from moot.text.words import counted, shorten
 
 
 def origins(thread: Thread, sentence: Sentence) -> list[ClaimRef]:
-    """The sentences of the discussion that a sentence of the conclusion was taken from.
+    """The claims of the discussion that a sentence of the conclusion was taken from."""
+    return [post.refer_to(claim) for post, claim in map(thread.claim, sentence.origins)]
 
-    Seats that said it first are its origin; one that repeated it a round later is not.
+
+def traced(thread: Thread, prose: Prose) -> Prose:
+    """An editor's text, in which each sentence points to claims of the discussion alone.
+
+    One that names no claim comes from those that first quoted the same stretch of a source.
     """
-    quotes = {citation.quote for citation in sentence.citations}
-    scored: list[tuple[float, Post, Sentence]] = []
-    for post in map(thread.post, thread.transcript):
-        for claim in post.claims:
-            same_quote = any(citation.quote in quotes for citation in claim.citations)
-            scored.append((coverage(sentence.text, claim.text) + 0.25 * same_quote, post, claim))
-    best = max((score for score, _, _ in scored), default=0)
-    close = [row for row in scored if row[0] >= max(_SAME_CLAIM, _NEARLY_AS_CLOSE * best)]
-    first = min(((post.round, post.role == "critic") for _, post, _ in close), default=None)
-    return [
-        ClaimRef(post=post.id, seat=post.seat, text=claim.text)
-        for _, post, claim in close
-        if (post.round, post.role == "critic") == first
-    ]
+    said = {claim.id: (post, claim) for post in thread.discussion for claim in post.claims}
+    drafts = [post for post in thread.posts if post.role == "editor"]
+    drafted = [*drafts, *(section.prose for section in thread.outline if section.prose)]
+    own = {claim.id: claim for earlier in drafted for claim in earlier.claims}
+
+    def trace(sentence: Sentence) -> Sentence:
+        named = [
+            origin
+            for name in sentence.origins
+            for origin in ((name,) if name in said else own[name].origins if name in own else ())
+        ]
+        sharing = {
+            name: (post.round, post.role == "critic")
+            for name, (post, claim) in said.items()
+            if any(a.overlaps(b) for a in sentence.citations for b in claim.citations)
+        }
+        first = [name for name, when in sharing.items() if when == min(sharing.values())]
+        return sentence.but(origins=tuple(dict.fromkeys(named or first)))
+
+    return prose.but(sentences=tuple(map(trace, prose.sentences)))
 
 
 def positions(thread: Thread) -> list[ClaimRef]:
     """What each seat last claimed: the claims among which contradictions are looked for."""
     latest = {post.seat: post for post in thread.in_order if post.kind == "turn" and post.claims}
     return [
-        ClaimRef(post=post.id, seat=post.seat, text=claim.text)
+        post.refer_to(claim)
         for post in latest.values()
         if post.role != "editor"
         for claim in post.claims
@@ -95,9 +103,23 @@ def disagreements(thread: Thread) -> list[str]:
     ]
 
 
+def disputes(thread: Thread) -> list[str]:
+    """Both sides of each, with its quotation and date."""
+
+    def side(citation: Citation) -> str:
+        source = thread.source(citation.source)
+        date = source.date or f"undated, read {source.retrieved_at:%Y-%m-%d}"
+        return f"“{shorten(citation.quote, 300)}” ({source.title}, {date})"
+
+    return [
+        f"The sources disagree: {side(dispute.first)} against {side(dispute.second)}."
+        for dispute in thread.disputes
+    ]
+
+
 def caveats(thread: Thread) -> list[str]:
     """What moot adds to every conclusion, since an editor cannot be relied on to say it."""
-    notes = [*disagreements(thread), *shared_sources(thread)]
+    notes = [*disputes(thread), *disagreements(thread), *shared_sources(thread)]
     notes += [
         f"{source.title} is earlier panel output from {source.panel_output_of}, and is no "
         "independent support."
@@ -106,6 +128,11 @@ def caveats(thread: Thread) -> list[str]:
     ]
     if missing := [f"{post.seat} in round {post.round}" for post in thread.missing]:
         notes.append(f"Missing turns: {', '.join(missing)}.")
+    if thread.unread_notes:
+        notes.append(
+            f"{counted(thread.unread_notes, 'file')} among your notes could not be read, and may "
+            "hold what was not found."
+        )
     return notes
 
 

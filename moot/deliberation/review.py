@@ -4,19 +4,23 @@ import hashlib
 
 from moot.deliberation import events
 from moot.deliberation.change import Change
-from moot.deliberation.states import IN_REVIEW
+from moot.deliberation.states import allows
 from moot.deliberation.thread import Thread
 from moot.errors import BlockedError, MootError
 
 
 def revision(thread: Thread) -> str:
     """Changes whenever anything that the owner approves does."""
-    approved = {"conclusion_id", "gate", "verdicts"}
-    return hashlib.sha256(thread.model_dump_json(include=approved).encode()).hexdigest()[:8]
+    approved = thread.model_dump_json(
+        include={"conclusion_id", "gate", "verdicts"},
+        # Notes filed from stores of format 1 name revisions that were worked out without it.
+        exclude={"verdicts": {"__all__": {"claim_id"}}},
+    )
+    return hashlib.sha256(approved.encode()).hexdigest()[:8]
 
 
 def require_approvable(thread: Thread, override: str | None) -> None:
-    if thread.state not in IN_REVIEW:
+    if not allows(thread.state, "approve"):
         raise MootError(f"Thread {thread.id} is {thread.state}, so it has no draft to approve.")
     if thread.state == "blocked" and not (override or "").strip():
         raise BlockedError(
@@ -41,7 +45,7 @@ def finish_approval(change: Change, event: events.Filed) -> None:
         return
     thread.filing = thread.filing.but(commit=event.commit)
     thread.turns = []
-    change.move_to("filed")
+    change.fire("approve")
     change.say("Filed", f"The note is in your vault: `{thread.filing.path}`")
 
 
@@ -49,10 +53,10 @@ def reject(change: Change, event: events.Rejected) -> None:
     thread = change.thread
     if thread.state == "rejected":
         return
-    if thread.state not in (*IN_REVIEW, "failed"):
+    if not allows(thread.state, "reject"):
         raise MootError(f"Thread {thread.id} is {thread.state}, so it has no draft to reject.")
     if thread.filing:
         raise MootError(f"An approval was interrupted. Finish it: moot approve {thread.id}")
     thread.turns = []
-    change.move_to("rejected", event.reason or "You rejected it.")
+    change.fire("reject", event.reason or "You rejected it.")
     change.say("Rejected", f"Nothing was written to the vault. {thread.reason}")

@@ -1,4 +1,4 @@
-"""The states of a thread, and every move between them."""
+"""The states of a thread, and the table of what takes it from one to another."""
 
 from typing import Literal
 
@@ -15,39 +15,59 @@ State = Literal[
     "cancelled",
     "failed",
 ]
+Trigger = Literal[
+    "plan researched",
+    "hold",
+    "conclude",
+    "reopen",
+    "conclusion written",
+    "send back",
+    "pass",
+    "block",
+    "gate again",
+    "approve",
+    "reject",
+    "cancel",
+    "fail",
+    "resume",
+]
 
 WORKING: tuple[State, ...] = ("grounding", "discussing", "held", "concluding", "gating")
 IN_REVIEW: tuple[State, ...] = ("ready", "blocked")
 CLOSED: tuple[State, ...] = ("filed", "rejected", "cancelled")
 
-MAIN_MOVES: dict[tuple[State, State], str] = {
-    ("grounding", "discussing"): "sources gathered",
-    ("discussing", "held"): "last round over",
-    ("discussing", "concluding"): "no hold, or /conclude",
-    ("held", "discussing"): "/onemoreround, /retry",
-    ("held", "concluding"): "/conclude, or two days",
-    ("concluding", "gating"): "conclusion written",
-    ("concluding", "discussing"): "/onemoreround",
-    ("gating", "discussing"): "/onemoreround",
-    ("gating", "concluding"): "one revision",
-    ("gating", "ready"): "passed",
-    ("gating", "blocked"): "failed again",
-    ("ready", "discussing"): "/onemoreround, /retry",
-    ("ready", "filed"): "approve",
-    ("ready", "rejected"): "reject",
-    ("blocked", "gating"): "/retry",
-    ("blocked", "discussing"): "/onemoreround",
-    ("blocked", "filed"): "approve --override",
-    ("blocked", "rejected"): "reject",
+WHERE_IT_FAILED: Literal["where it failed"] = "where it failed"
+Target = State | Literal["where it failed"]
+
+_STOPS: dict[Trigger, Target] = {"cancel": "cancelled", "fail": "failed"}
+_REVIEW: dict[Trigger, Target] = {
+    "reopen": "discussing",
+    "approve": "filed",
+    "reject": "rejected",
+    "cancel": "cancelled",
 }
 
-MOVES: frozenset[tuple[State, State]] = frozenset(
-    [
-        *MAIN_MOVES,
-        *((state, "cancelled") for state in (*WORKING, *IN_REVIEW, "failed")),
-        *((state, "failed") for state in WORKING),
-        # /retry and `moot resume` take a failed thread back to where it was.
-        *(("failed", state) for state in WORKING),
-        ("failed", "rejected"),
-    ]
-)
+TRANSITIONS: dict[State, dict[Trigger, Target]] = {
+    "grounding": {"plan researched": "discussing", **_STOPS},
+    "discussing": {"hold": "held", "conclude": "concluding", **_STOPS},
+    "held": {"reopen": "discussing", "conclude": "concluding", **_STOPS},
+    "concluding": {"conclusion written": "gating", "reopen": "discussing", **_STOPS},
+    "gating": {
+        "pass": "ready",
+        "block": "blocked",
+        "send back": "concluding",
+        "reopen": "discussing",
+        **_STOPS,
+    },
+    "ready": _REVIEW,
+    "blocked": {"gate again": "gating", **_REVIEW},
+    "failed": {"resume": WHERE_IT_FAILED, "reject": "rejected", "cancel": "cancelled"},
+    "filed": {},
+    "rejected": {},
+    "cancelled": {},
+}
+"""The rules name a trigger, never a state to go to. What is not listed cannot happen."""
+
+
+def allows(state: State, trigger: Trigger) -> bool:
+    return trigger in TRANSITIONS[state]

@@ -1,9 +1,9 @@
 """What the owner's messages do. Each gets exactly one reply."""
 
-from moot.deliberation import events
+from moot.deliberation import events, preparation, replanning
 from moot.deliberation.change import Change
-from moot.deliberation.flow import begin_conclusion, begin_gate, begin_round, reopen
-from moot.deliberation.states import CLOSED, IN_REVIEW
+from moot.deliberation.flow import begin_conclusion, begin_gate, begin_round, editor_is_busy, reopen
+from moot.deliberation.states import CLOSED, IN_REVIEW, allows
 from moot.deliberation.thread import Turn
 from moot.deliberation.turns import give_up
 from moot.deliberation.verdicts import decide, number_claims
@@ -33,7 +33,7 @@ def steer(change: Change, event: events.OwnerEvent) -> None:
         case events.RetryRequested():
             _retry(change)
         case events.CancelRequested(seat=None):
-            change.move_to("cancelled", "You cancelled it.")
+            change.fire("cancel", "You cancelled it.")
             thread.turns = []
             change.reply("Cancelled. What was written stays in the run directory.")
         case _ if thread.state == "failed":
@@ -46,6 +46,12 @@ def steer(change: Change, event: events.OwnerEvent) -> None:
             _ask_seats(change, event)
         case events.RoundRequested():
             _one_more_round(change, event.brief)
+        case events.SourceAdded():
+            replanning.add_source(change, event.source)
+        case events.StepAdded():
+            replanning.add_step(change, event.question)
+        case events.StepsDropped():
+            replanning.drop_steps(change, event.ids)
         case events.ContextSwitched():
             thread.context = event.on
             thread.brief = thread.brief.but(context=event.on)
@@ -58,6 +64,7 @@ def _remark(change: Change, text: str) -> None:
     thread = change.thread
     editor_to_come = thread.state != "concluding" or (
         thread.conclusion is None
+        and not thread.outline
         and not any(t.purpose == "conclude" and t.status == "running" for t in thread.turns)
     )
     if thread.state in (*IN_REVIEW, "gating") or not editor_to_come:
@@ -83,19 +90,19 @@ def _remark(change: Change, text: str) -> None:
 
 def _keep_remark(change: Change, text: str, answered: list[Turn]) -> None:
     """An answer is kept with its question, without which "Yes" would mean nothing."""
-    questions = {post.seat: post.words for post in change.thread.posts if post.kind == "question"}
-    asked = " and ".join(f"“{questions[turn.seat]}”" for turn in answered)
+    asked = " and ".join(f"“{turn.question}”" for turn in answered)
     change.thread.remarks.append(f"{text} (in answer to {asked})" if answered else text)
     for turn in answered:
-        change.requeue(turn, f"The owner answered: {text}")
+        change.requeue(turn, reply=text)
 
 
 def _seats_still_to_speak(change: Change) -> list[str]:
     thread = change.thread
-    names = {turn.seat for turn in thread.turns if turn.status != "running"}
+    speaking = [turn for turn in thread.turns if turn.purpose in ("round", "answer")]
+    names = {turn.seat for turn in speaking if turn.status != "running"}
     if thread.round < thread.rounds:
         names |= {seat.name for seat in thread.bench.researchers}
-    if thread.round < thread.rounds or not thread.critic_called:
+    if not thread.bench.is_solo and (thread.round < thread.rounds or not thread.critic_called):
         names.add(thread.bench.critic.name)
     return [seat.name for seat in thread.bench.seats if seat.name in names]
 
@@ -110,12 +117,14 @@ def _ask_seats(change: Change, event: events.SeatsAsked) -> None:
         _keep_remark(change, event.question, answered)
     asked = [seat for seat in event.seats if all(turn.seat != seat for turn in answered)]
     for seat in asked:
-        change.add_turn(seat, "answer", asked=event.question)
+        change.add_turn(
+            seat, "answer", asked=event.question, preparation=preparation.for_answer(event.question)
+        )
     reply = [f"{turn.seat} was waiting for you, and takes this as the answer." for turn in answered]
     if asked:
         when = "once the sources are in" if thread.state == "grounding" else "next"
         reply.append(f"{' and '.join(asked)} will answer {when}.")
-    if asked and (thread.conclusion or any(turn.purpose == "conclude" for turn in thread.turns)):
+    if asked and (thread.conclusion or editor_is_busy(thread)):
         reply.append("The conclusion stays as it is unless you ask for `/onemoreround`.")
     change.reply(" ".join(reply))
 
@@ -124,7 +133,7 @@ def _one_more_round(change: Change, brief: str) -> None:
     thread = change.thread
     thread.rounds += 1
     thread.round_briefs[thread.rounds] = brief
-    if thread.state in ("grounding", "discussing"):
+    if not allows(thread.state, "reopen"):
         change.reply(f"Queued as round {thread.rounds}.")
         return
     reopened = "" if thread.state == "held" else "The thread is open again. "
@@ -135,13 +144,16 @@ def _one_more_round(change: Change, brief: str) -> None:
 
 def _conclude(change: Change) -> None:
     thread = change.thread
-    if thread.state not in ("grounding", "discussing", "held"):
+    if not (allows(thread.state, "conclude") or thread.state == "grounding"):
         change.reply("The conclusion is already written or under way. `/status` says which.")
         return
-    if not thread.research:
+    if thread.bench.is_solo and thread.state == "grounding":
+        change.reply("The research is still under way, so there is nothing to conclude from.")
+        return
+    if not (thread.research or thread.bench.is_solo):
         change.reply("No researcher has posted yet, so there is nothing to conclude from.")
         return
-    if not thread.critic_called:
+    if not (thread.critic_called or thread.bench.is_solo):
         thread.critic_called = True
         change.add_turn(thread.bench.critic.name, "round")
     unspoken = [turn for turn in thread.turns if turn.purpose == "round"]
@@ -168,12 +180,11 @@ def _cancel_seat(change: Change, seat: str) -> None:
 
 def _retry(change: Change) -> None:
     thread = change.thread
-    if thread.state == "blocked":
-        begin_gate(change)
+    if allows(thread.state, "gate again"):
+        begin_gate(change, "gate again")
         change.reply("The gate runs again.")
-    elif thread.state == "failed":
-        assert thread.failed_in is not None
-        change.move_to(thread.failed_in)
+    elif allows(thread.state, "resume"):
+        change.fire("resume")
         if not thread.research:
             _requeue_missing(change)
         change.reply("Carrying on from where it failed.")
@@ -182,7 +193,7 @@ def _retry(change: Change) -> None:
             "No turn is missing and the gate has not failed, so there is nothing to retry."
         )
     else:
-        if thread.state != "discussing" and any(not post.asked for post in thread.missing):
+        if allows(thread.state, "reopen") and any(not post.asked for post in thread.missing):
             reopen(change)
         change.reply(f"Rerunning {_requeue_missing(change)}.")
 

@@ -1,19 +1,13 @@
 """The pure core: `step(thread, event) -> (thread, effects)`."""
 
-from moot.deliberation import events, flow, review, turns
+from moot.deliberation import events, flow, lookups, research, review, turns
 from moot.deliberation.bench import Bench
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Effect, Job, Show, Start, Stop
 from moot.deliberation.jobs import wanted_jobs
-from moot.deliberation.requirements import extract_requirements
 from moot.deliberation.states import WORKING
 from moot.deliberation.steering import steer
 from moot.deliberation.thread import Brief, Thread
-
-NO_SOURCES = (
-    "No source could be had. The citation rule is waived, and all that the panel writes "
-    "without one is marked as hypothesis."
-)
 
 
 def new_thread(thread_id: str, brief: Brief, bench: Bench, at: float) -> Thread:
@@ -24,8 +18,8 @@ def new_thread(thread_id: str, brief: Brief, bench: Bench, at: float) -> Thread:
         updated_at=at,
         brief=brief,
         bench=bench,
-        requirements=extract_requirements(brief.question, brief.language),
-        rounds=brief.rounds,
+        requirements=(" ".join(brief.question.split()),),
+        rounds=0 if bench.is_solo else brief.rounds,
     )
 
 
@@ -74,7 +68,11 @@ def _finish_job(change: Change, job: Job, event: events.JobEvent) -> None:
     turn = next((turn for turn in thread.turns if turn.id == job.subject), None)
     match event:
         case events.Grounded():
-            _begin_discussion(change, event.findings)
+            research.take_grounds(change, event)
+        case events.Searched():
+            research.take_search(change, thread.sub_question(job.subject), event.findings)
+        case events.SourceRead():
+            research.take_source(change, event.findings, dict(event.by_step))
         case events.TurnStarted() if turn:
             change.update_turn(turn, status="running")
         case events.Drafted() if turn:
@@ -82,7 +80,7 @@ def _finish_job(change: Change, job: Job, event: events.JobEvent) -> None:
         case events.TurnCrashed() if turn:
             turns.take_crash(change, turn, event.reason)
         case events.LookedUp() if turn:
-            turns.take_lookup(change, turn, event.findings)
+            lookups.take_lookups(change, turn, event.findings)
         case events.TimerFired() if turn:
             turns.stop_waiting(change, turn)
         case events.TimerFired():
@@ -93,27 +91,23 @@ def _finish_job(change: Change, job: Job, event: events.JobEvent) -> None:
             change.update_post(post, sentences=event.sentences, links=event.links, checked=True)
         case events.Compared():
             change.note(event.notices)
-            thread.conflicts = list(event.conflicts)
+            thread.conflicts, thread.disputes = list(event.conflicts), list(event.disputes)
             change.effects.append(Show(what="comparison"))
         case events.Inspected():
             thread.inspection = event.inspection
-        case events.JobFailed() if turn and turn.purpose == "answer":
-            change.report_missing(turn, event.reason.rstrip("."))
+        case events.JobFailed() if job.kind == "search":
+            research.skip(change, thread.sub_question(job.subject), event.reason)
+        case events.JobFailed() if job.kind == "source":
+            unread = events.Findings(notices=(event.reason,))
+            research.take_source(change, unread, {})
+        case events.JobFailed() if turn and job.kind == "lookup":
+            failed = events.Findings(notices=(event.reason,))
+            lookups.take_lookups(change, turn, [failed] * len(turn.owed_lookups))
+        case events.JobFailed() if turn and turn.purpose in ("answer", "read"):
+            turns.give_up(change, turn, event.reason.rstrip("."))
         case events.JobFailed() if thread.state in WORKING:
             change.fail(event.reason)
         case events.JobFailed():
             # Only the check of a late direct answer gets here, and the draft must not suffer.
             change.note([f"An answer could not be checked. {event.reason}"])
             change.update_post(thread.post(job.subject), checked=True)
-
-
-def _begin_discussion(change: Change, findings: events.Findings) -> None:
-    thread = change.thread
-    turns.take_findings(change, findings, finder=None)
-    thread.context = findings.context if thread.brief.context is None else thread.brief.context
-    change.note(findings.notices, aloud=False)
-    if all(thread.source(p.source).kind == "machine" for p in thread.passages):
-        change.note([NO_SOURCES], aloud=False)
-    change.effects.append(Show(what="grounding"))
-    change.move_to("discussing")
-    flow.begin_round(change)

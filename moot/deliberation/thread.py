@@ -5,14 +5,37 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from moot.deliberation.bench import Bench, Role
+from moot.deliberation.plan import Section, SubQuestion
 from moot.deliberation.states import State
-from moot.evidence.records import Citation, LinkCheck, Passage, Search, Sentence, Source
+from moot.evidence.records import Citation, LinkCheck, Passage, Prose, Search, Sentence, Source
 from moot.models.request import Usage
 from moot.records import Record
+from moot.text.words import shorten
 
-Format = Literal["answer", "memo"]
+Format = Literal["answer", "memo", "report"]
 Grade = Literal["pass", "partial", "fail", "ungraded"]
 Outcome = Literal["answered", "inconclusive", "not researched"]
+Purpose = Literal["plan", "read", "round", "answer", "section", "conclude", "grade"]
+
+UNTITLED_LENGTH = 80
+"""A thread with no title of its own goes by this much of its question."""
+
+
+class Parent(Record):
+    """The thread that a follow-up builds on, as it stood when that was asked."""
+
+    id: str
+    title: str
+    asked: str
+    """In the owner's words."""
+    question: str
+    """In words that need no earlier thread."""
+    conclusion: tuple[str, ...]
+    """Its claims, less those that the owner rejected."""
+    rejected: tuple[str, ...] = ()
+    """Those, each with the owner's reason."""
+    is_private: bool = False
+    """Whether it read the owner's notes or files, whose words its conclusion may hold."""
 
 
 class Brief(Record):
@@ -34,19 +57,32 @@ class Brief(Record):
     """Whether an owner is there to steer: to end the hold, and to answer a seat's question."""
     hold_seconds: float = 2 * 24 * 3600
     answer_seconds: float = 3600
+    parent: Parent | None = None
 
 
 class Lookup(Record):
-    action: Literal["search", "read"]
+    action: Literal["search", "read", "more"]
     target: str
+    """A query, a URL, or the handle of the passage to read on around."""
+    step: str | None = None
+    """The sub-question that it digs into."""
+    angle: str = ""
+    """What the seat's role looks for in the results."""
+    found: tuple[str, ...] | None = None
+    """The handles that it brought. None until it is done."""
+    notices: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    """Results that were not read."""
 
 
 class Turn(Record):
-    """A post that is still owed."""
+    """What a seat still has to write."""
 
     id: str
     seat: str
-    purpose: Literal["round", "answer", "conclude", "grade"]
+    purpose: Purpose
+    subject: str = ""
+    """The id of the sub-question or section that it is for."""
     round: int
     asked: str = ""
     """The owner's direct question."""
@@ -57,30 +93,38 @@ class Turn(Record):
     refusal: str = ""
     """Why its first attempt was refused."""
     discarded: tuple[str, ...] = ()
+    preparation: tuple[Lookup, ...] = ()
+    """What moot looks up for it before it begins."""
     lookups: tuple[Lookup, ...] = ()
-    learnt: tuple[str, ...] = ()
-    """What came of its lookups and its question, for its next prompt."""
-    has_asked: bool = False
+    """What it asked for itself."""
+    question: str = ""
+    """What it asked the owner."""
+    reply: str | None = None
+    """The owner's answer, or "" once it is clear that none will come."""
     waits_until: float = 0
     usage: Usage | None = None
+
+    @property
+    def owed_lookups(self) -> list[Lookup]:
+        return [lookup for lookup in (*self.preparation, *self.lookups) if lookup.found is None]
 
 
 class ClaimRef(Record):
     """A sentence of a post."""
 
+    id: str
     post: str
     seat: str
     text: str
 
 
-class Post(Record):
+class Post(Prose):
     id: str
     seat: str
     role: Role
     round: int
     kind: Literal["turn", "answer", "question", "missing"]
     at: float
-    sentences: tuple[Sentence, ...]
     usage: Usage
     saw: tuple[str, ...] = ()
     asked: str = ""
@@ -95,17 +139,8 @@ class Post(Record):
     checked: bool = False
     shown: bool = False
 
-    @property
-    def citations(self) -> list[Citation]:
-        return list(dict.fromkeys(c for sentence in self.sentences for c in sentence.citations))
-
-    @property
-    def claims(self) -> list[Sentence]:
-        return [sentence for sentence in self.sentences if sentence.mark != "remark"]
-
-    @property
-    def words(self) -> str:
-        return " ".join(sentence.text for sentence in self.sentences)
+    def refer_to(self, claim: Sentence) -> ClaimRef:
+        return ClaimRef(id=claim.id, post=self.id, seat=self.seat, text=claim.statement)
 
 
 class Hold(Record):
@@ -119,6 +154,13 @@ class Conflict(Record):
     first: ClaimRef
     second: ClaimRef
     score: float
+
+
+class Dispute(Record):
+    """Two sources that cannot both be right."""
+
+    first: Citation
+    second: Citation
 
 
 class SourceCheck(Record):
@@ -157,6 +199,8 @@ class Gate(Record):
 
 class Verdict(Record):
     claim: str
+    claim_id: str = ""
+    """Of the sentence that was judged. The verdict also holds for any that says just the same."""
     accepted: bool
     reason: str
     seats: tuple[str, ...]
@@ -192,6 +236,11 @@ class Thread(BaseModel):
     brief: Brief
     bench: Bench
     requirements: tuple[str, ...]
+    """The owner's asks, in their words. Until there is a plan, the whole question."""
+    subject: str = ""
+    """A title by the planner."""
+    meaning: str = ""
+    """A follow-up's question, as the planner worded it to stand alone."""
     state: State = "grounding"
     reason: str = ""
     """Why it failed, or was cancelled or rejected."""
@@ -201,9 +250,25 @@ class Thread(BaseModel):
     """Goes up with each change of state, so that jobs of different visits have different keys."""
     notices: list[str] = []
 
+    grounded: bool = False
+    """Whether the named sources have been read, and the whole question searched for."""
+    plan: list[SubQuestion] = []
+    research_seconds: float = 0
+    """Of the model's time, so that an interruption does not count."""
+    unread_sources: list[str] = []
+    """Added with `/source`, and not yet read."""
+    unread_notes: int = 0
+    """How many files in the notes folders could not be read."""
+
     context: bool = False
     sources: list[Source] = []
     passages: list[Passage] = []
+    leads: list[str] = []
+    """Handles of the whole question's own passages, best first."""
+    core: list[str] = []
+    """Handles of the passages that every seat starts with."""
+    finds: dict[str, list[str]] = {}
+    """By seat: handles of the passages that it has besides."""
     searches: list[Search] = []
     result_links: list[str] = []
     """URLs from search results and fetched pages, which seats may read."""
@@ -217,22 +282,31 @@ class Thread(BaseModel):
     turns_made: int = 0
     posts: list[Post] = []
     posts_made: int = 0
+    claims_made: int = 0
     transcript: list[str] = []
-    """Ids of the posts that all seats may see, in the order in which prompts give them."""
+    """The posts and later passages that all seats may see, in the order of their prompts."""
     hold: Hold | None = None
     other_usage: list[Usage] = []
-    """Of turns that yield no post: the grading."""
+    """Of the grading."""
+    research_usage: list[Usage] = []
+    """Of planning, and of reading for the plan."""
 
     conflicts: list[Conflict] | None = None
+    disputes: list[Dispute] = []
+    outline: list[Section] = []
+    """Of a report or memo, in the order in which it is read."""
+    outline_usage: Usage | None = None
     conclusion_id: str | None = None
     sent_back: list[str] = []
     """What the gate asked the editor to mend, if it has used its one revision."""
     grades: list[Grade] | None = None
+    admitted_gaps: list[int] = []
+    """The requirements of which the conclusion says that the answer is not known."""
     inspection: Inspection | None = None
     gate: Gate | None = None
 
     claims: list[str] = []
-    """The text of C1, C2 and so on."""
+    """The ids of the claims numbered C1, C2 and so on."""
     verdicts: list[Verdict] = []
     filing: Filing | None = None
 
@@ -245,8 +319,42 @@ class Thread(BaseModel):
     def passage(self, handle: str) -> Passage:
         return next(passage for passage in self.passages if passage.handle == handle)
 
-    def verdict_on(self, claim: str) -> Verdict | None:
-        return next((verdict for verdict in self.verdicts if verdict.claim == claim), None)
+    def sub_question(self, step_id: str) -> SubQuestion:
+        return next(step for step in self.plan if step.id == step_id)
+
+    def claim(self, claim_id: str) -> tuple[Post, Sentence]:
+        return next((p, s) for p in self.posts for s in p.sentences if s.id == claim_id)
+
+    def verdict_on(self, claim: Sentence) -> Verdict | None:
+        return next((v for v in self.verdicts if v.claim == claim.statement), None)
+
+    @property
+    def title(self) -> str:
+        """The owner's, or else one that names the subject."""
+        brief = self.brief
+        is_own = brief.title != shorten(brief.question, UNTITLED_LENGTH)
+        return brief.title if is_own else self.subject or brief.title
+
+    @property
+    def question(self) -> str:
+        """In words that need no earlier thread."""
+        return self.meaning or self.brief.question
+
+    @property
+    def steps(self) -> list[SubQuestion]:
+        """The plan, less what the owner dropped."""
+        return [step for step in self.plan if step.status != "dropped"]
+
+    @property
+    def is_researching(self) -> bool:
+        is_unplanned = not (self.grounded and self.plan)
+        return is_unplanned or bool(self.unread_sources) or any(s.is_open for s in self.plan)
+
+    @property
+    def discussion(self) -> list[Post]:
+        """The posts of the transcript."""
+        posts = {post.id: post for post in self.posts}
+        return [posts[entry] for entry in self.transcript if entry in posts]
 
     @property
     def conclusion(self) -> Post | None:

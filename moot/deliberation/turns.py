@@ -2,15 +2,16 @@
 
 from collections import Counter
 
+from moot.deliberation import outline, research
 from moot.deliberation.change import Change
-from moot.deliberation.events import Draft, Findings
+from moot.deliberation.events import Draft
 from moot.deliberation.flow import duration
-from moot.deliberation.thread import Thread, Turn
-from moot.evidence.records import Passage, Sentence
+from moot.deliberation.provenance import origins, traced
+from moot.deliberation.thread import ClaimRef, Thread, Turn
+from moot.evidence.records import Prose, Sentence
 from moot.text.words import words
 
 MAX_CRASHES = 3
-NO_ANSWER = "The owner cannot answer your question. Begin by stating what you assume, and carry on."
 _LOOP_WORDS, _LOOP_REPEATS = 8, 3
 
 
@@ -24,7 +25,7 @@ def may_look_up(thread: Thread, turn: Turn) -> bool:
 
 def may_ask(thread: Thread, turn: Turn) -> bool:
     tools = thread.bench.seat(turn.seat).tools
-    return "ask_owner" in tools and turn.purpose == "round" and not turn.has_asked
+    return "ask_owner" in tools and turn.purpose == "round" and not turn.question
 
 
 def take_draft(change: Change, turn: Turn, draft: Draft) -> None:
@@ -35,10 +36,12 @@ def take_draft(change: Change, turn: Turn, draft: Draft) -> None:
         # Pausing for a lookup or a question is not a failed attempt.
         usage = usage.but(attempts=usage.attempts - 1)
     turn = change.update_turn(turn, usage=usage)
-    if turn.purpose == "grade":
+    if turn.purpose in ("plan", "read"):
+        research.take_reply(change, turn, draft)
+    elif turn.purpose == "grade":
         change.drop_turn(turn)
         thread.other_usage.append(usage)
-        thread.grades = list(draft.grades)
+        thread.grades, thread.admitted_gaps = list(draft.grades), list(draft.admitted_gaps)
     elif draft.lookup and may_look_up(thread, turn):
         change.update_turn(turn, status="looking", lookups=(*turn.lookups, draft.lookup))
     elif draft.question and may_ask(thread, turn):
@@ -59,23 +62,30 @@ def find_fault(thread: Thread, turn: Turn, draft: Draft) -> str:
         return "it asked for a search or an answer that it may not have"
     if draft.usage.stop_reason == "reasoning":
         return "it held only reasoning"
-    if _loops(draft.sentences):
+    if _loops(draft.prose.sentences):
         return "it repeated itself"
     if draft.usage.stop_reason == "length":
         return "it was cut off before its end"
-    has_claims = any(sentence.mark != "remark" for sentence in draft.sentences)
-    unchanged = draft.unchanged and turn.purpose == "round" and turn.round in thread.round_briefs
-    if unchanged or draft.abstains:
+    if draft.abstains and _quotes_a_finding(thread, draft.prose) and not turn.refusal:
+        return "it said that the sources do not answer, and then answered from them"
+    if draft.unchanged or draft.abstains:
         return ""
-    if not has_claims:
+    if not draft.prose.claims:
         return "it was empty"
     if turn.purpose == "conclude":
-        must_cite = any(post.citations for post in thread.research)
+        found = any(step.findings for step in thread.steps) and thread.bench.is_solo
+        must_cite = found or any(post.citations for post in thread.research)
     else:
         must_cite = turn.purpose == "round" and thread.bench.seat(turn.seat).role == "researcher"
-    if must_cite and draft.had_passages and not any(s.citations for s in draft.sentences):
+    if must_cite and draft.had_passages and not draft.prose.citations:
         return "it cited no passage"
     return ""
+
+
+def _quotes_a_finding(thread: Thread, prose: Prose) -> bool:
+    found = [c for step in thread.steps for finding in step.findings for c in finding.citations]
+    is_all_found = all(step.findings for step in thread.steps)
+    return is_all_found and any(a.overlaps(b) for a in prose.citations for b in found)
 
 
 def take_crash(change: Change, turn: Turn, reason: str) -> None:
@@ -88,7 +98,11 @@ def take_crash(change: Change, turn: Turn, reason: str) -> None:
 
 def give_up(change: Change, turn: Turn, reason: str) -> None:
     thread = change.thread
-    if turn.purpose == "grade":
+    if turn.purpose in ("plan", "read"):
+        research.go_on_without(change, turn, reason)
+    elif turn.purpose == "section":
+        outline.go_on_without(change, turn, reason)
+    elif turn.purpose == "grade":
         change.drop_turn(turn)
         change.note([f"The requirements are ungraded: {reason}."])
         thread.grades = []
@@ -102,72 +116,46 @@ def give_up(change: Change, turn: Turn, reason: str) -> None:
         change.note([f"The editor's revision failed, so its first draft stands: {reason}."])
 
 
-def take_findings(change: Change, findings: Findings, finder: str | None) -> list[Passage]:
-    """Give each new excerpt a handle."""
-    thread = change.thread
-    known = {source.id for source in thread.sources}
-    thread.sources += [source for source in findings.sources if source.id not in known]
-    thread.searches += [search.but(seat=finder) for search in findings.searches]
-    thread.result_links = list(dict.fromkeys([*thread.result_links, *findings.links]))
-    held = {(p.source, p.start) for p in thread.passages if p.finder in (None, finder)}
-    fresh = [
-        excerpt for excerpt in findings.excerpts if (excerpt.source, excerpt.start) not in held
-    ]
-    passages = [
-        Passage(handle=f"S{number}", finder=finder, **dict(excerpt))
-        for number, excerpt in enumerate(fresh, len(thread.passages) + 1)
-    ]
-    thread.passages += passages
-    return passages
-
-
-def take_lookup(change: Change, turn: Turn, findings: Findings) -> None:
-    passages = take_findings(change, findings, turn.seat)
-    lookup = turn.lookups[-1]
-    result = ", ".join(passage.handle for passage in passages) or "no new passage"
-    report = [f"You asked to {lookup.action} {lookup.target}, which gave {result}."]
-    report += findings.notices
-    if findings.links and lookup.action == "search":
-        report.append(f"Results that you may read: {' '.join(findings.links[:5])}")
-    change.note(f"{turn.seat}'s {lookup.action}: {notice}" for notice in findings.notices)
-    change.requeue(turn, " ".join(report))
-
-
 def _ask_owner(change: Change, turn: Turn, draft: Draft) -> None:
-    brief = change.thread.brief
-    question = (Sentence(text=draft.question, mark="remark"),)
-    change.add_post(
-        turn, kind="question", sentences=question, saw=draft.saw, raw=draft.raw, checked=True
-    )
-    asked = f"You asked the owner: {draft.question}"
-    turn = change.update_turn(turn, has_asked=True, usage=None, learnt=(*turn.learnt, asked))
+    brief, question = change.thread.brief, Prose.remark(draft.question)
+    change.add_post(turn, question, kind="question", saw=draft.saw, raw=draft.raw, checked=True)
+    turn = change.update_turn(turn, question=draft.question, usage=None)
     if brief.hold:
         change.update_turn(turn, status="waiting", waits_until=change.at + brief.answer_seconds)
     else:
-        change.requeue(turn, NO_ANSWER)
+        change.requeue(turn, reply="")
 
 
 def stop_waiting(change: Change, turn: Turn) -> None:
     waited = duration(change.thread.brief.answer_seconds)
     change.note([f"{turn.seat} had no answer in {waited}, and goes on with a stated assumption."])
-    change.requeue(turn, NO_ANSWER)
+    change.requeue(turn, reply="")
 
 
 def _accept(change: Change, turn: Turn, draft: Draft) -> None:
+    thread, prose = change.thread, draft.prose
     change.drop_turn(turn)
+    if turn.purpose == "section":
+        outline.take_section(change, turn, prose, draft.raw)
+        return
+    challenges: list[ClaimRef] = []
+    if thread.bench.seat(turn.seat).role == "critic":
+        challenges = [ref for sentence in prose.sentences for ref in origins(thread, sentence)]
+    elif turn.purpose == "conclude":
+        prose = traced(thread, prose)
     post = change.add_post(
         turn,
+        change.identify(prose),
         kind="answer" if turn.purpose == "answer" else "turn",
-        sentences=draft.sentences,
         saw=draft.saw,
         abstains=draft.abstains,
-        challenges=draft.challenges,
+        challenges=tuple(dict.fromkeys(challenges)),
         recalled=draft.recalled,
         raw=draft.raw,
         discarded=turn.discarded,
     )
     if turn.purpose == "conclude":
-        change.thread.conclusion_id = post.id
+        thread.conclusion_id = post.id
 
 
 def _loops(sentences: tuple[Sentence, ...]) -> bool:

@@ -7,7 +7,7 @@ from moot.deliberation.change import Change
 from moot.deliberation.effects import Learn, Show, Unlearn
 from moot.deliberation.events import Decided
 from moot.deliberation.provenance import origins
-from moot.deliberation.thread import Lesson, Verdict
+from moot.deliberation.thread import Lesson, Post, Verdict
 from moot.text.words import terms
 
 MAX_LESSONS = 3
@@ -16,13 +16,20 @@ MAX_LESSONS = 3
 def number_claims(change: Change, rebuild: bool) -> None:
     thread = change.thread
     if thread.conclusion and (rebuild or not thread.claims):
-        thread.claims = list(dict.fromkeys(claim.text for claim in thread.conclusion.claims))
+        thread.claims = _distinct_ids(thread.conclusion)
     if thread.claims:
         change.effects.append(Show(what="claims"))
     elif thread.conclusion:
         change.reply("The conclusion makes no claims.")
     else:
         change.reply("There is no conclusion yet. `/conclude` asks for one.")
+
+
+def _distinct_ids(conclusion: Post) -> list[str]:
+    first: dict[str, str] = {}
+    for claim in conclusion.claims:
+        first.setdefault(claim.statement, claim.id)
+    return list(first.values())
 
 
 def decide(change: Change, event: Decided) -> None:
@@ -43,11 +50,15 @@ def decide(change: Change, event: Decided) -> None:
 
 
 def _record(change: Change, number: int, accepted: bool, reason: str) -> str:
-    thread, claim = change.thread, change.thread.claims[number - 1]
-    earlier = thread.verdict_on(claim)
-    seats = earlier.seats if earlier else _authors(change, claim)
+    thread = change.thread
+    post, sentence = thread.claim(thread.claims[number - 1])
+    claim, earlier = sentence.statement, thread.verdict_on(sentence)
+    authors = tuple(dict.fromkeys(ref.seat for ref in origins(thread, sentence))) or (post.seat,)
+    seats = earlier.seats if earlier else authors
     thread.verdicts = [verdict for verdict in thread.verdicts if verdict is not earlier]
-    thread.verdicts.append(Verdict(claim=claim, accepted=accepted, reason=reason, seats=seats))
+    thread.verdicts.append(
+        Verdict(claim=claim, claim_id=sentence.id, accepted=accepted, reason=reason, seats=seats)
+    )
     for seat in seats:
         lesson = Lesson(
             id=hashlib.sha256(f"{thread.id}\n{seat}\n{claim}".encode()).hexdigest()[:8],
@@ -62,15 +73,6 @@ def _record(change: Change, number: int, accepted: bool, reason: str) -> str:
         return f"C{number} rejected. It is now a lesson for {', '.join(seats)}."
     withdrawn = earlier is not None and not earlier.accepted
     return f"C{number} accepted." + " Its lesson is withdrawn." * withdrawn
-
-
-def _authors(change: Change, claim: str) -> tuple[str, ...]:
-    thread = change.thread
-    drafts = [post for post in thread.posts if post.role == "editor"]
-    sentence = next(s for post in reversed(drafts) for s in post.sentences if s.text == claim)
-    return tuple(dict.fromkeys(ref.seat for ref in origins(thread, sentence))) or (
-        thread.bench.editor.name,
-    )
 
 
 def relevant_lessons(lessons: Sequence[Lesson], question: str) -> list[Lesson]:

@@ -1,7 +1,6 @@
 """What an owner can ask for in chat. `moot.dispatch.parsing` makes these from text."""
 
-from typing import Literal
-
+from moot.deliberation.thread import Format
 from moot.records import Record
 
 
@@ -15,7 +14,27 @@ class Research(Record):
     bench: str | None = None
     web: bool = True
     validate_requirements: bool = False
-    format: Literal["answer", "memo"] | None = None
+    format: Format | None = None
+
+
+class FollowUp(Research):
+    """Open a thread that builds on this one. Its title may be empty."""
+
+
+class AddSource(Record):
+    source: str
+
+
+class ShowPlan(Record):
+    pass
+
+
+class AddStep(Record):
+    question: str
+
+
+class DropSteps(Record):
+    ids: tuple[str, ...]
 
 
 class Remark(Record):
@@ -87,6 +106,10 @@ class Invalid(Record):
 
 Command = (
     Research
+    | AddSource
+    | ShowPlan
+    | AddStep
+    | DropSteps
     | Remark
     | AskSeats
     | OneMoreRound
@@ -107,13 +130,16 @@ HELP = """\
 **Start a thread**
 - `/research <title> :: <question>` opens one. URLs in the question become sources.
 - Options, anywhere in the line: `--rounds 1` to `3`, `--context`, `--nocontext`, \
-`--bench NAME`, `--no-web`, `--validate`, `--format memo`.
+`--bench NAME`, `--no-web`, `--validate`, `--format memo`, `--format report`.
+- `/followup <question>` opens one that builds on a concluded thread.
 
 **Steer it**
 - A plain sentence reaches the seats that have yet to speak. In a hold it is kept for the editor.
 - `/all <text>` does the same and counts the seats reached.
 - `@Seat <question>` gets an answer from that seat. You can name several.
-- `/onemoreround <brief>` adds a round.
+- `/onemoreround <brief>` searches for the brief and adds a round.
+- `/plan` shows the sub-questions. `/plan add <question>` and `/plan drop Q2` change them.
+- `/source <file or URL>` adds a source.
 - `/context on` or `/context off` switches the facts about this machine. `/context` reports it.
 - `/conclude` has the editor write the conclusion now.
 

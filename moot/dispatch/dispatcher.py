@@ -14,8 +14,10 @@ from moot.deliberation.step import new_thread, step
 from moot.deliberation.thread import Brief, Thread
 from moot.dispatch import commands
 from moot.dispatch.parsing import parse
-from moot.errors import MootError
+from moot.errors import MootError, UsageError
 from moot.render import announce, status
+from moot.render.inert import inert
+from moot.render.plan import plan
 from moot.store.messages import Incoming, Outgoing
 from moot.store.store import Store, Transaction
 
@@ -53,8 +55,13 @@ class Dispatcher:
                 if len(message.text) <= MAX_MESSAGE
                 else commands.Invalid(reply=too_long)
             )
+            if isinstance(command, commands.AddSource):
+                command = self._located(command)
+            if isinstance(command, commands.FollowUp):
+                if thread:
+                    return self._research(transaction, message, command, thread)
             # The terminal has one place for everything, so it takes /research anywhere.
-            if isinstance(command, commands.Research) and not (
+            elif isinstance(command, commands.Research) and not (
                 thread and message.channel == "zulip"
             ):
                 return self._research(transaction, message, command)
@@ -86,16 +93,27 @@ class Dispatcher:
         )
 
     def _research(
-        self, transaction: Transaction, message: Incoming, command: commands.Research
+        self,
+        transaction: Transaction,
+        message: Incoming,
+        command: commands.Research,
+        earlier: Thread | None = None,
     ) -> Thread | None:
         try:
-            brief, bench = self._panel.prepare(Ask(**dict(command), hold=True), message.channel)
+            ask = Ask(**dict(command), hold=True)
+            brief, bench = self._panel.prepare(ask, message.channel, earlier)
             thread = self._open(transaction, brief, bench, message)
         except MootError as error:
-            _reply(transaction, message, None, f"No thread was opened. {error}")
+            _reply(transaction, message, earlier, f"No thread was opened. {error}")
             return None
         _reply(transaction, message, thread, f"Thread {thread.id} is open.")
         return thread
+
+    def _located(self, command: commands.AddSource) -> commands.Command:
+        try:
+            return command.but(source=self._panel.locate(command.source))
+        except UsageError as error:
+            return commands.Invalid(reply=inert(str(error)))
 
     def _intake_reply(self, transaction: Transaction, command: commands.Command) -> str:
         match command:
@@ -122,6 +140,8 @@ class Dispatcher:
                 return status.of_thread(thread, len(others - {thread.id}))
             case commands.MachineBlock():
                 return status.of_context(thread)
+            case commands.ShowPlan():
+                return plan(thread)
             case commands.Approve():
                 return status.how_to_approve(thread)
             case commands.Research():
@@ -141,6 +161,12 @@ def _event_for(command: commands.Command, at: float) -> events.OwnerEvent | None
             return events.RoundRequested(at=at, brief=command.brief)
         case commands.MachineBlock(on=bool(on)):
             return events.ContextSwitched(at=at, on=on)
+        case commands.AddSource():
+            return events.SourceAdded(at=at, source=command.source)
+        case commands.AddStep():
+            return events.StepAdded(at=at, question=command.question)
+        case commands.DropSteps():
+            return events.StepsDropped(at=at, ids=command.ids)
         case commands.Conclude():
             return events.ConcludeRequested(at=at)
         case commands.Claims():

@@ -3,8 +3,12 @@
 import difflib
 import re
 from collections.abc import Callable, Sequence
+from typing import get_args
 
+from moot.deliberation.thread import Format
 from moot.dispatch.commands import (
+    AddSource,
+    AddStep,
     Approve,
     AskSeats,
     Cancel,
@@ -12,6 +16,8 @@ from moot.dispatch.commands import (
     Command,
     Conclude,
     Decide,
+    DropSteps,
+    FollowUp,
     Help,
     Invalid,
     MachineBlock,
@@ -19,6 +25,7 @@ from moot.dispatch.commands import (
     Remark,
     Research,
     Retry,
+    ShowPlan,
     ShowStatus,
 )
 from moot.dispatch.flags import HYPHENS, QUOTES, as_code, take_flags
@@ -57,6 +64,7 @@ _BETWEEN_MENTIONS = re.compile(r"(?:[\s,&+]|\band\b)*(?=@[\w*])", re.IGNORECASE)
 _VERDICT = re.compile(
     r"\bc?(?P<number>[0-9]{1,6}) *[=:] *(?P<answer>yes|no|y|n)\b", re.IGNORECASE | re.ASCII
 )
+_STEP_IDS = re.compile(r"(?:[q#]?[0-9]{1,4}\b(?:[\s,.;&]|and)*)+", re.IGNORECASE)
 _REASON = re.compile(rf"(?<![\w{HYPHENS}])[{HYPHENS}]{{1,3}}reason\b[\s=:]*", re.IGNORECASE)
 _QUOTED_REASON = re.compile(rf"[{QUOTES}](?P<reason>.*)[{QUOTES}](?!\w)", re.DOTALL)
 
@@ -118,32 +126,65 @@ def _research(rest: str) -> Research:
     if len(parts) == 1:
         raise UsageError(f"A thread needs a title, then `::`, then a question. {_RESEARCH_USAGE}")
     (title, before), (question, after) = (take_flags(part, _RESEARCH_FLAGS) for part in parts)
+    options = _options(before + after)
+    if not title:
+        raise UsageError(f"The title before `::` is missing. {_RESEARCH_USAGE}")
+    if not question:
+        raise UsageError(f"The question after `::` is missing. {_RESEARCH_USAGE}")
+    return Research.model_validate(
+        {"title": " ".join(title.split()), "question": question, **options}
+    )
+
+
+def _follow_up(rest: str) -> FollowUp:
+    question, flags = take_flags(rest, _RESEARCH_FLAGS)
+    if not question:
+        raise UsageError("A follow-up needs a question. Type `/followup <question>`.")
+    return FollowUp.model_validate({"title": "", "question": question, **_options(flags)})
+
+
+def _options(typed: Sequence[tuple[str, str]]) -> dict[str, object]:
     flags: dict[str, str] = {}
-    for name, value in before + after:
+    for name, value in typed:
         if flags.setdefault(name, value.lower()) != value.lower():
             raise UsageError(f"`--{name}` is given twice, with different values. Keep one.")
     if "context" in flags and "nocontext" in flags:
         raise UsageError("`--context` and `--nocontext` contradict each other. Keep one.")
     if flags.get("rounds", "1") not in ("1", "2", "3"):
         raise UsageError(f"`--rounds` takes 1, 2 or 3, not {as_code(flags['rounds'])}.")
-    if flags.get("format", "memo") not in ("answer", "memo"):
-        raise UsageError(f"`--format` takes `answer` or `memo`, not {as_code(flags['format'])}.")
-    if not title:
-        raise UsageError(f"The title before `::` is missing. {_RESEARCH_USAGE}")
-    if not question:
-        raise UsageError(f"The question after `::` is missing. {_RESEARCH_USAGE}")
-    return Research.model_validate(
-        {
-            "title": " ".join(title.split()),
-            "question": question,
-            "rounds": flags.get("rounds"),
-            "context": "context" in flags if flags.keys() & {"context", "nocontext"} else None,
-            "bench": flags.get("bench"),
-            "web": "no-web" not in flags,
-            "validate_requirements": "validate" in flags,
-            "format": flags.get("format"),
-        }
-    )
+    if flags.get("format", "memo") not in get_args(Format):
+        raise UsageError(
+            f"`--format` takes `answer`, `memo` or `report`, not {as_code(flags['format'])}."
+        )
+    return {
+        "rounds": flags.get("rounds"),
+        "context": "context" in flags if flags.keys() & {"context", "nocontext"} else None,
+        "bench": flags.get("bench"),
+        "web": "no-web" not in flags,
+        "validate_requirements": "validate" in flags,
+        "format": flags.get("format"),
+    }
+
+
+def _source(rest: str) -> AddSource:
+    """Zulip and phones wrap what is pasted: in a link, in angle brackets, in quotes."""
+    linked = re.fullmatch(r"\[[^\]]*\]\((https?://\S+)\)", rest)
+    source = linked[1] if linked else rest.strip(f"<>{QUOTES}")
+    if not source or "\n" in source or re.match(r"https?://\S+\s", source):
+        raise UsageError("`/source` takes one file or URL. Type `/source <file or URL>`.")
+    return AddSource(source=source)
+
+
+def _plan(rest: str) -> Command:
+    verb, words = re.split(r"[\s:]+|$", rest, maxsplit=1)
+    if not rest.strip(".!?"):
+        return ShowPlan()
+    if verb.lower() == "add" and words.strip():
+        return AddStep(question=words)
+    if verb.lower() in ("drop", "remove") and _STEP_IDS.fullmatch(words):
+        numbers = dict.fromkeys(int(number) for number in re.findall("[0-9]+", words))
+        return DropSteps(ids=tuple(f"Q{number}" for number in numbers))
+    raise UsageError("Type `/plan`, `/plan add <question>` or `/plan drop Q2`.")
 
 
 def _to_all(rest: str) -> Remark:
@@ -271,6 +312,10 @@ def _no_such_seat(text: str, seats: Sequence[str]) -> str:
 
 _WITH_ARGUMENTS: dict[str, Callable[[str], Command]] = {
     "research": _research,
+    "followup": _follow_up,
+    "follow-up": _follow_up,
+    "source": _source,
+    "plan": _plan,
     "all": _to_all,
     "onemoreround": _one_more_round,
     "context": _context,

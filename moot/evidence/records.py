@@ -43,8 +43,6 @@ class Excerpt(Record):
     """Where it stands, on one line: folders, file name, date, properties and parent headings."""
     links: tuple[str, ...] = ()
     """What it links to: web addresses, and notes by the name or path that the link gives."""
-    bears_on: tuple[int, ...] = ()
-    """The requirements, by index, that the ranker and the reader think it answers."""
 
 
 class Passage(Excerpt):
@@ -52,7 +50,9 @@ class Passage(Excerpt):
 
     handle: str
     finder: str | None = None
-    """The seat that looked it up; None for what grounding found."""
+    """The seat that first looked it up; None for what the question or the plan found."""
+    round: int = 0
+    """The round in which it was found; 0 is before the first."""
 
 
 class Citation(Record):
@@ -65,6 +65,9 @@ class Citation(Record):
     end: int
     page: int | None = None
     place: str = ""
+
+    def overlaps(self, other: "Citation") -> bool:
+        return self.source == other.source and self.start < other.end and other.start < self.end
 
 
 class Support(Record):
@@ -81,18 +84,85 @@ class Support(Record):
     """Why the claim is flagged or was not checked, in words for the owner."""
 
 
-class Sentence(Record):
-    """One sentence of a post. A remark is moot's own wording, and asserts nothing."""
+class Block(Record):
+    """One block of a post's Markdown. Those without `text` are filled by its sentences.
 
+    Lists are flat here: a block says how deep it stands, and whether it opens an item. A table is
+    a `header` and the `row`s after it.
+    """
+
+    kind: Literal["paragraph", "heading", "code", "math", "header", "row"] = "paragraph"
+    depth: int = 0
+    """How many lists it stands in."""
+    marker: str = ""
+    """On the block that opens a list item: `-`, or a number such as `2.`"""
+    text: str = ""
+    """Of a heading, of code or of a formula."""
+    level: int = 0
+    """Of a heading: 1 is the highest in its post."""
+    language: str = ""
+    """Of code."""
+    columns: tuple[str, ...] = ()
+    """Of a table's header."""
+
+
+class Sentence(Record):
+    """A sentence, list item or table cell. A remark asserts nothing; any other is a claim."""
+
+    id: str = ""
+    """Of a claim, once its post is accepted: `K7`, unique in the thread."""
     text: str
+    """Plain, but for `code spans` and $formulas$."""
     mark: Mark
     citations: tuple[Citation, ...] = ()
-    paragraph: int = 0
+    block: int = 0
+    """Its place among the post's blocks."""
+    cell: int = 0
+    """In a table's row: its column."""
+    subject: str = ""
+    """In a table: the names of its row and column, without which it says nothing."""
+    origins: tuple[str, ...] = ()
+    """The ids of the claims that it was taken from."""
     support: Support | None = None
+
+    @property
+    def statement(self) -> str:
+        """What it asserts, complete without its table."""
+        return f"{self.subject}: {self.text}" if self.subject else self.text
 
     @property
     def flagged(self) -> bool:
         return self.support is not None and self.support.checked and not self.support.supported
+
+
+class Prose(Record):
+    """A text that a model wrote, read into blocks and sentences."""
+
+    blocks: tuple[Block, ...] = ()
+    sentences: tuple[Sentence, ...] = ()
+
+    @classmethod
+    def remark(cls, text: str) -> "Prose":
+        return cls(blocks=(Block(),), sentences=(Sentence(text=text, mark="remark"),))
+
+    @property
+    def citations(self) -> list[Citation]:
+        return list(dict.fromkeys(c for sentence in self.sentences for c in sentence.citations))
+
+    @property
+    def claims(self) -> list[Sentence]:
+        return [sentence for sentence in self.sentences if sentence.mark != "remark"]
+
+    @property
+    def words(self) -> str:
+        return " ".join(sentence.statement for sentence in self.sentences)
+
+    def in_block(self, index: int) -> list[Sentence]:
+        return [sentence for sentence in self.sentences if sentence.block == index]
+
+    def followed_by(self, later: "Prose") -> "Prose":
+        moved = (s.but(block=s.block + len(self.blocks)) for s in later.sentences)
+        return Prose(blocks=self.blocks + later.blocks, sentences=(*self.sentences, *moved))
 
 
 class LinkCheck(Record):
@@ -109,10 +179,12 @@ class LinkCheck(Record):
 
 
 class Search(Record):
-    """One request that left the machine or was withheld, or one search of the notes."""
+    """One request that left the machine or was withheld, or one search on the machine."""
 
     service: str
     query: str
     outcome: Literal["found", "nothing", "failed", "withheld"]
     detail: str = ""
     seat: str | None = None
+    step: str | None = None
+    """The id of the sub-question that it was for."""

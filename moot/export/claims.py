@@ -17,11 +17,13 @@ class Evidence(BaseModel):
     """In characters of the snapshot."""
     end: int
     page: int | None
+    place: str
     sha256: str
     retrieved_at: datetime
 
 
 class Claim(BaseModel):
+    id: str
     post: str
     seat: str
     in_conclusion: bool
@@ -35,6 +37,7 @@ class Claim(BaseModel):
     flag: str | None
     origin_seats: list[str]
     origin_posts: list[str]
+    origin_claims: list[str]
     verdict: Verdict | None
 
 
@@ -45,20 +48,23 @@ def claim_records(thread: Thread) -> list[Claim]:
 def _claim(thread: Thread, post: Post, sentence: Sentence) -> Claim:
     sources = origins(thread, sentence) if post.role == "editor" else []
     support = sentence.support
-    is_numbered = post.role == "editor" and sentence.text in thread.claims
+    numbered = [thread.claim(name)[1].statement for name in thread.claims]
+    is_numbered = post.role == "editor" and sentence.statement in numbered
     return Claim(
+        id=sentence.id,
         post=post.id,
         seat=post.seat,
         in_conclusion=post.id == thread.conclusion_id,
-        number=f"C{thread.claims.index(sentence.text) + 1}" if is_numbered else None,
-        text=sentence.text,
+        number=f"C{numbered.index(sentence.statement) + 1}" if is_numbered else None,
+        text=sentence.statement,
         mark=sentence.mark,
         evidence=[_evidence(thread, citation) for citation in sentence.citations],
         confidence=support.score if support and support.checked else None,
         flag=support.reason if support and sentence.flagged else None,
         origin_seats=list(dict.fromkeys(ref.seat for ref in sources)) or [post.seat],
         origin_posts=list(dict.fromkeys(ref.post for ref in sources)) or [post.id],
-        verdict=thread.verdict_on(sentence.text),
+        origin_claims=[ref.id for ref in sources],
+        verdict=thread.verdict_on(sentence),
     )
 
 

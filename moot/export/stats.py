@@ -71,7 +71,8 @@ def _of_bench(name: str, threads: list[Thread]) -> BenchStats:
 
 
 def _model_seconds(thread: Thread) -> float:
-    return sum(u.seconds for u in (*(post.usage for post in thread.posts), *thread.other_usage))
+    posts = (post.usage for post in thread.posts)
+    return sum(usage.seconds for usage in (*thread.research_usage, *posts, *thread.other_usage))
 
 
 def _of_seat(seat: Seat, threads: list[Thread]) -> SeatStats:

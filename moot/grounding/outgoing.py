@@ -18,6 +18,8 @@ def is_url(source: str) -> bool:
 
 def owner_words(thread: Thread) -> list[str]:
     asked = [*(post.asked for post in thread.posts), *(turn.asked for turn in thread.turns)]
+    asked += [step.question for step in thread.plan if step.requirement is None]
+    asked += [thread.brief.parent.asked] if thread.brief.parent else []
     return [thread.brief.question, *thread.remarks, *thread.round_briefs.values(), *asked]
 
 
@@ -43,9 +45,11 @@ def would_leak(thread: Thread, outgoing: str, store: Store) -> bool:
     # A lesson may quote a note that an earlier thread read.
     private = [f"{lesson.claim}\n{lesson.reason}" for lesson in store.lessons()]
     public = owner_words(thread)
+    if (parent := thread.brief.parent) and parent.is_private:
+        private += [parent.question, *parent.conclusion, *parent.rejected]
     for passage in thread.passages:
         source = thread.source(passage.source)
-        text = f"{source.title}\n{passage.heading}\n{passage.text}"
+        text = f"{source.title}\n{passage.trail}\n{passage.heading}\n{passage.text}"
         if source.kind in ("note", "file"):
             private.append(text)
         elif source.kind == "web":

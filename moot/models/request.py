@@ -37,7 +37,7 @@ class Move(Record):
 
 
 class Quotable(Record):
-    """A real sentence of a passage."""
+    """A real sentence of a passage, or a claim of the discussion, that a post may cite."""
 
     handle: str
     text: str
@@ -48,11 +48,13 @@ class Request(Record):
     moves: tuple[Move, ...]
     quotables: tuple[Quotable, ...] = ()
     takes_handles: bool = True
-    """Whether the model is good enough at naming passages for its choice to count."""
+    """Whether the model may write handles by itself. If not, it picks among likely ones."""
     exits: tuple[str, ...] = ()
     """A reply that begins with one of these ends with its first line."""
+    stops: tuple[str, ...] = ()
+    """A sentence that begins with one of these starts another prompt, and ends the reply."""
     max_tokens: int
-    """Room for the post, quotations included."""
+    """Room for the post, citations included."""
     thinking_tokens: int = 0
     """Room for reasoning; 0 switches it off."""
     temperature: float = 0.0
@@ -82,7 +84,7 @@ class Usage(Record):
 
 class Completion(Record):
     text: str
-    """The post, in the markup of `moot.evidence.markup`, without reasoning."""
+    """The post, as Markdown with the handles of `moot.evidence.markup`, without reasoning."""
     usage: Usage
     """Its stop reason is `stop`; `limit` if it was ended between sentences; `length` if it was
     cut off; or `reasoning` if nothing else was written."""

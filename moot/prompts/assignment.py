@@ -3,21 +3,25 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 
-from moot.deliberation.thread import ClaimRef
+from moot.deliberation.thread import Purpose
 from moot.errors import MootError
-from moot.evidence.records import Passage
+from moot.evidence.records import Passage, Sentence
 from moot.models.request import Move, Prompt, Quotable, Request
 from moot.models.spec import ModelSpec
 from moot.records import Record
 from moot.text.sentences import split_sentences
 
+_NEXT_PROMPT = ("Question:", "Passages:")
 
-class Block(Record):
+
+class Part(Record):
     """A stretch of prompt, with the passage or the post that it shows."""
 
     text: str
     passage: Passage | None = None
     post: str | None = None
+    claims: tuple[Sentence, ...] = ()
+    """Those in it that may be cited by their ids."""
     round: int = 0
 
 
@@ -27,27 +31,33 @@ class Assignment(Record):
     seat: str
     occasion: str
     """Such as `Analyst: round 1`. Ray keeps metrics for each distinct one, so it has no id."""
+    purpose: Purpose
+    question: str
+    """What this turn is about: the owner's question, or a sub-question."""
     model: ModelSpec
     language: str
     today: date
     contract: str
     opening: str
-    evidence: tuple[Block, ...]
+    evidence: tuple[Part, ...]
     """Best first."""
-    transcript: tuple[Block, ...]
-    own: tuple[Block, ...]
+    transcript: tuple[Part, ...]
+    own: tuple[Part, ...]
     """What only this turn sees, before the task."""
     task: str
     moves: tuple[Move, ...]
     exits: tuple[str, ...] = ()
+    unchanged: tuple[str, ...] = ()
+    """Those of the exits by which a seat says that it has nothing to add."""
     remarks: tuple[str, ...] = ()
     uncitable: tuple[str, ...] = ()
     """Ids of sources that are shown but may not be cited."""
     has_sources: bool = True
     """False if nothing but the machine block could be had, which waives the citation rule."""
     takes_handles: bool = True
-    claims: tuple[ClaimRef, ...] = ()
-    """For a critic: what it may attack."""
+    objections: tuple[tuple[str, str], ...] = ()
+    """For a critic: the id of each claim that it may attack, with the words that introduce it."""
+    is_follow_up: bool = False
     requirements_to_grade: int = 0
     max_tokens: int
     thinking_tokens: int
@@ -55,23 +65,43 @@ class Assignment(Record):
     seed: int
 
     @property
-    def blocks(self) -> tuple[Block, ...]:
+    def parts(self) -> tuple[Part, ...]:
         return (*self.evidence, *self.transcript, *self.own)
 
     @property
     def passages(self) -> list[Passage]:
-        shown = [block.passage for block in self.blocks if block.passage]
+        shown = [part.passage for part in self.parts if part.passage]
         return [passage for passage in shown if passage.source not in self.uncitable]
+
+    @property
+    def claims(self) -> dict[str, Sentence]:
+        return {
+            claim.id: claim
+            for part in self.parts
+            for claim in part.claims
+            if not any(citation.source in self.uncitable for citation in claim.citations)
+        }
+
+    @property
+    def quotables(self) -> tuple[Quotable, ...]:
+        """The passages' sentences or, for a text that is written from claims alone, those."""
+        sentences = tuple(
+            Quotable(handle=passage.handle, text=sentence)
+            for passage in self.passages
+            for sentence in split_sentences(passage.text, self.language)
+        )
+        claims = (Quotable(handle=name, text=c.statement) for name, c in self.claims.items())
+        return sentences or tuple(claims)
 
     @property
     def prompt(self) -> Prompt:
         return Prompt(
             system=self.contract,
             shared=(
-                self.opening + "".join(block.text for block in self.evidence),
-                *(block.text for block in self.transcript),
+                self.opening + "".join(part.text for part in self.evidence),
+                *(part.text for part in self.transcript),
             ),
-            tail="".join(block.text for block in self.own) + self.task,
+            tail="".join(part.text for part in self.own) + self.task,
             today=self.today,
         )
 
@@ -80,11 +110,8 @@ class Assignment(Record):
         return Request(
             prompt=self.prompt,
             moves=self.moves,
-            quotables=tuple(
-                Quotable(handle=passage.handle, text=sentence)
-                for passage in self.passages
-                for sentence in split_sentences(passage.text, self.language)
-            ),
+            quotables=self.quotables,
+            stops=_NEXT_PROMPT,
             takes_handles=self.takes_handles,
             exits=self.exits,
             max_tokens=self.max_tokens,
@@ -114,8 +141,8 @@ def _trims(assignment: Assignment) -> Iterator[Assignment]:
     what only this turn sees, which ends with the owner's remarks.
     """
     yield assignment
-    for number in sorted({block.round for block in assignment.transcript})[:-1]:
-        later = tuple(block for block in assignment.transcript if block.round > number)
+    for number in sorted({part.round for part in assignment.transcript})[:-1]:
+        later = tuple(part for part in assignment.transcript if part.round > number)
         yield (assignment := assignment.but(transcript=later))
     while (count := len(assignment.evidence)) > 1:
         yield (assignment := assignment.but(evidence=assignment.evidence[: (count + 1) // 2]))
@@ -128,7 +155,7 @@ def _trims(assignment: Assignment) -> Iterator[Assignment]:
 def _notice(whole: Assignment, trimmed: Assignment) -> str:
     left_out = []
     if posts := [b for b in whole.transcript if b not in trimmed.transcript]:
-        rounds = sorted({block.round for block in posts})
+        rounds = sorted({part.round for part in posts})
         left_out.append(f"posts of round {', '.join(map(str, rounds))}")
     if passages := len(whole.evidence) - len(trimmed.evidence):
         left_out.append(f"the {passages} weakest of {len(whole.evidence)} passages")

@@ -1,82 +1,89 @@
-"""Reading what a model wrote for an assignment."""
+"""Having a model take a turn, and reading what it wrote."""
 
-import re
+from typing import Literal
 
 from moot.deliberation.events import Draft
-from moot.deliberation.thread import ClaimRef, Grade, Lookup
-from moot.evidence.markup import abstains, read_post
-from moot.evidence.records import Sentence
-from moot.models.request import Completion
-from moot.prompts.assignment import Assignment
-from moot.prompts.tasks import ASK, READ, SEARCH, UNCHANGED
+from moot.deliberation.thread import Lookup
+from moot.evidence.prose import Shown, read_prose
+from moot.models.request import Completion, Model, Watcher
+from moot.prompts.assignment import Assignment, fit
+from moot.prompts.grading import read_grades
+from moot.prompts.hops import NOT_FOUND
+from moot.prompts.plan_reply import read_plan
+from moot.prompts.task import ABSTAIN, ASK, MORE, READ, SEARCH, UNSURE
 from moot.text.urls import find_urls
-from moot.text.words import coverage, shorten
+from moot.text.words import shorten
 
-_GRADES: dict[str, Grade] = {"yes": "pass", "partly": "partial", "no": "fail"}
-_QUOTES_THE_CLAIM = 0.7
 _MAX_LINE = 500
+_ACTIONS: dict[str, Literal["search", "read", "more"]] = {
+    SEARCH: "search",
+    READ: "read",
+    MORE: "more",
+}
+
+
+def write_draft(model: Model, assignment: Assignment, watch: Watcher) -> Draft:
+    assignment, trim = fit(assignment, model.room)
+    draft = read_draft(assignment, model.complete(assignment.request, watch))
+    return draft.but(notices=(*draft.notices, *model.notices, *filter(None, [trim])))
 
 
 def read_draft(assignment: Assignment, completion: Completion) -> Draft:
     raw = completion.text.strip()
-    saw = tuple(block.post for block in assignment.blocks if block.post)
     draft = Draft(
         raw=raw,
         usage=completion.usage,
-        saw=saw,
+        saw=tuple(part.post for part in assignment.parts if part.post),
         had_passages=assignment.has_sources and bool(assignment.passages),
     )
-    if assignment.requirements_to_grade:
-        return draft.but(grades=_read_grades(raw, assignment.requirements_to_grade))
-    word, _, rest = raw.partition("\n")[0].partition(":")
-    if rest := shorten(rest, _MAX_LINE):
+    if assignment.purpose == "plan":
+        plan = read_plan(raw, assignment.question, assignment.language, assignment.is_follow_up)
+        return draft.but(proposal=plan)
+    if assignment.purpose == "grade":
+        grades, gaps = read_grades(raw, assignment.requirements_to_grade)
+        return draft.but(grades=grades, admitted_gaps=gaps)
+    if assignment.purpose == "read":
+        return draft if _opens_with(raw, NOT_FOUND) else _with_prose(draft, assignment)
+    word, _, rest = raw.partition("\n")[0].strip("*` ").partition(":")
+    if rest := shorten(rest.strip("* "), _MAX_LINE):
         if f"{word}:" == ASK:
             return draft.but(question=rest)
-        if f"{word}:" in (SEARCH, READ):
-            action = "search" if f"{word}:" == SEARCH else "read"
-            return draft.but(lookup=Lookup.model_validate({"action": action, "target": rest}))
-    shown = " ".join([assignment.opening, *(block.text for block in assignment.blocks)])
-    sentences = read_post(
-        raw, assignment.passages, assignment.remarks, shown + assignment.task, assignment.language
+        if action := _ACTIONS.get(f"{word}:"):
+            return draft.but(lookup=Lookup(action=action, target=rest))
+    if completion.usage.stop_reason == "limit":
+        notice = f"A post by {assignment.seat} ends early, at the bench's `post_tokens`."
+        draft = draft.but(notices=(notice,))
+    is_unchanged = any(_opens_with(raw, line.partition(":")[0]) for line in assignment.unchanged)
+    return _with_prose(draft, assignment).but(
+        abstains=_opens_with(raw, ABSTAIN) or _opens_with(raw, UNSURE),
+        unchanged=is_unchanged and "\n" not in raw,
+    )
+
+
+def _with_prose(draft: Draft, assignment: Assignment) -> Draft:
+    words = " ".join(
+        [assignment.opening, *(part.text for part in assignment.parts), assignment.task]
+    )
+    prose = read_prose(
+        draft.raw,
+        Shown(
+            passages=assignment.passages,
+            claims=assignment.claims,
+            openers=dict(assignment.objections),
+            remarks=assignment.remarks,
+            words=words,
+            question=assignment.question,
+            language=assignment.language,
+        ),
     )
     if not assignment.has_sources:
-        sentences = tuple(
-            s.but(mark="hypothesis") if s.mark == "inference" else s for s in sentences
+        guesses = (
+            s.but(mark="hypothesis") if s.mark == "inference" else s for s in prose.sentences
         )
-    if completion.usage.stop_reason == "limit":
-        draft = draft.but(
-            notices=(f"A post by {assignment.seat} ends early, at the bench's `post_tokens`.",)
-        )
-    said = " ".join(sentence.text for sentence in sentences if sentence.mark != "remark")
-    return draft.but(
-        sentences=sentences,
-        abstains=bool(sentences) and abstains(sentences[0].text),
-        unchanged=raw.lower().startswith(UNCHANGED.partition(":")[0].lower()) and "\n" not in raw,
-        challenges=_challenges(assignment.claims, sentences),
-        recalled=tuple(find_urls(said)),
-    )
+        prose = prose.but(sentences=tuple(guesses))
+    said = " ".join(claim.text for claim in prose.claims)
+    return draft.but(prose=prose, recalled=tuple(find_urls(said)))
 
 
-def _read_grades(text: str, count: int) -> tuple[Grade, ...]:
-    """Anything but one clear grade is no grade."""
-    grades: list[Grade] = []
-    for number in range(1, count + 1):
-        found = re.findall(rf"\bR{number}\W{{1,6}}(yes|partly|no)\b(?!\s*(?:/|or\b))", text, re.I)
-        given = {word.lower() for word in found}
-        grades.append(_GRADES[given.pop()] if len(given) == 1 else "ungraded")
-    return tuple(grades)
-
-
-def _challenges(claims: tuple[ClaimRef, ...], said: tuple[Sentence, ...]) -> tuple[ClaimRef, ...]:
-    """For each sentence that names a seat, the claim of that seat which it quotes."""
-    found = []
-    for sentence in said:
-        scored = [
-            (coverage(shorten(claim.text, 200), sentence.text), claim)
-            for claim in claims
-            if claim.seat in sentence.text
-        ]
-        score, claim = max(scored, key=lambda pair: pair[0], default=(0, None))
-        if claim and score >= _QUOTES_THE_CLAIM:
-            found.append(claim)
-    return tuple(dict.fromkeys(found))
+def _opens_with(reply: str, line: str) -> bool:
+    return reply.lower().lstrip('“"* ').startswith(line.lower().rstrip("."))

@@ -3,7 +3,7 @@
 from moot.deliberation.cautions import cautions
 from moot.deliberation.effects import Say, Show
 from moot.deliberation.flow import duration
-from moot.deliberation.provenance import disagreements, origins, shared_sources
+from moot.deliberation.provenance import disagreements, disputes, origins, shared_sources
 from moot.deliberation.thread import Post, Thread
 from moot.render.inert import code
 from moot.render.markdown import (
@@ -15,6 +15,7 @@ from moot.render.markdown import (
     source_reference,
     with_sources,
 )
+from moot.render.plan import findings_of, plan, step_line
 from moot.render.status import how_to_approve
 from moot.text.words import counted, shorten
 
@@ -26,10 +27,14 @@ def show(thread: Thread, effect: Show) -> Say:
         return _post(thread, thread.post(effect.post))
     if effect.what == "opening":
         return _opening(thread)
+    if effect.what == "plan":
+        return Say(heading="Plan", text=plan(thread))
+    if effect.what == "step":
+        return Say(heading="Researched", text=findings_of(thread, thread.sub_question(effect.step)))
     if effect.what == "grounding":
         return _grounding(thread)
     if effect.what == "comparison":
-        notes = [*disagreements(thread), *shared_sources(thread)]
+        notes = [*disputes(thread), *disagreements(thread), *shared_sources(thread)]
         nothing = "No contradiction between the seats is known."
         return Say(heading="Before the editor writes", text=bullets(map(inert, notes)) or nothing)
     heading = GATE_HEADINGS[thread.state]
@@ -40,10 +45,12 @@ def show(thread: Thread, effect: Show) -> Say:
 
 def _opening(thread: Thread) -> Say:
     seats = ", ".join(f"{seat.name} ({seat.model.label})" for seat in thread.bench.seats)
+    rounds = f", {counted(thread.rounds, 'round')}" if thread.rounds else ""
+    parent = thread.brief.parent
     parts = [
         inert(thread.brief.question),
-        "The answer must cover:\n" + bullets(map(inert, thread.requirements)),
-        f"Bench {thread.bench.name}, {counted(thread.rounds, 'round')}: {seats}.",
+        f"It follows up thread {parent.id}: {inert(parent.title)}" if parent else "",
+        f"Bench {thread.bench.name}{rounds}: {seats}.",
         bullets(map(inert, thread.bench.notices)),
     ]
     heading = f"Thread {thread.id} · {shorten(thread.brief.title, 100)}"
@@ -58,7 +65,8 @@ def _grounding(thread: Thread) -> Say:
         and (count := sum(p.source == source.id for p in thread.passages))
     ]
     lines += [inert(notice) for notice in thread.notices if notice not in thread.bench.notices]
-    return Say(heading="Sources", text=bullets(lines))
+    found = bullets(step_line(thread, step) for step in thread.steps)
+    return Say(heading="Sources", text=f"{bullets(lines)}\n\nFound so far:\n{found}")
 
 
 def _post(thread: Thread, post: Post) -> Say:
@@ -98,11 +106,10 @@ def findings(thread: Thread) -> str:
 
 
 def claims(thread: Thread) -> str:
-    drafts = [post for post in thread.posts if post.role == "editor"]
-    sentences = {sentence.text: sentence for post in drafts for sentence in post.sentences}
+    numbered = [thread.claim(claim_id)[1] for claim_id in thread.claims]
     parts = []
-    for number, text in enumerate(thread.claims, 1):
-        sentence, verdict = sentences[text], thread.verdict_on(text)
+    for number, sentence in enumerate(numbered, 1):
+        text, verdict = sentence.statement, thread.verdict_on(sentence)
         seats = dict.fromkeys(ref.seat for ref in origins(thread, sentence))
         facts = [
             f"from {', '.join(seats) or thread.bench.editor.name}",
@@ -116,8 +123,8 @@ def claims(thread: Thread) -> str:
             read = f"{thread.source(citation.source).retrieved_at:%Y-%m-%d}"
             part += f"\n> “{inert(citation.quote)}” {cited_place(thread, citation)}, read {read}"
         parts.append(part)
-    current = [claim.text for claim in thread.conclusion.claims] if thread.conclusion else []
-    if set(current) != set(thread.claims):
+    current = [claim.statement for claim in thread.conclusion.claims] if thread.conclusion else []
+    if set(current) != {claim.statement for claim in numbered}:
         parts.append("These are from an earlier draft. `/claims --rebuild` numbers the new one.")
     parts.append('Record verdicts like this: `/decide C1=y C2=n --reason "why"`')
     return "\n\n".join(parts)

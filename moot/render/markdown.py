@@ -32,7 +32,7 @@ def source_reference(source: Source) -> str:
 
 def label(thread: Thread, sentence: Sentence) -> str:
     """What a reader must know about a sentence besides its citations."""
-    verdict, support = thread.verdict_on(sentence.text), sentence.support
+    verdict, support = thread.verdict_on(sentence), sentence.support
     if verdict and not verdict.accepted:
         return "rejected by the owner" + (f": {verdict.reason}" if verdict.reason else "")
     if support and sentence.flagged:
@@ -56,7 +56,7 @@ def prose(thread: Thread, post: Post, reference: str = " [{}]") -> str:
 
     def render(sentence: Sentence) -> str:
         text = inert(_mark_recalled(sentence.text, post.recalled))
-        if (verdict := thread.verdict_on(sentence.text)) and not verdict.accepted:
+        if (verdict := thread.verdict_on(sentence)) and not verdict.accepted:
             text = f"~~{text}~~"
         references = "".join(reference.format(numbers[c]) for c in sentence.citations)
         if text.endswith("!") and references.startswith("["):
@@ -64,7 +64,7 @@ def prose(thread: Thread, post: Post, reference: str = " [{}]") -> str:
         mark = label(thread, sentence)
         return text + references + (f" *({inert(mark)})*" if mark else "")
 
-    paragraphs = groupby(post.sentences, key=lambda sentence: sentence.paragraph)
+    paragraphs = groupby(post.sentences, key=lambda sentence: sentence.block)
     return "\n\n".join(" ".join(map(render, sentences)) for _, sentences in paragraphs)
 
 

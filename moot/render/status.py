@@ -10,6 +10,8 @@ from moot.text.words import counted, shorten
 
 ERRANDS = {
     "ground": "gathering sources",
+    "search": "searching for a sub-question",
+    "source": "reading a new source",
     "lookup": "looking something up",
     "review": "checking citations",
     "compare": "comparing the seats' claims",

@@ -54,7 +54,15 @@ class Tables:
 
 Migration = Callable[[Tables], None]
 
-MIGRATIONS: tuple[Migration, ...] = ()
+
+def _to_format_2(tables: Tables) -> None:
+    from moot.store.format_2 import upgrade_thread
+
+    for thread_id in [key for key, _ in tables.scan("summaries")]:
+        tables.put("threads", thread_id, upgrade_thread(tables.get("threads", thread_id) or b""))
+
+
+MIGRATIONS: tuple[Migration, ...] = (_to_format_2,)
 """Append only. The first takes format 1 to format 2, and so on."""
 
 

@@ -1,11 +1,13 @@
 """Where a thread's files live, and the snapshots among them."""
 
 import hashlib
+import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from moot.deliberation.thread import Thread
-from moot.evidence.records import Source, SourceKind
+from moot.evidence.records import Excerpt, Source, SourceKind
 from moot.paths import Places, private_directory, write_atomically
 
 
@@ -38,10 +40,22 @@ class Snapshots:
     def path(self, source: Source) -> Path:
         return self._run / "snapshots" / f"{source.id}.txt"
 
-    def save(self, source: Source, text: str) -> None:
+    def save(self, source: Source, text: str, passages: Sequence[Excerpt] = ()) -> None:
+        """`passages` are kept beside it, since their links and places are not in its text."""
         for directory in (self._places.runs, self._run, self.path(source).parent):
             private_directory(directory)
         write_atomically(self.path(source), text)
+        if passages:
+            rows = [passage.model_dump(exclude_defaults=True) for passage in passages]
+            write_atomically(self.path(source).with_suffix(".json"), json.dumps(rows))
+
+    def passages(self, source: Source) -> list[Excerpt]:
+        """Empty if none were kept, or if they are damaged."""
+        try:
+            rows = json.loads(self.path(source).with_suffix(".json").read_bytes())
+            return [Excerpt.model_validate(row) for row in rows]
+        except (OSError, ValueError):
+            return []
 
     def text(self, source: Source) -> str | None:
         """None if the file is gone or was changed."""

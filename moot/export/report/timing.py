@@ -37,6 +37,9 @@ def stage_times(thread: Thread) -> list[Span]:
 
 def model_times(thread: Thread) -> list[Span]:
     named = [(f"{post.seat}, {_occasion(post)}", post.usage) for post in thread.in_order]
+    named[:0] = [
+        (f"{thread.bench.editor.name}, research", usage) for usage in thread.research_usage
+    ]
     named += [(f"{thread.bench.critic.name}, grading", usage) for usage in thread.other_usage]
     return [Span(name, usage.seconds, usage) for name, usage in named]
 

@@ -25,6 +25,8 @@ CONTENDERS = 3
 """How many leading passages the reranker may reorder. Each costs it about 40 ms."""
 
 _SHORTLIST = 48
+_RERANKED = 12
+_REMEMBERED = 5000
 _KEYWORD_WEIGHT = 0.55
 _CLOSE_CALL = 1.2  # in log-odds of relevance
 _MARGIN = 1e-6
@@ -43,6 +45,7 @@ class Ranker:
         self.warnings: list[str] = []
         self._settings = settings
         self._lock = threading.Lock()
+        self._vectors: dict[int, Vectors] = {}
         self._embedder: OnDemand[SentenceTransformer] = OnDemand(
             settings.embedding_model,
             lambda name: load_embedder(name, threads),
@@ -55,21 +58,47 @@ class Ranker:
         )
 
     def rank(
-        self, query: str, excerpts: Sequence[Excerpt], top: int
+        self, query: str, excerpts: Sequence[Excerpt], top: int, embedded: int = _SHORTLIST
     ) -> list[tuple[Excerpt, float]]:
-        """The `top` best excerpts, best first. Only those with the best keywords are embedded."""
+        """The `top` best excerpts, best first. Those with the best keywords are `embedded`."""
         if not excerpts or top < 1:
             return []
-        texts = [f"{excerpt.heading}\n{excerpt.text}".strip() for excerpt in excerpts]
+        texts = list(map(_with_trail, excerpts))
         keywords = KeywordTable([hashed_terms(text) for text in texts]).scores(query)
-        shortlist = best_first(keywords, max(_SHORTLIST, top))
-        vectors = self.embed_passages([texts[row] for row in shortlist])
+        shortlist = best_first(keywords, max(embedded, top))
+        vectors = self._remembered([texts[row] for row in shortlist])
         scores = self.relevance(keywords[shortlist], self.similarity(query, vectors))
-        ranked = [
-            (excerpts[shortlist[place]], float(scores[place]))
-            for place in best_first(scores, max(top, CONTENDERS))
+        return [(excerpts[shortlist[row]], float(scores[row])) for row in best_first(scores, top)]
+
+    def rerank(
+        self, query: str, ranked: Sequence[tuple[Excerpt, float]]
+    ) -> list[tuple[Excerpt, float]]:
+        """Order the leaders by the reranker's view and their own. Scores stay with the places."""
+        leaders = [
+            (excerpt, score) for excerpt, score in ranked[:_RERANKED] if score >= RELEVANT / 3
         ]
-        return self.settle(query, ranked, lambda excerpt: excerpt.text)[:top]
+        texts = [_with_trail(excerpt) for excerpt, _ in leaders]
+        with self._lock:
+            if len(leaders) < 2 or (model := self._reranker_for([query, " ".join(texts)])) is None:
+                return list(ranked)
+            pairs = [(query, text) for text in texts]
+            verdicts = model.predict(pairs, batch_size=4, activation_fn=lambda x: x)
+        both = np.add(verdicts, [_log_odds(score) for _, score in leaders], dtype=np.float32)
+        order = best_first(both, len(leaders))
+        return [
+            *((leaders[old][0], ranked[new][1]) for new, old in enumerate(order)),
+            *ranked[len(leaders) :],
+        ]
+
+    def _remembered(self, texts: Sequence[str]) -> Vectors | None:
+        """Every step of a plan ranks the same sources, so each passage is embedded once."""
+        known = self._vectors if len(self._vectors) < _REMEMBERED else {}
+        if fresh := [text for text in dict.fromkeys(texts) if hash(text) not in known]:
+            if (vectors := self.embed_passages(fresh)) is None:
+                return None
+            known = known | dict(zip(map(hash, fresh), vectors, strict=True))
+        self._vectors = known
+        return np.stack([known[hash(text)] for text in texts])
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors | None:
         """A unit vector for each text, or None if there is no embedding model."""
@@ -132,6 +161,10 @@ class Ranker:
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+
+def _with_trail(excerpt: Excerpt) -> str:
+    return f"{excerpt.trail or excerpt.heading}\n{excerpt.text}".strip()
 
 
 def best_first(scores: Scores, count: int) -> list[int]:

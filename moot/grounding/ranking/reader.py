@@ -17,7 +17,7 @@ _QUESTION = re.compile(r"[?？]|^(?:what|which|who|whom|whose|when|where|why|how
 
 
 class Reader:
-    """A second opinion on the ranker's `bears_on`. Threads may share it."""
+    """A second opinion on the ranker, where chat models are too small. Threads may share it."""
 
     def __init__(self, settings: NotesSettings, threads: int) -> None:
         self.warnings: set[str] = set()
@@ -32,18 +32,9 @@ class Reader:
             ),
         )
 
-    def confirm(self, questions: Sequence[str], excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-        """Each excerpt bears only on the questions that it is not found to leave open."""
-        return [
-            excerpt.but(
-                bears_on=tuple(
-                    index
-                    for index in excerpt.bears_on
-                    if not self._leaves_open(questions[index], excerpt)
-                )
-            )
-            for excerpt in excerpts
-        ]
+    def answering(self, question: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+        """Those that are not found to leave the question open."""
+        return [excerpt for excerpt in excerpts if not self._leaves_open(question, excerpt)]
 
     def unload(self) -> None:
         with self._lock:

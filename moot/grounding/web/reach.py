@@ -24,6 +24,11 @@ class Reach(Record):
         named = {_host_and_port(entry) for entry in self.named_hosts}
         return not named.isdisjoint({(_plain(host), None), (_plain(host), port)})
 
+    def admits(self, url: str) -> bool:
+        """Whether its host is worth trying. Fetching checks the addresses as well."""
+        host, port = _host_and_port(url)
+        return self.web or self.names(host, port or (443 if url.startswith("https:") else 80))
+
 
 def is_public(address: str) -> bool:
     """Whether an IP address is on the open internet, also when it wraps an IPv4 address."""

@@ -1,29 +1,19 @@
-"""Steering a model token by token: force, choose, and write one sentence.
+"""Steering a model token by token: force a text, choose among options, or write freely.
 
 No grammar is applied to the vocabulary. A choice looks only at the tokens that its options
 begin with, and free writing only at the best few, so neither costs more on a large one.
 """
 
-import re
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 import numpy as np
 
 from moot.models.llama.context import Context, Logits
 from moot.models.template import Reasoning
 
-Ending = Literal["end", "bracket", "length"]
-
 _CANDIDATES, _BLOCK = 40, 256
 _MIN_SHARE = 0.1
 """Of the best token's probability."""
-_FULL_STOP = re.compile(r"""[.!?]["'”’)*]*$""")
-_WIDE_STOP = re.compile(r"[。！？][”」）]*$")
-_NO_STOP = re.compile(
-    r"(?:^\W*\d+|\b(?:[A-Z]|e\.g|i\.e|z\.\s?B|d\.\s?h|vs|cf|ca|bzw|approx|Mrs?|Ms|Dr|St|No|Jr"
-    r"|U\.S|Inc|al))\.$"
-)
 
 
 class OutOfRoom(Exception):
@@ -37,14 +27,12 @@ class Decoder:
         limit: int,
         temperature: float,
         seed: int,
-        on_token: Callable[[str], None],
+        on_token: Callable[[], None],
     ) -> None:
         self._context, self._vocabulary = context, context.vocabulary
         self._limit = min(len(context.tokens) + limit, context.size)
         self._temperature, self._random = temperature, np.random.default_rng(seed)
         self._on_token = on_token
-        self.written = 0
-        """Tokens that the model wrote freely."""
 
     def force(self, text: str) -> None:
         self._push(self._vocabulary.tokens(text))
@@ -75,53 +63,28 @@ class Decoder:
                 break
             written.append(token)
             self._push([token])
-            self._on_token("")
+            self._on_token()
             closed = family.closes in self._vocabulary.text(written[-8:])
         self._push(self._vocabulary.template_tokens(family.closes * (not closed) + family.then))
 
-    def sentence(self, limit: int, required: bool, midway: bool = False) -> tuple[str, Ending]:
-        """The next sentence with the space before it, or with `midway` the rest of one.
+    def propose(self, may_end: bool, banned: tuple[bytes, ...] = ()) -> tuple[int, bytes | None]:
+        """The token that the model would write next, and its text; None if it would stop.
 
-        It is empty if the model wants to stop, which `required` forbids. It breaks off where the
-        model opens a bracket: citations are not its to write freely.
+        No token is proposed that begins with one of `banned`, spaces aside.
         """
-        written: list[int] = []
-        text = ""
-        while len(written) < limit:
-            begun = midway or bool(text.strip())
-            token = self._sample(self._may_continue if begun else self._opener(required))
-            piece = self._vocabulary.piece(token)
-            if self._vocabulary.is_end(token):
-                return text, "end"
-            if begun and (piece.startswith(b" [") or (piece.startswith(b"[") and _is_full(text))):
-                return text, "bracket"
-            if begun and _ends(text, piece):
-                return text, "end"
-            written.append(token)
-            self._push([token])
-            self.written += 1
-            text = self._vocabulary.text(written)
-            self._on_token(text)
-            if text.strip() and text.endswith("\n"):
-                return text, "end"
-        return text, "length"
 
-    def wants_to_end(self) -> bool:
-        return self._vocabulary.is_end(int(self._context.logits().argmax()))
-
-    def _may_continue(self, token: int) -> bool:
-        return self._vocabulary.is_end(token) or not self._vocabulary.is_markup(token)
-
-    def _opener(self, required: bool) -> Callable[[int], bool]:
         def allowed(token: int) -> bool:
             if self._vocabulary.is_end(token):
-                return not required
-            piece = self._vocabulary.piece(token)
-            if required and piece.startswith(b"\n"):
-                return False
-            return self._may_continue(token) and not piece.lstrip().startswith((b"[", b"]", b"."))
+                return may_end
+            piece = self._vocabulary.piece(token).lstrip(b" ")
+            return not (self._vocabulary.is_markup(token) or piece.startswith(banned))
 
-        return allowed
+        token = self._sample(allowed)
+        return token, None if self._vocabulary.is_end(token) else self._vocabulary.piece(token)
+
+    def accept(self, token: int) -> None:
+        self._push([token])
+        self._on_token()
 
     def _sample(self, allowed: Callable[[int], bool]) -> int:
         logits = self._context.logits()
@@ -145,13 +108,3 @@ def best_tokens(logits: Logits) -> list[int]:
     floor = np.partition(peaks, -_CANDIDATES)[-_CANDIDATES] if len(peaks) > _CANDIDATES else -np.inf
     tokens = np.flatnonzero(logits >= floor)
     return [int(t) for t in tokens[np.argsort(-logits[tokens], kind="stable")[:_CANDIDATES]]]
-
-
-def _is_full(text: str) -> bool:
-    return bool(_WIDE_STOP.search(text) or (_FULL_STOP.search(text) and not _NO_STOP.search(text)))
-
-
-def _ends(text: str, following: bytes) -> bool:
-    if following.startswith(b"\n") or _WIDE_STOP.search(text):
-        return True
-    return following[:1].isspace() and _is_full(text)

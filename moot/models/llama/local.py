@@ -129,7 +129,7 @@ class LocalModel:
                 budget + _closing_tokens(frame),
                 max(request.temperature, 0.6),
                 request.seed,
-                lambda _: watch("thinking", ""),
+                lambda: watch("thinking", ""),
             )
             decoder.reason(frame.reasoning, budget)
         writer = Writer(request)
@@ -139,7 +139,7 @@ class LocalModel:
                 request.max_tokens,
                 request.temperature,
                 request.seed,
-                lambda partial: watch("writing", writer.text + partial),
+                lambda: watch("writing", writer.so_far),
             )
         )
         usage = Usage(

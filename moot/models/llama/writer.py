@@ -1,19 +1,30 @@
-"""Leading a model through a post's moves, so that its citations hold by construction."""
+"""Leading a model through a post's moves, and having it name the passage for each sentence.
+
+What it writes is kept as it is, line breaks and indentation too. A sentence that it leaves
+uncited, though a passage has much the same words, is held until it has picked a handle or none.
+"""
 
 import re
 
-from moot.evidence.markup import cite, closest
+from moot.evidence.markup import OWN_VIEW, handles_in
+from moot.evidence.quoting import closest
 from moot.models.llama.decoder import Decoder, OutOfRoom
 from moot.models.request import Move, Request
 from moot.text.words import coverage, similarity, terms
 
-_SENTENCE_TOKENS = 160
+_LONGEST_SENTENCE = 160
+"""Tokens."""
 _SAME = 0.85
-_FEW_WORDS = 4
-_START_WORDS, _START_CHARACTERS = 5, 80
-_NOTHING_FITS = "no passage says this]"
-_FINISHED = re.compile(r"""[.!?:。！？]["'”’)*」）]*$""")
-_HEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*:?")
+_FEWEST_TERMS_TO_REPEAT = 4
+_HANDLES = r"(?: ?\[[^\[\]]*\])*"
+_FULL_STOP = re.compile(rf"""[.!?]["'”’)*]*{_HANDLES}$""")
+_WIDE_STOP = re.compile(rf"[。！？][”」）]*{_HANDLES}$")
+_NO_STOP = re.compile(
+    r"(?:^\W*\d+|\b(?:[A-Z]|e\.g|i\.e|z\.\s?B|d\.\s?h|vs|cf|ca|bzw|approx|Mrs?|Ms|Dr|St|No|Jr"
+    r"|U\.S|Inc|al))\.$"
+)
+_FENCE = re.compile(r"^\s*(?:```|~~~|\$\$\s*$|\\[\[\]]\s*$)", re.MULTILINE)
+_NO_CLAIM = re.compile(r"\s*(?:#+ .*|[-*\d. ]*\*\*[^*]+\*\*:?|.*:\**|\$\$.*)\s*", re.DOTALL)
 
 
 class Writer:
@@ -21,8 +32,17 @@ class Writer:
         self._request = request
         self._said: list[str] = []
         self._repeats = 0
+        self._pending = b""
+        """The sentence under way."""
+        self._held: tuple[int, str] | None = None
+        """The token that ends its line, and what that has before the line break."""
         self.text = ""
+        """Whole sentences only."""
         self.stop_reason = "stop"
+
+    @property
+    def so_far(self) -> str:
+        return self.text + self._pending.decode(errors="ignore")
 
     def write(self, decoder: Decoder) -> None:
         try:
@@ -31,6 +51,7 @@ class Writer:
                     break
         except OutOfRoom:
             self._run_out()
+        self.text = self.text.strip()
 
     def _run_out(self) -> None:
         """Every sentence kept is whole, so only a post that has none was cut off."""
@@ -43,104 +64,125 @@ class Writer:
         options = (*move.choices, move.way_out) if move.way_out else move.choices
         chosen = options[decoder.choose(options)] if options else None
         opening = (move.lead + (chosen or "")).lstrip()
-        if not move.tokens or chosen == move.way_out:
-            if not (move.only_if_new and chosen in self._said):
-                self._said += [chosen] if chosen else []
-                self.text += gap + opening
-            return not opening.startswith(self._request.exits)
-        start = decoder.written
-        for number in range(move.sentences):
-            written, handles = self._sentence(decoder, required=number == 0)
-            if written is None:
+        if move.tokens and chosen != move.way_out:
+            self._compose(move, decoder, gap, opening)
+        elif not (move.only_if_new and chosen in self._said):
+            self._said += [chosen] if chosen else []
+            self.text += gap + opening
+        return self.stop_reason != "length" and not self._has_left()
+
+    def _has_left(self) -> bool:
+        return self.text.lstrip().startswith(self._request.exits)
+
+    def _compose(self, move: Move, decoder: Decoder, gap: str, opening: str) -> None:
+        written = sentences = 0
+        while True:
+            sentence, after, tokens = self._sentence(decoder, required=written == 0)
+            if tokens >= _LONGEST_SENTENCE and not self._is_in_code():
                 self._run_out()
-                return bool(self._said)
-            line = (opening + written).strip()
-            if not self.text and line.startswith(self._request.exits):
-                self.text = line + _rest_of_line(decoder) if line.endswith(".") else line
-                return False
-            if not written.strip() or self._strays(written, move, number):
-                break
-            if number and "\n" in written[: -len(written.lstrip())]:
-                gap = "\n\n"
-            self._said.append(written)
-            self.text += gap + _tidied(line, after_cue=bool(move.cue) and not opening)
-            if move.cite and not _HEADING.fullmatch(line):
-                self.text += self._citation(written, handles, decoder)
-            # Many vocabularies have a full stop and the line breaks after it in one token.
-            opening, gap = "", "\n\n" if written.endswith("\n") else " "
-            if decoder.written - start >= move.tokens:
-                if (
-                    len(self._request.moves) == 1
-                    and move.sentences > 1
-                    and not decoder.wants_to_end()
-                ):
+                return
+            if written == 0:
+                sentence = (opening + sentence).lstrip()
+                sentence = gap + (_capitalised(sentence) if move.cue and not opening else sentence)
+            written += tokens
+            is_prose = bool(terms(sentence)) and not self._is_in_code(sentence)
+            if is_prose and self._strays(sentence, move):
+                return
+            self.text += sentence
+            if is_prose:
+                self._said.append(sentence)
+                sentences += 1
+            is_spent = sentences >= move.sentences or written >= move.tokens
+            is_mid_row = _is_row(self.text) and not after
+            self._close(decoder, sentence, after, move.cite and is_prose and not self._has_left())
+            if after is None or (self._has_left() and "\n" in (after or "")):
+                return
+            if is_spent and not (self._is_in_code() or is_mid_row):
+                if len(self._request.moves) == 1 and move.sentences > sentences:
                     self._run_out()
-                break
-        return True
+                return
 
-    def _sentence(self, decoder: Decoder, required: bool) -> tuple[str | None, list[str]]:
-        """A sentence, or None if it never ended, and the handles that the model gave it."""
-        known = list(dict.fromkeys(quotable.handle for quotable in self._request.quotables))
-        handles: list[str] = []
-        text, ending = decoder.sentence(_SENTENCE_TOKENS, required)
-        while ending == "bracket" and self._request.takes_handles and known:
-            decoder.force(" [")
-            handles.append(known[decoder.choose([f"{handle}]" for handle in known])])
-            if _FINISHED.search(text):
-                break
-            more, ending = decoder.sentence(_SENTENCE_TOKENS, required=False, midway=True)
-            # As in "According to [S1], ...", where the handle stood for a noun.
-            text += " the source" * (len(text.split()) < _FEW_WORDS and bool(terms(more))) + more
-        return None if ending == "length" else text, handles
+    def _sentence(self, decoder: Decoder, required: bool) -> tuple[str, str | None, int]:
+        """A sentence, cell or line of code; the line breaks after it, or None at the reply's end;
+        and its length in tokens.
 
-    def _strays(self, sentence: str, move: Move, number: int) -> bool:
+        A token that holds a line break is not yet taken, since a citation may have to go first.
+        """
+        self._pending, self._held = b"", None
+        for count in range(_LONGEST_SENTENCE):
+            text = self._pending.decode(errors="ignore")
+            must_begin = required and not text.strip()
+            banned: tuple[bytes, ...] = () if self._request.takes_handles else (b"[", b"]")
+            token, piece = decoder.propose(not must_begin, banned + (b"\n", b".") * must_begin)
+            if piece is None:
+                return text, None, count
+            visible, newline, rest = piece.partition(b"\n")
+            if newline and (self._pending + visible).strip():
+                self._held = token, visible.decode(errors="ignore")
+                whole = (self._pending + visible).decode(errors="ignore")
+                return whole, (newline + rest).decode(errors="ignore"), count + 1
+            if text.strip() and not self._is_in_code(text) and self._ends(text, piece):
+                return text, "", count
+            decoder.accept(token)
+            self._pending += piece
+        return self._pending.decode(errors="ignore"), "", _LONGEST_SENTENCE
+
+    def _ends(self, text: str, following: bytes) -> bool:
+        if following.lstrip().startswith(b"[") or text.count("`") % 2:
+            return False
+        if _is_row(self.text + text):
+            return following.lstrip().startswith(b"|") and bool(terms(text))
+        is_full = _FULL_STOP.search(text) and not _NO_STOP.search(text)
+        return bool(_WIDE_STOP.search(text) or (is_full and following[:1].isspace()))
+
+    def _close(self, decoder: Decoder, sentence: str, after: str | None, may_cite: bool) -> None:
+        """Cite the sentence if it needs it, and let the model have its line break."""
+        handles = self._candidates(sentence) if may_cite else []
+        self._pending = b""
+        if handles:
+            decoder.force(f"{self._held[1] if self._held else ''} [")
+            options = [*handles, OWN_VIEW]
+            chosen = options[decoder.choose([f"{option}]{after or ''}" for option in options])]
+            self.text += f" [{chosen}]"
+        elif self._held:
+            decoder.accept(self._held[0])
+        self.text += after or ""
+
+    def _candidates(self, sentence: str) -> list[str]:
+        quotables = self._request.quotables
+        known = {quotable.handle for quotable in quotables}
+        is_marked = known.intersection(handles_in(sentence)) or f"[{OWN_VIEW}]" in sentence
+        is_label = _is_row(self.text) and len(terms(sentence)) < _FEWEST_TERMS_TO_REPEAT
+        if is_marked or is_label or _NO_CLAIM.fullmatch(sentence):
+            return []
+        nearest = closest(sentence, [quotable.text for quotable in quotables])
+        return list(dict.fromkeys(quotables[index].handle for index in nearest))
+
+    def _is_in_code(self, more: str = "") -> bool:
+        return len(_FENCE.findall(self.text + more)) % 2 == 1 or bool(_FENCE.match(more))
+
+    def _strays(self, sentence: str, move: Move) -> bool:
         """A model that has said its piece repeats itself, or goes on to write the next prompt."""
-        if sentence.strip().startswith(("Question:", *self._request.exits)):
+        line = sentence.strip()
+        if self._has_left():
+            return False
+        if self.text and line.startswith((*self._request.stops, *self._request.exits)):
             return True
         if move.only_if_new:
             # A colon promises a list, which would never come.
-            is_empty = not terms(sentence) or sentence.rstrip().endswith(":")
-            return is_empty or coverage(sentence, " ".join(self._said)) >= _SAME
+            return line.endswith(":") or coverage(line, " ".join(self._said)) >= _SAME
         # One restatement is ordinary prose. A second is the start of a loop.
-        if number and any(similarity(sentence, earlier) >= _SAME for earlier in self._said):
+        is_long = len(terms(line)) >= _FEWEST_TERMS_TO_REPEAT and not _is_row(self.text + sentence)
+        if is_long and any(similarity(line, earlier) >= _SAME for earlier in self._said):
             self._repeats += 1
             return self._repeats > 1
         return False
 
-    def _citation(self, claim: str, handles: list[str], decoder: Decoder) -> str:
-        """The model picks among the real sentences that could bear on its claim, or none."""
-        quotables = self._request.quotables
-        named = [quotable for quotable in quotables if quotable.handle in handles]
-        pool = named or quotables
-        # A paraphrase or a translation shares few words, so a named passage is offered whole.
-        shortlist = [pool[i] for i in closest(claim, [q.text for q in pool])] or named
-        if not shortlist:
-            return ""
-        decoder.force(" [source:")
-        options = [f' "{start}…"]' for start in _starts([q.text for q in shortlist])]
-        chosen = decoder.choose([*options, f" {_NOTHING_FITS}"])
-        if chosen == len(shortlist):
-            return ""
-        return " " + cite(shortlist[chosen].handle, shortlist[chosen].text)
+
+def _is_row(text: str) -> bool:
+    return text.rpartition("\n")[2].lstrip().startswith("|")
 
 
-def _tidied(line: str, after_cue: bool) -> str:
-    if after_cue and re.match(r"[a-z]+\b(?![_.(])", line):
-        line = line[0].upper() + line[1:]
-    return line if _FINISHED.search(line) or _HEADING.fullmatch(line) else f"{line}."
-
-
-def _rest_of_line(decoder: Decoder) -> str:
-    """A question to the owner may come after a sentence that explains it."""
-    more, _ = decoder.sentence(_SENTENCE_TOKENS, required=False)
-    return more.partition("\n")[0]
-
-
-def _starts(sentences: list[str]) -> list[str]:
-    """Just enough of each sentence to tell it from the others: reading the rest costs time."""
-    split = [sentence.split(" ") for sentence in sentences]
-    for count in range(_START_WORDS, max(map(len, split)) + 1):
-        starts = [" ".join(words[:count]) for words in split]
-        if len(set(starts)) == len(set(sentences)):
-            return starts
-    return [sentence[:_START_CHARACTERS] for sentence in sentences]
+def _capitalised(sentence: str) -> str:
+    is_word = re.match(r"[a-z]+\b(?![_.(])", sentence)
+    return sentence[0].upper() + sentence[1:] if is_word else sentence

@@ -1,0 +1,49 @@
+"""`moot gather`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from moot.cli import options
+
+
+def gather(
+    question: Annotated[str, typer.Argument(help="What you want to know.")],
+    source: options.Sources = None,
+    json: options.Json = False,
+    bench: options.Bench = None,
+    model: options.Model = None,
+    vault: options.Vault = None,
+    notes: options.Notes = None,
+    no_web: options.NoWeb = False,
+) -> None:
+    """Plan a question and find its passages, with no discussion."""
+    from rich.console import Console
+
+    from moot.channels.terminal import download_progress, print_markdown
+    from moot.client.gathering import gather_thread
+    from moot.client.result import gather_result
+    from moot.config.panel import Ask
+    from moot.render.inert import inert
+    from moot.render.markdown import bullets
+    from moot.render.plan import gathered
+
+    panel = options.panel_from(bench, model, vault, notes, no_web)
+    ask = Ask(question=question.encode(errors="replace").decode(), sources=tuple(source or ()))
+    said: set[str] = set()
+
+    def say(doing: str) -> None:
+        if (step := doing.partition(",")[0]) not in said:
+            said.add(step)
+            print(f"… {step}", file=sys.stderr, flush=True)
+
+    with download_progress(Console(stderr=True)) as report:
+        thread = gather_thread(panel, ask, report, say)
+    result = gather_result(panel.places, thread)
+    if result.notices:
+        print_markdown(Console(stderr=True), "Notices", bullets(map(inert, result.notices)))
+    if json:
+        print(result.model_dump_json(indent=2))
+    else:
+        print_markdown(Console(), "Plan and passages", gathered(thread))

@@ -1,0 +1,203 @@
+"""Working through the plan: search for a sub-question, read the answer, put it into the next.
+
+Code drives the hops, and a model gets one small job at a time. Each step is stored as it ends,
+and the whole question's own passages are kept, so a bad plan costs time and never evidence.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import chain, zip_longest
+
+from moot.deliberation.change import Change
+from moot.deliberation.effects import Show
+from moot.deliberation.events import Draft, Findings, Grounded
+from moot.deliberation.passages import handles_of, shared, take_findings, within
+from moot.deliberation.plan import Proposal, SubQuestion
+from moot.deliberation.thread import Thread, Turn
+from moot.evidence.records import Excerpt
+from moot.text.words import counted, shorten
+
+ANSWER_TO = re.compile(r"#(\d+)")
+_MEANINGS_FOLLOWED = 3
+_PANEL_CORE_SHARE = 0.65
+"""Of `evidence_characters`. The rest is for what each researcher digs up."""
+
+
+def take_grounds(change: Change, event: Grounded) -> None:
+    thread = change.thread
+    handles = take_findings(change, event.findings)
+    thread.leads = [h for h in handles if thread.source(thread.passage(h).source).kind != "machine"]
+    thread.context = event.context if thread.brief.context is None else thread.brief.context
+    thread.grounded, thread.unread_notes = True, event.unread_notes
+    change.note(event.findings.notices, aloud=False)
+    change.add_turn(thread.bench.editor.name, "plan")
+
+
+def advance(change: Change) -> None:
+    """Begin the next step, if none is under way. A step comes after all that it waits for."""
+    thread = change.thread
+    is_planning = any(turn.purpose == "plan" for turn in thread.turns)
+    if is_planning or any(step.status in ("searching", "reading") for step in thread.plan):
+        return
+    waiting = [step for step in thread.plan if step.status == "waiting"]
+    if thread.research_seconds > thread.bench.research_minutes * 60:
+        for step in (step for step in waiting if step.requirement is not None):
+            skip(change, step, "The time for research, the bench's `research_minutes`, ran out.")
+        waiting = [step for step in waiting if step.requirement is None]
+    if waiting:
+        change.update_step(waiting[0], status="searching", query=_filled_in(thread, waiting[0]))
+
+
+def add_step(change: Change, question: str) -> SubQuestion:
+    """One of the owner's own."""
+    thread = change.thread
+    step = SubQuestion(id=f"Q{len(thread.plan) + 1}", question=" ".join(question.split()))
+    thread.plan.append(step)
+    return step
+
+
+def take_search(change: Change, step: SubQuestion, findings: Findings) -> None:
+    thread = change.thread
+    handles = take_findings(change, findings, step=step.id)
+    change.note(findings.notices, aloud=thread.state != "grounding")
+    likely = handles_of(thread, findings.likely)
+    step = change.update_step(step, passages=tuple(handles), likely=tuple(likely))
+    # A very small model answers whatever it is asked, so it reads only what holds an answer.
+    if likely or (handles and not thread.bench.guided):
+        change.update_step(step, status="reading")
+        change.add_turn(thread.bench.editor.name, "read", subject=step.id)
+    else:
+        _finish(change, step)
+
+
+def take_reply(change: Change, turn: Turn, draft: Draft) -> None:
+    thread = change.thread
+    change.drop_turn(turn)
+    if turn.usage:
+        thread.research_usage.append(turn.usage)
+        thread.research_seconds += turn.usage.seconds
+    if turn.purpose == "plan":
+        _adopt(change, draft.proposal, "its reply was no plan")
+        return
+    findings = tuple(claim for claim in draft.prose.claims if claim.citations)
+    _finish(change, change.update_step(thread.sub_question(turn.subject), findings=findings))
+
+
+def go_on_without(change: Change, turn: Turn, reason: str) -> None:
+    change.drop_turn(turn)
+    if turn.purpose == "plan":
+        _adopt(change, None, reason)
+    else:
+        change.note([f"The passages for {turn.subject} were found but not read: {reason}."])
+        _finish(change, change.thread.sub_question(turn.subject))
+
+
+def skip(change: Change, step: SubQuestion, why: str) -> None:
+    change.update_step(step, status="skipped")
+    change.note([f"{step.id}, “{shorten(step.text, 120)}”, was not researched. {why}"])
+
+
+def take_source(
+    change: Change, findings: Findings, by_step: Mapping[str, Sequence[Excerpt]]
+) -> None:
+    thread = change.thread
+    del thread.unread_sources[0]
+    handles = take_findings(change, findings)
+    for step in thread.plan:
+        more = handles_of(thread, by_step.get(step.id, ()))
+        change.update_step(step, passages=tuple(dict.fromkeys([*step.passages, *more])))
+    change.note(findings.notices)
+    if thread.state == "grounding":
+        thread.leads[:0] = handles
+    else:
+        _publish(thread, handles)
+    if handles:
+        change.say("Source added", f"The panel gets {counted(len(handles), 'passage')} of it.")
+
+
+def choose_core(thread: Thread) -> list[str]:
+    """The passages that every seat starts with, or that `gather` gives, the most useful first.
+
+    Those that answered a sub-question lead. Then come each search's best, then each one's second.
+    """
+    bench = thread.bench
+    is_shared_out = not (bench.is_solo or bench.guided)
+    room = int(bench.evidence_characters * (_PANEL_CORE_SHARE if is_shared_out else 1))
+    quoted = chain.from_iterable(zip_longest(*(step.cited for step in thread.steps)))
+    core = within(thread, filter(None, quoted), bench.evidence_characters)
+    ranks = zip_longest(*(step.passages for step in thread.steps), thread.leads)
+    room = max(room, sum(len(thread.passage(handle).text) for handle in core))
+    return within(thread, [*core, *filter(None, chain.from_iterable(ranks))], room)
+
+
+def reading_for(thread: Thread, step: SubQuestion) -> list[str]:
+    """The few passages from which a sub-question is answered."""
+    handles = step.likely if thread.bench.guided else step.passages
+    return within(thread, handles, max(thread.bench.evidence_characters // 4, 1400))
+
+
+def rests_on_private_sources(thread: Thread, step: SubQuestion) -> bool:
+    """Whether an answer that was put into it, at any remove, came from a note or a file."""
+    return any(
+        rests_on_private_sources(thread, earlier)
+        or any(thread.source(thread.passage(h).source).kind != "web" for h in earlier.cited)
+        for earlier in map(thread.sub_question, step.after)
+    )
+
+
+def what_gave_nothing(thread: Thread) -> list[str]:
+    """Notices of the notes, and of each named source, if no search found a passage there."""
+    used = {passage.source for passage in thread.passages}
+    notices = [
+        f"No passage of {source.locator} was close enough to the question to be shown."
+        for source in thread.sources
+        if source.locator in thread.brief.sources and source.id not in used
+    ]
+    outcomes = {search.outcome for search in thread.searches if search.service == "notes"}
+    return [
+        *notices,
+        *["Your notes hold nothing close to this question."] * (outcomes == {"nothing"}),
+    ]
+
+
+def _adopt(change: Change, proposal: Proposal | None, why_none: str) -> None:
+    thread, limit = change.thread, change.thread.bench.steps
+    if proposal is None:
+        change.note([f"The question is researched as a whole, without a plan: {why_none}."])
+        whole = SubQuestion(id="Q1", question=thread.requirements[0], requirement=0)
+        proposal = Proposal(requirements=thread.requirements, steps=(whole,))
+    thread.requirements, thread.plan = proposal.requirements, list(proposal.steps)
+    thread.subject, thread.meaning = proposal.title, proposal.meaning
+    change.effects.append(Show(what="plan"))
+    # Each requirement's first step goes before any one's second.
+    firsts = {step.requirement: step.id for step in reversed(thread.plan)}.values()
+    for step in sorted(thread.plan, key=lambda step: step.id not in firsts)[limit:]:
+        skip(change, step, f"The bench's `steps` allows {limit}.")
+
+
+def _filled_in(thread: Thread, step: SubQuestion) -> str:
+    """An answer that was not found is described by its question, so the search can still go on."""
+
+    def answer(match: re.Match[str]) -> str:
+        if f"Q{match[1]}" not in step.after:
+            return match[0]
+        earlier = thread.sub_question(f"Q{match[1]}")
+        answers = list(dict.fromkeys(found.text.rstrip(".。") for found in earlier.findings))
+        return " / ".join(answers[:_MEANINGS_FOLLOWED]) or f"({earlier.text.rstrip('?？')})"
+
+    return ANSWER_TO.sub(answer, step.question)
+
+
+def _finish(change: Change, step: SubQuestion) -> None:
+    thread = change.thread
+    change.update_step(step, status="done")
+    if thread.state != "grounding":
+        room = thread.bench.evidence_characters // 4
+        _publish(thread, within(thread, [*step.cited, *step.passages], room))
+        change.effects.append(Show(what="step", step=step.id))
+
+
+def _publish(thread: Thread, handles: Sequence[str]) -> None:
+    """After the discussion so far, since prompts only grow."""
+    known = shared(thread)
+    thread.transcript += [handle for handle in handles if handle not in known]

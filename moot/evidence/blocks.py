@@ -1,0 +1,142 @@
+"""A model's Markdown as a flat list of blocks, each with the plain text that it holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.texmath import texmath_plugin
+
+from moot.evidence.records import Block
+
+_LONGEST_BOLD_HEADING = 8
+_BOLD_LEVEL = 7
+"""A line that is only bold ranks below every real heading."""
+
+
+class Filled(NamedTuple):
+    block: Block
+    texts: tuple[str, ...] = ()
+    """A paragraph's one text, or a row's cells."""
+
+
+def parse_blocks(markdown: str) -> list[Filled]:
+    """Emphasis is dropped, since moot sets its own marks with it. A link becomes its words."""
+    root = SyntaxTreeNode(_parser().parse(markdown))
+    found = list(_blocks(root.children, depth=0))
+    levels = sorted({filled.block.level for filled in found if filled.block.kind == "heading"})
+    return [
+        Filled(block.but(level=levels.index(block.level) + 1) if block.level else block, texts)
+        for block, texts in found
+    ]
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # `[S1]: it is deep` defines no link, and a rule below a sentence makes it no heading.
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.disable(["reference", "lheading"]).use(texmath_plugin, delimiters="brackets")
+    return parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_space=False,
+        allow_digits=False,
+        allow_blank_lines=False,
+        double_inline=True,
+    )
+
+
+def _blocks(nodes: Sequence[SyntaxTreeNode], depth: int) -> Iterator[Filled]:
+    for node in nodes:
+        if node.type in ("bullet_list", "ordered_list"):
+            yield from _items(node, depth + 1)
+        elif node.type == "blockquote":
+            # Set as a quotation, a model's own words would pass for a source's.
+            yield from _blocks(node.children, depth)
+        elif node.type == "table":
+            yield from _rows(node, depth)
+        elif node.type in ("fence", "code_block", "math_block", "math_block_eqno"):
+            yield _verbatim(node, depth)
+        elif node.type == "heading":
+            yield _heading(node, depth, int(node.tag[1]))
+        elif node.type == "paragraph":
+            yield from _paragraph(node, depth)
+
+
+def _items(node: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
+    for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+        marker = f"{number}." if node.type == "ordered_list" else "-"
+        inside = list(_blocks(item.children, depth))
+        if not inside or inside[0].block.depth > depth:
+            inside.insert(0, Filled(Block(depth=depth)))
+        yield Filled(inside[0].block.but(marker=marker), inside[0].texts)
+        yield from inside[1:]
+
+
+def _rows(table: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
+    head, *body = (
+        tuple(_text(cell) for cell in row.children)
+        for part in table.children
+        for row in part.children
+    )
+    yield Filled(Block(kind="header", depth=depth, columns=head))
+    yield from (Filled(Block(kind="row", depth=depth), cells) for cells in body)
+
+
+def _verbatim(node: SyntaxTreeNode, depth: int) -> Filled:
+    text = "".join(c for c in node.content if c.isprintable() or c in "\n\t").strip("\n")
+    language = re.match(r"[\w+#-]*", node.info.strip() if node.type == "fence" else "")
+    if node.type.startswith("math") or (language and language[0] == "math"):
+        return Filled(Block(kind="math", depth=depth, text=text.strip()))
+    return Filled(
+        Block(kind="code", depth=depth, text=text, language=language[0] if language else "")
+    )
+
+
+def _heading(node: SyntaxTreeNode, depth: int, level: int) -> Filled:
+    text = " ".join(_text(node).split()).rstrip(":")
+    return Filled(Block(kind="heading", depth=depth, level=level, text=text))
+
+
+def _paragraph(node: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
+    text = _text(node)
+    first, *rest = [c for c in node.children[0].children if c.type != "text" or c.content] or [node]
+    if len(rest) == 0 and first.type == "math_inline_double":
+        yield Filled(Block(kind="math", depth=depth, text=first.content.strip()))
+        return
+    title, _, below = text.partition("\n")
+    is_bold_line = first.type == "strong" and _text(first).rstrip(": ") == title.rstrip(": ")
+    is_title = len(title.split()) <= _LONGEST_BOLD_HEADING and not re.search(r"[.!。]$", title)
+    if is_bold_line and is_title and not depth:
+        yield _heading(first, depth, _BOLD_LEVEL)
+        text = below
+    if text.strip():
+        yield Filled(Block(depth=depth), (text,))
+
+
+def _text(node: SyntaxTreeNode) -> str:
+    if node.type == "text":
+        return "".join(c for c in node.content if c.isprintable() or c.isspace())
+    if node.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if node.type == "code_inline":
+        return f"`{node.content}`"
+    if node.type.startswith("math_"):
+        return f"${node.content.strip()}$"
+    inner = "".join(map(_text, node.children))
+    if node.type in ("link", "image"):
+        address = str(node.attrs.get("href") or node.attrs.get("src") or "")
+        return f"{inner} ({address})" if inner and inner != address else address
+    return f"{node.markup}{inner}{node.markup}" if _is_no_emphasis(node, inner) else inner
+
+
+def _is_no_emphasis(node: SyntaxTreeNode, inner: str) -> bool:
+    """Such as `__init__` and `2*3*4`."""
+    if node.type not in ("em", "strong"):
+        return False
+    before = node.previous_sibling
+    inside_a_word = before is not None and re.search(r"[A-Za-z\d]$", before.content or " ")
+    return bool(inside_a_word) or (node.markup == "__" and inner.isidentifier())

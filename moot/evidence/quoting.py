@@ -1,0 +1,90 @@
+"""Which sentences of a passage a claim is quoted with."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from moot.evidence.records import Citation, Passage
+from moot.text.sentences import Span, sentence_spans
+from moot.text.words import terms
+
+_MIN_COVERAGE = 0.45
+_NEARLY_AS_GOOD = 0.9
+_SHORTLIST = 3
+_MOST_QUOTED = 3
+_WORTH_ANOTHER = 0.25
+"""The share of a claim's words that a further sentence must bring, to be quoted too."""
+_IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
+
+
+def closest(claim: str, sentences: Sequence[str]) -> list[int]:
+    """The few sentences that share enough words with a claim to be worth citing for it."""
+    wanted = _features(claim)
+    shared = [wanted & _features(sentence) for sentence in sentences]
+    weights = _weights(shared)
+    good = [
+        i
+        for i, common in enumerate(shared)
+        if common and len(common) >= _MIN_COVERAGE * len(wanted)
+    ]
+    good.sort(key=lambda i: (-round(weights[i], 6), len(sentences[i])))
+    return [i for i in good[:_SHORTLIST] if weights[i] >= _NEARLY_AS_GOOD * weights[good[0]]]
+
+
+def quote(
+    passage: Passage, claim: str, language: str = "en", given: str = "", about: str = ""
+) -> list[Citation]:
+    """The quotation that the model has `given`, if it is real, or else what covers the claim.
+
+    `about` is the question that the claim answers, which decides between equally good sentences.
+    """
+    start = passage.text.find(given) if len(terms(given)) > 1 else -1
+    if start >= 0:
+        spans = [(start, start + len(given))]
+    else:
+        spans = _covering(passage.text, f"{claim} {given}", about, language)
+    return [
+        Citation(
+            source=passage.source,
+            passage=passage.handle,
+            quote=passage.text[start:end],
+            start=passage.start + start,
+            end=passage.start + end,
+            page=passage.page,
+            place=passage.place,
+        )
+        for start, end in spans
+    ]
+
+
+def _covering(text: str, claim: str, about: str, language: str) -> list[Span]:
+    spans = sentence_spans(text, language) or [(0, len(text))]
+    features = [_features(text[start:end]) for start, end in spans]
+    on_topic = _weights([_features(about) & found for found in features])
+    left = wanted = _features(claim)
+    chosen: list[int] = []
+    while len(chosen) < _MOST_QUOTED:
+        weights = _weights([left & found for found in features])
+        best = max(range(len(spans)), key=lambda i: (round(weights[i], 6), on_topic[i]))
+        gain = left & features[best]
+        if chosen and len(gain) < max(2, _WORTH_ANOTHER * len(wanted)):
+            break
+        chosen.append(best)
+        left -= gain
+    joined: list[Span] = []
+    for index in sorted(chosen):
+        start = joined.pop()[0] if index - 1 in chosen else spans[index][0]
+        joined.append((start, spans[index][1]))
+    return joined
+
+
+def _weights(shared: Sequence[frozenset[str]]) -> list[float]:
+    """A word that most sentences have says little about which one is meant."""
+    counts = Counter(term for common in shared for term in common)
+    return [math.fsum(math.log(1 + len(shared) / counts[t]) for t in common) for common in shared]
+
+
+def _features(text: str) -> frozenset[str]:
+    """An identifier counts whole too: `page_size` is not `DEFAULT_PAGE_SIZE`."""
+    return terms(text).union(_IDENTIFIER.findall(text.lower()))

@@ -1,0 +1,81 @@
+"""The texts that one search can draw on. Only those that the panel will see are stored."""
+
+from collections.abc import Iterable
+
+from moot.deliberation.thread import Thread
+from moot.evidence.records import Excerpt, Source, SourceKind
+from moot.grounding.documents.passages import cut
+from moot.grounding.documents.reading import Document
+from moot.grounding.notes.index import NoteHit
+from moot.grounding.outgoing import is_url
+from moot.store.snapshots import Snapshots, new_source
+
+
+class Corpus:
+    def __init__(self, thread: Thread, snapshots: Snapshots) -> None:
+        """It starts with the pages and files that the thread has read, as they were then."""
+        self._snapshots = snapshots
+        self._unsaved: dict[str, str] = {}
+        self.sources = {source.id: source for source in thread.sources}
+        self.passages: dict[str, list[Excerpt]] = {}
+        """By source: those of pages and files. Notes are searched through their index."""
+        self.links: list[str] = []
+        for source in thread.sources:
+            if source.kind in ("web", "file"):
+                self.passages[source.id] = stored_passages(snapshots, source)
+
+    def add(self, source: Source, text: str, passages: list[Excerpt] | None = None) -> Source:
+        if source.id not in self.sources:
+            self.sources[source.id], self._unsaved[source.id] = source, text
+            if passages is not None:
+                self.passages[source.id] = passages
+        return self.sources[source.id]
+
+    def add_document(self, document: Document) -> Source:
+        kind: SourceKind = "web" if is_url(document.locator) else "file"
+        source = new_source(
+            kind,
+            document.locator,
+            document.title,
+            document.text,
+            service=document.service,
+            canonical=document.canonical,
+            panel_output_of=document.panel_output_of,
+            date=document.date,
+        )
+        if kind == "web":
+            self.links += [document.locator, *document.links]
+        return self.add(source, document.text, document.excerpts(source.id))
+
+    def add_note(self, hit: NoteHit) -> Excerpt:
+        locator, text = str(hit.folder / hit.path), hit.note_text
+        note = new_source(
+            "note", locator, hit.title, text, panel_output_of=hit.panel_output_of, date=hit.date
+        )
+        return hit.excerpt.but(source=self.add(note, text).id)
+
+    def add_stored(self, source: Source, snapshots: Snapshots) -> bool:
+        """Take a source over from another thread, with the time at which that one read it."""
+        text = snapshots.text(source)
+        if text is not None:
+            self.add(source, text, stored_passages(snapshots, source))
+        return text is not None
+
+    def around(self, passage: Excerpt) -> list[Excerpt]:
+        """What follows it, and then what comes before."""
+        source = self.sources[passage.source]
+        every = self.passages.get(source.id) or stored_passages(self._snapshots, source)
+        later = [excerpt for excerpt in every if excerpt.start > passage.start]
+        earlier = [excerpt for excerpt in every if excerpt.start < passage.start]
+        return [*later[:1], *earlier[-1:], *later[1:2]]
+
+    def save(self, ids: Iterable[str]) -> tuple[Source, ...]:
+        sources = tuple(self.sources[source_id] for source_id in dict.fromkeys(ids))
+        for source in sources:
+            if (text := self._unsaved.pop(source.id, None)) is not None:
+                self._snapshots.save(source, text, self.passages.get(source.id, ()))
+        return sources
+
+
+def stored_passages(snapshots: Snapshots, source: Source) -> list[Excerpt]:
+    return snapshots.passages(source) or cut(snapshots.text(source) or "", source.id)

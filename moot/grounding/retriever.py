@@ -1,0 +1,170 @@
+"""The one way to retrieve: a query, over the notes, the named sources and the web alike."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from moot.config.settings import Settings
+from moot.deliberation.thread import Thread
+from moot.errors import MootError
+from moot.evidence.records import Excerpt, Search
+from moot.grounding.corpus import Corpus
+from moot.grounding.notes.index import NoteHit, NotesIndex
+from moot.grounding.outgoing import reach_of, would_leak
+from moot.grounding.ranking.ranker import Ranker
+from moot.grounding.ranking.selection import ANSWERS, Ranking
+from moot.grounding.titles import Titles
+from moot.grounding.web.fetch import Fetcher
+from moot.grounding.web.search import Found, WebSearch
+from moot.paths import Places
+from moot.store.snapshots import Snapshots
+from moot.store.store import Store
+from moot.text.logins import without_logins
+from moot.text.urls import same_page_key
+from moot.text.words import coverage
+
+PRIVATE = "it holds words found only in the owner's notes"
+
+_CANDIDATES = 24
+_EVERY_PASSAGE_UP_TO = 1000
+"""A named source may say it in other words, so all of it is matched by meaning, up to this many."""
+_SEEDS = 2
+"""How many of the best passages have their links followed."""
+_FOLLOWED_NOTES, _FOLLOWED_PAGES = 6, 2
+_LEAD_WORTH = 0.6
+"""The share of its seed's score that a passage gets for being linked to."""
+_OWN_OUTPUT_WEIGHT = 0.5
+"""A filed note repeats its question, and would outrank the sources that it was made from."""
+
+
+class Retriever:
+    """Threads may share it."""
+
+    def __init__(
+        self, places: Places, settings: Settings, fetcher: Fetcher, ranker: Ranker, store: Store
+    ) -> None:
+        self._places, self._settings, self._fetcher = places, settings, fetcher
+        self._ranker, self._store = ranker, store
+        self._titles = Titles({})
+        self.web = WebSearch(settings.web, fetcher)
+        self.notes = NotesIndex(places.notes_index, settings.notes, ranker)
+
+    def ask_the_web(self, thread: Thread, query: str, is_private: bool = False) -> Found:
+        """For a query that a model wrote, or that holds an answer from a note if `is_private`."""
+        reach = reach_of(thread, self._settings.web)
+        if not self.web.available(reach):
+            return Found()
+        if is_private or would_leak(thread, query, self._store):
+            return withheld("search", query, PRIVATE)
+        return self.web.for_query(query, reach)
+
+    def rank(
+        self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt] = ()
+    ) -> Ranking:
+        """Best first, with the best passage of each note that good passages or `seeds` lead to."""
+        folders = note_folders(thread)
+        hits = self.notes.search(query, folders, _CANDIDATES) if folders else []
+        filed = next((hit for hit in hits if hit.panel_output_of), None)
+        scores = {corpus.add_note(hit): hit.score for hit in hits if not hit.panel_output_of}
+        if filed:
+            scores[corpus.add_note(filed)] = filed.score * _OWN_OUTPUT_WEIGHT
+            for cited in self._cited_by(filed, corpus, folders):
+                scores[cited] = max(scores.get(cited, 0), filed.score * _OWN_OUTPUT_WEIGHT)
+        scores |= self._rank_documents(thread, query, corpus)
+        ranking = self._ranker.rerank(query, _best_first(scores))
+        if not folders:
+            return ranking
+        scores = dict(ranking)
+        leading = [(seed, 1.0) for seed in seeds]
+        leading += [(seed, score) for seed, score in ranking[:_SEEDS] if score >= ANSWERS]
+        for file, worth in self._leads(query, leading, corpus, folders).items():
+            passages = [corpus.add_note(hit) for hit in self.notes.passages_of(file, folders)]
+            for best, score in self._ranker.rank(query, passages, 1):
+                if not corpus.sources[best.source].panel_output_of:
+                    own = scores.get(best, score)
+                    scores[best] = own + (1 - own) * worth * _LEAD_WORTH
+        return _best_first(scores)
+
+    def follow_links(
+        self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt]
+    ) -> list[Search]:
+        """Read a few of the pages that good web passages link to. A note's links are not sent."""
+        known = {same_page_key(s.locator) for s in corpus.sources.values() if s.kind == "web"}
+        known |= {same_page_key(s.query) for s in thread.searches if s.service == "link"}
+        links = {
+            same_page_key(link): link.partition("#")[0]
+            for seed in seeds
+            if corpus.sources[seed.source].kind == "web"
+            for link in seed.links
+            if link.startswith(("http://", "https://"))
+        }
+        reach = reach_of(thread, self._settings.web)
+        fresh = [link for key, link in links.items() if key not in known and reach.admits(link)]
+        searches = []
+        for link in sorted(fresh, key=lambda link: -coverage(query, link))[:_FOLLOWED_PAGES]:
+            search = Search(service="link", query=without_logins(link), outcome="found")
+            try:
+                corpus.add_document(self._fetcher.read(link, reach))
+            except MootError as error:
+                search = search.but(outcome="failed", detail=str(error))
+            searches.append(search)
+        return searches
+
+    def _rank_documents(self, thread: Thread, query: str, corpus: Corpus) -> dict[Excerpt, float]:
+        named, others = list[Excerpt](), list[Excerpt]()
+        locators = set(map(without_logins, thread.brief.sources))
+        for source_id, passages in corpus.passages.items():
+            (named if corpus.sources[source_id].locator in locators else others).extend(passages)
+        scores = dict(self._ranker.rank(query, named, _CANDIDATES, _EVERY_PASSAGE_UP_TO))
+        scores |= dict(self._ranker.rank(query, others, _CANDIDATES))
+        return {
+            passage: score
+            * (_OWN_OUTPUT_WEIGHT if corpus.sources[passage.source].panel_output_of else 1)
+            for passage, score in scores.items()
+        }
+
+    def _leads(
+        self, query: str, seeds: Ranking, corpus: Corpus, folders: Sequence[Path]
+    ) -> dict[Path, float]:
+        """The notes that the query names, or that a seed names or links to, each with its worth."""
+        if (names := self.notes.titles(folders)) is not self._titles.names:
+            self._titles = Titles(names)
+        titles = self._titles
+        leads = dict.fromkeys(titles.named_in(query), 1.0)
+        for seed, score in seeds:
+            own = Path(corpus.sources[seed.source].locator)
+            for file in (*titles.linked_from(seed), *titles.named_in(seed.text)):
+                if file != own:
+                    leads.setdefault(file, score)
+        return dict(list(leads.items())[:_FOLLOWED_NOTES])
+
+    def _cited_by(self, filed: NoteHit, corpus: Corpus, folders: Sequence[Path]) -> list[Excerpt]:
+        """What a filed conclusion quoted: notes as they are now, the rest as it was stored."""
+        name = filed.filed_thread or ""
+        if not (name.isalnum() and self._store.read(lambda t: t.has_thread(name[:40]))):
+            return []
+        earlier, found = self._store.thread(name), list[Excerpt]()
+        snapshots = Snapshots(self._places, earlier)
+        claims = earlier.conclusion.claims if earlier.conclusion else []
+        for citation in (
+            c for s in claims if s.text[:40] in filed.excerpt.text for c in s.citations
+        ):
+            source = earlier.source(citation.source)
+            if source.kind == "note":
+                now = self.notes.passages_of(Path(source.locator), folders)
+                found += [corpus.add_note(hit) for hit in now if citation.quote in hit.excerpt.text]
+            elif source.kind != "machine" and corpus.add_stored(source, snapshots):
+                passages = corpus.passages[source.id]
+                found += [p for p in passages if p.start <= citation.start < p.start + len(p.text)]
+        return found
+
+
+def note_folders(thread: Thread) -> list[Path]:
+    return [Path(folder) for folder in thread.brief.notes if Path(folder).is_dir()]
+
+
+def withheld(service: str, query: str, why: str) -> Found:
+    return Found(searches=(Search(service=service, query=query, outcome="withheld", detail=why),))
+
+
+def _best_first(scores: dict[Excerpt, float]) -> list[tuple[Excerpt, float]]:
+    return sorted(scores.items(), key=lambda pair: -pair[1])

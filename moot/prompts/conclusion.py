@@ -1,0 +1,104 @@
+"""The editor's tasks: a conclusion in one piece, or one section of a report or memo."""
+
+from collections.abc import Sequence
+
+from moot.deliberation.outline import FROM_PASSAGES
+from moot.deliberation.plan import Section, SectionKind
+from moot.deliberation.provenance import disagreements, disputes
+from moot.deliberation.thread import Thread, Turn
+from moot.evidence.markup import defuse
+from moot.evidence.records import Passage
+from moot.models.request import Move
+from moot.prompts.discussion import how_to_cite, what_is_asked, with_way_out
+from moot.prompts.layout import sentence_text
+from moot.prompts.task import Task
+
+_SECTIONS: dict[SectionKind, str] = {
+    "topic": "Write the section “{heading}” of a report, from the passages alone. Keep to that "
+    "subject, and say what it means for the owner's case.",
+    "findings": "Write the findings of a decision memo: a list of the facts in the passages that "
+    "bear on the decision.",
+    "options": "Weigh the options against what matters to the owner, from the findings above.",
+    "copy": "From the findings above, say what to copy, what to adapt and what to avoid.",
+    "answer": "Answer the question from the findings above. Put the answer in the first sentence. "
+    "If it is a choice, name the one option that you recommend. Then give the deciding reasons, "
+    "and say what would change your answer.",
+    "product": "Say what product to build, in keeping with the recommendation above.",
+    "risks": "List the main risks of the recommendation above, each with a way to lessen it.",
+    "validation": "List cheap tests that would show whether the recommendation above is right.",
+    "open": "List the questions that the findings above leave open.",
+    "actions": "List the next steps to act on the recommendation above, in order.",
+}
+
+
+def editor_notes(thread: Thread) -> list[str]:
+    """What the editor must know beyond the discussion."""
+    sections = {
+        "Report both sides of these": [*disputes(thread), *disagreements(thread)],
+        "The owner rejected these claims": [v.claim for v in thread.verdicts if not v.accepted],
+        "Answer also what the owner added": [s.text for s in thread.steps if s.requirement is None],
+        "Your first draft came back. Write it anew, whole, and mend or drop what this names": (
+            thread.sent_back
+        ),
+    }
+    return [
+        defuse("\n- ".join([f"{heading}:", *lines])) for heading, lines in sections.items() if lines
+    ]
+
+
+def conclusion_task(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> Task:
+    """Its length follows the question: so much for each thing that is asked or compared."""
+    tokens = thread.bench.post_tokens
+    parts = len(thread.requirements) + sum(step.requirement is None for step in thread.steps)
+    criteria = {step.criterion for step in thread.steps if step.option}
+    words = tokens * min(parts + len(criteria) // 2, 6) // 4
+    shape = "Begin with the answer itself, in a sentence or two. Then give the reasons."
+    if parts > 1:
+        shape = (
+            "Begin with the short answer to every part, in two or three sentences. Then take each "
+            "part under its own heading."
+        )
+    if criteria:
+        shape += " Compare the options in a table."
+    cite = how_to_cite(passages)
+    if thread.discussion:
+        cite += " If you take a claim from the discussion, you may give its id instead."
+        shape += " Keep to what survived the objections, and do not mention the seats."
+    text = [
+        *_found(thread, passages),
+        *editor_notes(thread),
+        what_is_asked(thread),
+        f"Write the conclusion, for someone who has read none of this. {shape} Put a command in a "
+        f"code block. If something is disputed or unknown, say so last. {cite} "
+        f"Use at most {words} words.",
+    ]
+    task = Task("\n\n".join(text), (Move(tokens=words * 5 // 2),))
+    return with_way_out(task, thread, turn, passages)
+
+
+def section_task(thread: Thread, section: Section, passages: Sequence[Passage]) -> Task:
+    from_passages = section.kind in FROM_PASSAGES
+    words = thread.bench.post_tokens // (3 if from_passages or section.kind == "answer" else 6)
+    cite = how_to_cite(passages)
+    if not from_passages:
+        cite = (
+            "End each sentence that rests on a finding with that finding's id, in square brackets."
+        )
+    text = [
+        *(editor_notes(thread) if section.kind == "answer" or thread.verdicts else ()),
+        what_is_asked(thread),
+        f"{_SECTIONS[section.kind].format(heading=defuse(section.heading))} Write no heading, and "
+        f"do not repeat what is written already. {cite} Use about {words} words.",
+    ]
+    return Task("\n\n".join(text), (Move(tokens=2 * words),))
+
+
+def _found(thread: Thread, passages: Sequence[Passage]) -> list[str]:
+    """What reading gave for each step, so that a chain of hops need not be found again."""
+    shown = {passage.handle for passage in passages}
+    lines = [
+        f"{defuse(step.text)} {' '.join(map(sentence_text, step.findings)) or 'Not found.'}"
+        for step in thread.steps
+        if step.status == "done" and shown.issuperset(step.cited)
+    ]
+    return ["\n- ".join(["The research found:", *lines])] if lines else []

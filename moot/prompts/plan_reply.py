@@ -1,0 +1,151 @@
+"""Reading a plan, and checking it against the question."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from moot.deliberation.plan import Proposal, SubQuestion
+from moot.deliberation.research import ANSWER_TO
+from moot.prompts.planning import CASE_AGAINST
+from moot.text.sentences import Span, sentence_spans
+from moot.text.words import shorten, terms
+
+MAX_REQUIREMENTS = 8
+_MOST_OPTIONS, _MOST_CRITERIA, _MOST_STEPS = 4, 5, 24
+_LONGEST_STEP = 300
+_FIELD = re.compile(
+    r"[\s*#-]*(?P<key>Title|Meaning|Ask|Options|Criteria)\W*?:[\s*]*(?P<value>.*)", re.I
+)
+_STEP = re.compile(r"[\s*-]*(?P<number>\d{1,2})[.)]\s+(?P<value>.+)")
+_URL = re.compile(r"\s*<?https?://[^\s>]*[^\s>.,?!]>?")
+_COPIED = 0.6
+"""The share of an ask that must stand in the question as one stretch."""
+
+
+@dataclass
+class _Reply:
+    fields: dict[str, str] = field(default_factory=dict)
+    asks: list[str] = field(default_factory=list)
+    steps: list[tuple[int, str, int]] = field(default_factory=list)
+    """Each one's number, its words, and how many asks came before it."""
+
+
+def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Proposal | None:
+    """None if the reply holds no plan. The requirements are always the question's own words."""
+    reply = _parse(text)
+    meaning = shorten(reply.fields.get("meaning", ""), 2 * _LONGEST_STEP) if is_follow_up else ""
+    options = _items(reply.fields.get("options", ""))[:_MOST_OPTIONS]
+    if not (reply.steps or meaning or len(options) > 1):
+        return None
+    asked = _URL.sub("", question).strip()
+    spans, places = _requirements(asked, reply.asks, language)
+    requirements = [_as_asked(asked[start:end]) for start, end in spans] or [
+        " ".join(question.split())
+    ]
+    if len(options) > 1 and len(requirements) == 1:
+        reply.steps = []  # They only put the choice again, which the comparison takes apart.
+    steps = list(_steps(reply, places, terms(f"{question} {meaning}")))
+    if len(options) > 1:
+        criteria = [*_items(reply.fields.get("criteria", ""))[:_MOST_CRITERIA], CASE_AGAINST]
+        choice = max(range(len(requirements)), key=lambda i: _named(options, requirements[i]))
+        steps += [
+            SubQuestion(id="", question=f"{o}: {c}", requirement=choice, option=o, criterion=c)
+            for c in dict.fromkeys(criteria)
+            for o in options
+        ]
+    for index, requirement in enumerate(requirements):
+        if all(step.requirement != index for step in steps):
+            steps.append(SubQuestion(id="", question=meaning or requirement, requirement=index))
+    return Proposal(
+        requirements=tuple(requirements),
+        steps=tuple(step.but(id=f"Q{number}") for number, step in enumerate(steps, 1)),
+        title=shorten(reply.fields.get("title", "").strip('"“”*.'), 80),
+        meaning=meaning,
+    )
+
+
+def _parse(text: str) -> _Reply:
+    reply = _Reply()
+    for line in text.splitlines():
+        if step := _STEP.match(line):
+            words = shorten(step["value"].replace("**", ""), _LONGEST_STEP)
+            reply.steps.append((int(step["number"]), words, len(reply.asks)))
+        elif (found := _FIELD.match(line)) and found["key"].lower() == "ask":
+            reply.asks.append(found["value"].strip(' "“”?.'))
+        elif found:
+            reply.fields.setdefault(found["key"].lower(), found["value"].strip())
+    return reply
+
+
+def _steps(reply: _Reply, places: Sequence[int], subject: frozenset[str]) -> Iterator[SubQuestion]:
+    """Numbered anew, less those that repeat another, wait for none that is there, or stray."""
+    numbers: dict[str, int] = {}
+    kept: dict[str, int] = {}
+    for number, words, asks_before in reply.steps[:_MOST_STEPS]:
+        waits_for = [name for name in ANSWER_TO.findall(words) if int(name) <= _MOST_STEPS]
+        if not set(waits_for) <= numbers.keys() or not (waits_for or terms(words) & subject):
+            continue
+        words = ANSWER_TO.sub(lambda match: f"#{numbers.get(match[1], match[1])}", words)
+        after = tuple(dict.fromkeys(f"Q{numbers[name]}" for name in waits_for))
+        if words not in kept:
+            kept[words] = len(kept) + 1
+            requirement = places[asks_before - 1] if asks_before else 0
+            yield SubQuestion(id="", question=words, after=after, requirement=requirement)
+        numbers[str(number)] = kept[words]
+
+
+def _requirements(
+    question: str, asks: Sequence[str], language: str
+) -> tuple[list[Span], list[int]]:
+    """The stretches of the question that ask something, and for each ask the one that it is in.
+
+    The model only says where asks begin. Each runs on to the next, and a sentence with a question
+    mark is one whatever the model says, so none of the owner's asks can be lost or reworded.
+    """
+    found = [_locate(ask, question) for ask in asks]
+    spans: list[Span] = []
+    for start, end in sentence_spans(question, language):
+        inside = sorted({span for span in found if span and start <= span[0] < end})
+        begins = [start, *(later[0] for later in inside[1:])]
+        ends = [*(_end(question, ask, later) for ask, later in pairwise(inside)), end]
+        if inside or question[end - 1] in "?？":
+            spans += [(a, b) for a, b in zip(begins, ends, strict=True) if terms(question[a:b])]
+    if len(spans) < 2:
+        return [], [0] * len(asks)
+    if rest := spans[MAX_REQUIREMENTS - 1 :]:
+        spans[MAX_REQUIREMENTS - 1 :] = [(rest[0][0], rest[-1][1])]
+    places = [sum(start <= span[0] for start, _ in spans[1:]) if span else 0 for span in found]
+    return spans, places
+
+
+def _end(question: str, ask: Span, following: Span) -> int:
+    """One word between two asks only joins them."""
+    between = question[ask[1] : following[0]]
+    return following[0] if len(re.findall(r"\w+", between)) > 1 else min(ask[1], following[0])
+
+
+def _locate(ask: str, question: str) -> Span | None:
+    match = SequenceMatcher(
+        None, question.lower(), ask.lower(), autojunk=False
+    ).find_longest_match()
+    if match.size < max(_COPIED * len(ask), 6) or len(question.lower()) != len(question):
+        return None
+    start = match.a
+    while start and question[start - 1].isascii() and question[start - 1].isalnum():
+        start -= 1
+    return start, match.a + match.size
+
+
+def _as_asked(words: str) -> str:
+    return re.sub(r"^(?:[-*•]|\d+[.)])\s+", "", " ".join(words.split())).rstrip(",;，、 ")
+
+
+def _items(line: str) -> list[str]:
+    parts = re.split(r"[;；]" if re.search("[;；]", line) else r",(?![^(]*\))", line)
+    return list(dict.fromkeys(filter(None, (shorten(part.strip(" .*"), 80) for part in parts))))
+
+
+def _named(options: Sequence[str], requirement: str) -> int:
+    return len(terms(" ".join(options)) & terms(requirement))

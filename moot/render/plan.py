@@ -1,0 +1,52 @@
+"""The plan, and what its research found, as Markdown."""
+
+from moot.deliberation.outcomes import outcome_of
+from moot.deliberation.plan import SubQuestion
+from moot.deliberation.thread import Thread
+from moot.render.inert import inert
+from moot.render.markdown import bullets, cited_place, source_reference
+
+_PENDING = {"waiting": "", "searching": "searching", "reading": "reading"}
+
+
+def plan(thread: Thread) -> str:
+    if not thread.plan:
+        return "The plan is still being made."
+    parts = [f"Understood as: {inert(thread.meaning)}"] if thread.meaning else []
+    parts.append("The answer must cover:\n" + bullets(map(inert, thread.requirements)))
+    parts.append("Sub-questions:\n" + bullets(step_line(thread, step) for step in thread.steps))
+    if thread.brief.hold:
+        parts.append("To change it: `/plan add your question` or `/plan drop Q2`.")
+    return "\n\n".join(parts)
+
+
+def step_line(thread: Thread, step: SubQuestion) -> str:
+    line = f"**{step.id}** {inert(step.text)}"
+    if step.is_open:
+        facts = [f"after {', '.join(step.after)}" * bool(step.after), _PENDING[step.status]]
+        return f"{line} ({', '.join(filter(None, facts))})" if any(facts) else line
+    outcome, answer = outcome_of(thread, step)
+    return f"{line} → {inert(answer)}" if answer else f"{line} ({outcome})"
+
+
+def findings_of(thread: Thread, step: SubQuestion) -> str:
+    quotations = (
+        f"> “{inert(citation.quote)}” {cited_place(thread, citation)}"
+        for finding in step.findings
+        for citation in finding.citations
+    )
+    return "\n\n".join([step_line(thread, step), *dict.fromkeys(quotations)])
+
+
+def gathered(thread: Thread) -> str:
+    """The plan with its answers, and then the passages, the most useful first."""
+    parts = [bullets(step_line(thread, step) for step in thread.steps)]
+    for passage in map(thread.passage, thread.core):
+        steps = [step.id for step in thread.steps if passage.handle in step.passages]
+        facts = [source_reference(thread.source(passage.source)), inert(passage.heading)]
+        facts.append(f"for {', '.join(steps)}" * bool(steps))
+        lines = (f"> {inert(line)}" for line in passage.text.splitlines() if line.strip())
+        parts.append(
+            f"**{passage.handle}** {' · '.join(filter(None, facts))}\n" + "\n>\n".join(lines)
+        )
+    return "\n\n".join(parts)
