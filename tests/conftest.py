@@ -3,7 +3,13 @@ from pathlib import Path
 import pytest
 
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-STARTS_RAY = ("tests/system/", "tests/channels/test_mcp.py", "tests/test_api.py")
+STARTS_RAY = (
+    "tests/system/",
+    "tests/cluster/",
+    "tests/compatibility/",
+    "tests/channels/test_mcp.py",
+    "tests/test_api.py",
+)
 
 
 @pytest.hookimpl(tryfirst=True)

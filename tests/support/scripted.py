@@ -12,30 +12,49 @@ from pathlib import Path
 
 from moot.models.request import Completion, Usage
 from moot.models.spec import Footprint
+from moot.prompts import grading, hops, planning
 
 Script = Callable[[str], str]
 """From a whole prompt to the model's reply."""
 
 
 def speaker(prompt):
-    return re.findall(r"^You are ([\w -]+)\. ", prompt, re.M)[-1]
+    """The seat, or for the jobs that have no role: `planner`, `reader` or `grader`."""
+    jobs = {planning.CONTRACT: "planner", hops.CONTRACT: "reader", grading.CONTRACT: "grader"}
+    job = next((job for contract, job in jobs.items() if prompt.startswith(contract)), None)
+    return job or re.findall(r"^You are ([\w -]+)\. ", prompt, re.M)[-1]
 
 
 def is_grading(prompt):
-    return "For each requirement, say whether" in prompt
+    return speaker(prompt) == "grader"
+
+
+def asked(prompt):
+    """The question of a planner's or reader's prompt."""
+    return re.findall(r"^(?:Question|Now the owner follows up): (.*)", prompt, re.M)[-1]
+
+
+def first_passage(prompt):
+    """The best one's handle and first sentence. A reader gets the best one last."""
+    found = re.findall(r"^\[(S\d+)\] .*\n(.+?[.!?])(?:\s|$)", prompt, re.M)
+    return found[-1 if speaker(prompt) == "reader" else 0] if found else None
 
 
 def sensible(prompt):
     """Repeats the first sentence of the first passage, cites it, and adds a view of its own."""
     if is_grading(prompt):
         return "\n".join(f"R{n}: yes" for n in re.findall(r"^R(\d+)\. ", prompt, re.M))
-    seat = speaker(prompt)
-    passage = re.search(r"^\[(S\d+)\] .*\n(.+?[.!?])(?:\s|$)", prompt, re.M)
+    seat, passage = speaker(prompt), first_passage(prompt)
+    if seat == "planner":
+        return f"Ask: {asked(prompt)}\n1. {asked(prompt)}"
+    if seat == "reader":
+        return f"Answer: {passage[1]} [{passage[0]}]" if passage else hops.NOT_FOUND
     if seat == "Skeptic":
-        return "Analyst claims “Analyst finds that worth knowing.” Nothing backs that."
+        weakest = re.search(r"^\[K\d+\]", prompt, re.M)
+        return f"{weakest[0] if weakest else ''} Nothing backs that."
     if passage is None:
         return f"{seat} believes so."
-    return f"{passage[2]} [{passage[1]}]\n\n{seat} finds that worth knowing."
+    return f"{passage[1]} [{passage[0]}]\n\n{seat} finds that worth knowing."
 
 
 @dataclass

@@ -44,7 +44,7 @@ def findings(*pairs):
     """From (source, text) pairs."""
     return events.Findings(
         sources=tuple(source for source, _ in pairs),
-        excerpts=tuple(Excerpt(source=s.id, start=0, text=t, bears_on=(0,)) for s, t in pairs),
+        excerpts=tuple(Excerpt(source=s.id, start=0, text=t) for s, t in pairs),
     )
 
 
@@ -61,7 +61,10 @@ class Table:
         self.thread = new_thread("abc123", brief, bench(**(tuning or {})), self.now)
         self.send(events.Opened)
         if grounds is not None:
-            self.do(self.job("ground"))
+            self.run(lambda thread: not thread.is_researching and self._is_prepared())
+
+    def _is_prepared(self):
+        return not any(turn.status == "looking" for turn in self.thread.turns)
 
     def send(self, kind, **fields):
         """Returns the effects of this event alone."""
@@ -107,6 +110,12 @@ class Table:
         key, thread = job.key, self.thread
         if job.kind == "ground":
             self.send(events.Grounded, key=key, findings=self.grounds or GROUNDS)
+        elif job.kind == "search":
+            grounds = self.grounds or GROUNDS
+            found = tuple(excerpt for excerpt in grounds.excerpts if excerpt.source != "machine")
+            self.send(events.Searched, key=key, findings=grounds.but(excerpts=found, likely=found))
+        elif job.kind == "source":
+            self.send(events.SourceRead, key=key, findings=events.Findings())
         elif job.kind == "turn":
             turn = next(turn for turn in thread.turns if turn.id == job.subject)
             self.send(events.Drafted, key=key, draft=self.draft(turn))
@@ -115,7 +124,7 @@ class Table:
                 events.Reviewed, key=key, sentences=thread.post(job.subject).sentences, links=()
             )
         elif job.kind == "lookup":
-            self.send(events.LookedUp, key=key, findings=events.Findings())
+            self.send(events.LookedUp, key=key, findings=())
         elif job.kind == "compare":
             self.send(events.Compared, key=key, conflicts=())
         elif job.kind == "inspect":
