@@ -34,6 +34,8 @@ class Move(Record):
     only_if_new: bool = False
     """Left out if the post has said as much already."""
     new_paragraph: bool = True
+    new_line: bool = False
+    """Goes before `new_paragraph`."""
 
 
 class Quotable(Record):

@@ -11,52 +11,52 @@ CONTRACT = (
     "Write them in the language of the question, and add no name that it does not give."
 )
 EXAMPLES = """\
-Copy the first thing that the owner asks after "Ask:", and give its steps. Then do the same for \
-the next thing, if there is one. A step asks for one fact, and can be understood alone. Write #1 \
-for the answer to step 1. For a choice between options, list the options, and then the owner's \
-criteria and one more that an expert would check.
+Give a short title. Copy the first thing that the owner asks after "Ask:", and give its steps. \
+Then do the same for the next thing, if there is one. A step asks for one fact, and can be \
+understood alone. Write #1 for the answer to step 1. For a choice between options, list the \
+options, and then the owner's criteria and one more that an expert would check.
 
 Question: Why did our seedlings die in April, and what fixed the problem?
+Title: Seedlings lost in April
 Ask: Why did our seedlings die in April
 1. Why did the seedlings die in April?
 Ask: what fixed the problem
 2. What stopped the seedlings from dying?
-Title: Seedlings lost in April
 
 Question: Which river runs through the town where the painter of Harbour at Dusk was born?
+Title: The birthplace of Harbour at Dusk's painter
 Ask: Which river runs through the town where the painter of Harbour at Dusk was born
 1. Who painted Harbour at Dusk?
 2. In which town was #1 born?
 3. Which river runs through #2?
-Title: The birthplace of Harbour at Dusk's painter
 
 Question: Which was built first, the Alder Bridge or Fenwick Mill?
+Title: The Alder Bridge and Fenwick Mill
 Ask: Which was built first, the Alder Bridge or Fenwick Mill
 1. When was the Alder Bridge built?
 2. When was Fenwick Mill built?
-Title: The Alder Bridge and Fenwick Mill
 
 Question: We run a bakery. Should we buy a gas or an electric oven? Running costs matter most.
+Title: Gas or electric oven for a bakery
 Ask: Should we buy a gas or an electric oven
 Options: gas oven; electric oven
 Criteria: running costs; maintenance
-Title: Gas or electric oven for a bakery
 
 Question: The composer of the 1994 film Salt Road founded which orchestra?
+Title: The orchestra of Salt Road's composer
 Ask: The composer of the 1994 film Salt Road founded which orchestra
 1. Who composed the score of the 1994 film Salt Road?
 2. Which orchestra did #1 found?
-Title: The orchestra of Salt Road's composer
 
 Question: We heat our greenhouse with an LPG burner. Can I leave it on at night, what does it cost \
 to run, and how do I keep the damp down?
+Title: Heating a greenhouse with LPG
 Ask: Can I leave it on at night
 1. Is an LPG (liquefied petroleum gas) burner safe in a greenhouse at night?
 Ask: what does it cost to run
 2. What does an LPG greenhouse burner cost to run?
 Ask: how do I keep the damp down
 3. How can the humidity in a greenhouse be reduced?
-Title: Heating a greenhouse with LPG
 
 """
 CASE_AGAINST = "drawbacks and limits"
@@ -64,9 +64,11 @@ CASE_AGAINST = "drawbacks and limits"
 
 def planning_task(thread: Thread) -> Task:
     question, parent = " ".join(thread.brief.question.split()), thread.brief.parent
-    move = Move(lead="Ask:", tokens=160 + len(question) // 2, cite=False)
+    line = Move(tokens=60, sentences=1, cite=False, new_line=True)
+    steps = line.but(lead="Ask:", tokens=160 + len(question) // 2, sentences=100)
+    moves = (line.but(lead="Title:"), steps)
     if parent is None:
-        return Task(f"Plan this one in the same way.\n\nQuestion: {defuse(question)}", (move,))
+        return Task(f"Plan this one in the same way.\n\nQuestion: {defuse(question)}", moves)
     text = (
         f"The owner asked before: {defuse(parent.question)}\n"
         f"{_earlier_answer(parent)}\n\n"
@@ -74,7 +76,7 @@ def planning_task(thread: Thread) -> Task:
         'First write "Meaning:" and the follow-up as one full question that needs no earlier '
         "one. Then plan that question in the same way."
     )
-    return Task(text, (move.but(lead="Meaning:"),))
+    return Task(text, (line.but(lead="Meaning:"), *moves))
 
 
 def _earlier_answer(parent: Parent) -> str:

@@ -59,7 +59,10 @@ class Writer:
 
     def _make(self, move: Move, decoder: Decoder) -> bool:
         """Whether the post goes on after this move."""
-        gap = ("\n\n" if move.new_paragraph else " ") if self.text else ""
+        breaks = len(self.text) - len(self.text.rstrip("\n"))
+        gap = "\n" * (2 - breaks) if move.new_paragraph else " " * (not breaks)
+        gap = "\n" * (not breaks) if move.new_line else gap
+        gap = gap if self.text else ""
         decoder.force(gap + move.cue + move.lead)
         options = (*move.choices, move.way_out) if move.way_out else move.choices
         chosen = options[decoder.choose(options)] if options else None
