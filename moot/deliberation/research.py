@@ -6,7 +6,7 @@ and the whole question's own passages are kept, so a bad plan costs time and nev
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, takewhile, zip_longest
 
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Show
@@ -134,6 +134,31 @@ def reading_for(thread: Thread, step: SubQuestion) -> list[str]:
     """The few passages from which a sub-question is answered."""
     handles = step.likely if thread.bench.guided else step.passages
     return within(thread, handles, max(thread.bench.evidence_characters // 4, 1400))
+
+
+def earlier_steps(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
+    """Those before it that answered a part of the same requirement.
+
+    A planner often writes "that town" for `#1`, so this goes beyond what a step waits for.
+    """
+    before = takewhile(lambda other: other.id != step.id, thread.steps)
+    is_a_chain = step.requirement is not None and not step.option
+    return [s for s in before if is_a_chain and s.requirement == step.requirement and s.findings]
+
+
+def in_context(thread: Thread, step: SubQuestion) -> str:
+    """A second query, for what a step's own words leave out: the owner's, and the answers so far.
+
+    It is for this machine alone. Empty where it would only be the whole question again.
+    """
+    if step.requirement is None or step.option:
+        return ""
+    question = " ".join(thread.question.split())
+    for other in thread.requirements:
+        if other != thread.requirements[step.requirement]:
+            question = question.replace(other, "")
+    answers = [found.text for earlier in earlier_steps(thread, step) for found in earlier.findings]
+    return " ".join([question, *answers]) if answers or len(thread.requirements) > 1 else ""
 
 
 def rests_on_private_sources(thread: Thread, step: SubQuestion) -> bool:

@@ -12,7 +12,7 @@ from moot.deliberation.effects import Job
 from moot.deliberation.events import Findings
 from moot.deliberation.passages import shared
 from moot.deliberation.plan import SubQuestion
-from moot.deliberation.research import rests_on_private_sources
+from moot.deliberation.research import earlier_steps, rests_on_private_sources
 from moot.deliberation.thread import Lookup, Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search, Source
@@ -134,11 +134,13 @@ class Gatherer:
         else:
             found = retriever.ask_the_web(thread, query, rests_on_private_sources(thread, step))
         _take(found, corpus)
-        seeds = [thread.passage(h) for name in step.after for h in thread.sub_question(name).cited]
-        ranking = retriever.rank(thread, query, corpus, seeds)
+        seeds = [
+            thread.passage(h) for earlier in earlier_steps(thread, step) for h in earlier.cited
+        ]
+        ranking = retriever.rank_for(thread, step, corpus, seeds)
         good = [*seeds, *(excerpt for excerpt, score in ranking[:2] if score >= ANSWERS)]
         if followed := retriever.follow_links(thread, query, corpus, good):
-            ranking = retriever.rank(thread, query, corpus, seeds)
+            ranking = retriever.rank_for(thread, step, corpus, seeds)
         excerpts = select(ranking, thread.bench.evidence_characters // 2, _named(thread, corpus))
         searches = [*found.searches, *followed, *_local_searches(thread, query, excerpts, corpus)]
         likely = [excerpt for excerpt, score in ranking if score >= ANSWERS and excerpt in excerpts]

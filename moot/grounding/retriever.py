@@ -1,9 +1,12 @@
 """The one way to retrieve: a query, over the notes, the named sources and the web alike."""
 
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from moot.config.settings import Settings
+from moot.deliberation.plan import SubQuestion
+from moot.deliberation.research import in_context
 from moot.deliberation.thread import Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search
@@ -83,6 +86,20 @@ class Retriever:
                     own = scores.get(best, score)
                     scores[best] = own + (1 - own) * worth * _LEAD_WORTH
         return _best_first(scores)
+
+    def rank_for(
+        self, thread: Thread, step: SubQuestion, corpus: Corpus, seeds: Sequence[Excerpt]
+    ) -> Ranking:
+        """By a step's own words and by their context, in turn."""
+        own = self.rank(thread, step.text, corpus, seeds)
+        if not (context := in_context(thread, step)):
+            return own
+        quoted = {seed.text for seed in seeds}
+        wider = [p for p in self.rank(thread, context, corpus, seeds) if p[0].text not in quoted]
+        merged: dict[Excerpt, float] = {}
+        for excerpt, score in filter(None, chain.from_iterable(zip_longest(own, wider))):
+            merged[excerpt] = max(score, merged.get(excerpt, 0))
+        return list(merged.items())
 
     def follow_links(
         self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt]

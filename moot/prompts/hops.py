@@ -1,6 +1,7 @@
 """Asking a model to answer one sub-question from a few passages."""
 
 from moot.deliberation.plan import SubQuestion
+from moot.deliberation.research import earlier_steps
 from moot.deliberation.thread import Thread
 from moot.evidence.markup import defuse
 from moot.models.request import Move
@@ -20,8 +21,12 @@ def hop_task(thread: Thread, step: SubQuestion) -> Task:
     if step.option:
         question = f"What do the passages say about {step.option}, as to {step.criterion}?"
     form = "only the name, date or number" if is_a_link else "one short sentence"
+    known = "".join(
+        f"Known: {earlier.text} {earlier.findings[0].text}\n"
+        for earlier in earlier_steps(thread, step)
+    )
     text = (
-        f"Question: {defuse(question)}\n\n"
+        f"{defuse(known)}Question: {defuse(question)}\n\n"
         f"Reply “{FOUND}” and {form}, then the passage's handle in square brackets. If passages "
         "give different answers, or the name stands for different things, add a line for each. "
         f"If no passage states the answer, reply “{NOT_FOUND}”"

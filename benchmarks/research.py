@@ -1,0 +1,154 @@
+"""How well does moot research? Public questions, over the pooled paragraphs of their set.
+
+    python -m benchmarks.research musique-dev.jsonl gather
+    python -m benchmarks.research hotpot-dev.jsonl quick
+    python -m benchmarks.research xquad.en.json quick
+    python -m benchmarks.research ramdocs-dev.jsonl quick panel --cases 8
+
+Threads run in this process, without Ray. Every result is saved at once, and a run stops after
+`--minutes`, so the same command carries on where it stopped. The first 24 questions of a set are
+for measuring: try changes on later ones, with `--skip 24`.
+"""
+
+import argparse
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from benchmarks.question_sets import Case, holds, pooled, unanswerable
+from moot.client.gathering import gather_thread
+from moot.config.panel import Ask
+from moot.deliberation.thread import Thread
+from moot.models.loader import Loader, ModelLoader
+from moot.models.spec import EngineSettings
+from moot.records import Record
+from tests.support.rig import Rig
+
+ARMS = ("gather", "quick", "panel")
+
+
+class Result(Record):
+    case: str
+    arm: str
+    has_needed: bool
+    """Whether a passage of every needed paragraph is among those gathered."""
+    opens_right: bool
+    """Whether the first two sentences hold every part of the answer."""
+    parts: int
+    parts_covered: int
+    planted: int
+    planted_as_fact: int
+    """Planted answers that stand in a sentence with no flag, while the right one is not given."""
+    inconclusive: bool
+    tokens: int
+    """Read and written."""
+    research_seconds: float
+    seconds: float
+    text: str
+
+
+def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds: float) -> Result:
+    claims = thread.conclusion.claims if thread.conclusion else []
+    text = " ".join(claim.statement for claim in claims)
+    opening = " ".join(claim.statement for claim in claims[:2])
+    unflagged = " ".join(claim.statement for claim in claims if not claim.flagged)
+    notes = {Path(thread.source(thread.passage(h).source).locator).name for h in thread.core}
+    covered = sum(any(holds(text, form) for form in part) for part in case.answers)
+    stated = sum(holds(unflagged, answer) for answer in case.wrong)
+    usages = (*thread.research_usage, *(post.usage for post in thread.posts), *thread.other_usage)
+    outcomes = {r.outcome for r in thread.gate.requirements} if thread.gate else set()
+    return Result(
+        case=case.id,
+        arm=arm,
+        has_needed=case.needed <= notes,
+        opens_right=all(any(holds(opening, form) for form in part) for part in case.answers),
+        parts=len(case.answers),
+        parts_covered=covered,
+        planted=len(case.wrong),
+        planted_as_fact=0 if thread.disputes or covered == len(case.answers) else stated,
+        inconclusive=outcomes == {"inconclusive"},
+        tokens=sum(usage.evaluated_tokens + usage.completion_tokens for usage in usages),
+        research_seconds=round(research_seconds, 1),
+        seconds=round(seconds, 1),
+        text=text,
+    )
+
+
+def run(rig: Rig, loader: Loader, case: Case, arm: str) -> Result:
+    started = time.monotonic()
+    if arm == "gather":
+        thread = gather_thread(
+            rig.panel, Ask(question=case.question), lambda *_: None, loader=loader
+        )
+        return judge(case, arm, thread, *[time.monotonic() - started] * 2)
+    name = rig.open(case.question, [], bench="quick" if arm == "quick" else "measured", rounds=1)
+    rig.run(until=lambda: rig.store.thread(name).state != "grounding")
+    researched = time.monotonic() - started
+    rig.run()
+    return judge(case, arm, rig.store.thread(name), researched, time.monotonic() - started)
+
+
+def report(results: Sequence[Result]) -> None:
+    print(
+        "| Arm | Questions | All needed | Right at once | Parts covered | Planted, as fact "
+        "| Inconclusive | Tokens | Research, s | In all, s |\n" + "|---" * 10 + "|"
+    )
+    for arm in dict.fromkeys(result.arm for result in results):
+        own = [result for result in results if result.arm == arm]
+        cells = (
+            len(own),
+            sum(r.has_needed for r in own),
+            sum(r.opens_right for r in own),
+            f"{sum(r.parts_covered for r in own)} of {sum(r.parts for r in own)}",
+            f"{sum(r.planted_as_fact for r in own)} of {sum(r.planted for r in own)}",
+            sum(r.inconclusive for r in own),
+            round(median(r.tokens for r in own)),
+            round(median(r.research_seconds for r in own)),
+            round(median(r.seconds for r in own)),
+        )
+        print(f"| {arm} | {' | '.join(map(str, cells))} |")
+
+
+def main(loader: Loader | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("arms", nargs="+", choices=ARMS)
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM3-3B")
+    parser.add_argument("--cases", type=int, default=24)
+    parser.add_argument("--skip", type=int, default=0)
+    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--thinking", type=int, default=0, help="the panel's `thinking_tokens`")
+    parser.add_argument("--work", type=Path, default=Path("build/research"))
+    options = parser.parse_args()
+    work = (options.work / options.questions.stem).resolve()
+    read = pooled if options.questions.suffix == ".jsonl" else unanswerable
+    cases = read(options.questions, work / "notes")[options.skip :][: options.cases]
+    os.environ["MOOT_HOME"] = str(work / "home")
+    loader = loader or ModelLoader(EngineSettings())
+    seats = ["Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic", "Editor"]
+    rig = Rig(
+        work / "home",
+        loader=loader,
+        options={"model": options.model, "notes": (work / "notes",), "web": False},
+        notes={},
+        checker={},
+        benches={"measured": {"seats": seats, "thinking_tokens": options.thinking}},
+    )
+    saved = work / "results.jsonl"
+    lines = saved.read_text().splitlines() if saved.exists() else []
+    results = {(r.case, r.arm): r for r in map(Result.model_validate_json, lines)}
+    deadline = time.monotonic() + 60 * options.minutes
+    wanted = [(case, arm) for case in cases for arm in options.arms]
+    for case, arm in wanted:
+        if (case.id, arm) not in results and time.monotonic() < deadline:
+            result = results[case.id, arm] = run(rig, loader, case, arm)
+            with saved.open("a") as file:
+                print(result.model_dump_json(), file=file)
+            print(f"{case.question}\n{result.model_dump_json(exclude={'case'})}\n", flush=True)
+    report([results[case.id, arm] for case, arm in wanted if (case.id, arm) in results])
+
+
+if __name__ == "__main__":
+    main()
