@@ -1,5 +1,6 @@
 """A thread as scripts see it. Fields may be added here, but never renamed or removed."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,10 +10,11 @@ from moot.deliberation.provenance import caveats
 from moot.deliberation.review import revision
 from moot.deliberation.states import State
 from moot.deliberation.thread import Gate, Outcome, Post, Thread
-from moot.evidence.records import Citation, Search, Sentence, SourceKind
+from moot.evidence.records import Block, Citation, Mark, Search, Sentence, SourceKind
 from moot.models.request import Usage
 from moot.paths import Places
-from moot.render.markdown import inert, label, prose
+from moot.render.markdown import with_legend
+from moot.render.marks import label
 from moot.store.snapshots import Snapshots, run_directory
 
 
@@ -63,6 +65,16 @@ class SentenceResult(BaseModel):
     """Empty for a sentence that is cited and supported, and for moot's own wording."""
     citations: list[Citation]
     support: float | None
+    id: str = ""
+    """Of a claim, such as `K7`. Empty for a remark."""
+    mark: Mark = "remark"
+    origins: list[str] = []
+    """The ids of the claims that it was taken from."""
+    block: int = 0
+    """Its place in `blocks`."""
+    cell: int = 0
+    subject: str = ""
+    """In a table: the names of its row and column."""
 
 
 class TextResult(BaseModel):
@@ -70,6 +82,7 @@ class TextResult(BaseModel):
     """Markdown, in which `[1]` stands for the first of `citations`."""
     citations: list[Citation]
     sentences: list[SentenceResult]
+    blocks: list[Block] = []
 
 
 class PostResult(TextResult):
@@ -111,9 +124,7 @@ class ThreadResult(BaseModel):
 def thread_result(places: Places, thread: Thread) -> ThreadResult:
     snapshots = Snapshots(places, thread)
     cited = {citation.source for post in thread.posts for citation in post.citations}
-    conclusion = _text(thread, thread.conclusion) if thread.conclusion else None
-    if conclusion and (notes := caveats(thread)):
-        conclusion.text += "\n\n" + " ".join(map(inert, notes))
+    conclusion = _text(thread, thread.conclusion, caveats(thread)) if thread.conclusion else None
     return ThreadResult(
         id=thread.id,
         title=thread.brief.title,
@@ -170,9 +181,10 @@ def _plan(thread: Thread) -> list[StepResult]:
     ]
 
 
-def _text(thread: Thread, post: Post) -> TextResult:
+def _text(thread: Thread, post: Post, notes: Iterable[str] = ()) -> TextResult:
     return TextResult(
-        text=prose(thread, post),
+        text=with_legend(thread, post, notes),
+        blocks=list(post.blocks),
         citations=post.citations,
         sentences=[_sentence(thread, sentence) for sentence in post.sentences],
     )
@@ -181,7 +193,9 @@ def _text(thread: Thread, post: Post) -> TextResult:
 def _sentence(thread: Thread, sentence: Sentence) -> SentenceResult:
     support = sentence.support
     return SentenceResult(
-        text=sentence.text,
+        **sentence.model_dump(
+            include={"text", "id", "mark", "origins", "block", "cell", "subject"}
+        ),
         label=label(thread, sentence),
         citations=list(sentence.citations),
         support=support.score if support and support.checked else None,

@@ -11,12 +11,19 @@ from filelock import FileLock
 
 from moot.deliberation.bench import Seat
 from moot.deliberation.thread import Thread
+from moot.evidence.records import Search
 from moot.export.claims import claim_records
 from moot.export.report import render_report
 from moot.models.request import Usage
 from moot.paths import Places, private_directory, write_atomically
 from moot.render import announce
-from moot.render.markdown import bullets, heading_of, inert, source_reference, with_sources
+from moot.render.fences import code_block
+from moot.render.inert import inert
+from moot.render.markdown import bullets, heading_of, with_sources
+from moot.render.plan import findings_of, outcome_lines
+from moot.render.quotations import passage_text
+from moot.render.references import source_reference
+from moot.render.steering import steering_lines
 from moot.store.index import resolve_id
 from moot.store.snapshots import Snapshots, run_directory
 from moot.store.store import Store
@@ -70,8 +77,8 @@ def _files(thread: Thread, snapshots: Snapshots) -> dict[str, str]:
         "report.html": render_report(thread, snapshots),
     }
     if drafts:
-        files["synthesis.md"] = "\n\n---\n\n".join(map(_verbatim, drafts)) + "\n"
-        files["decision.md"] = f"# {inert(thread.brief.title)}\n\n{announce.decision(thread)}\n"
+        files["synthesis.md"] = "\n\n---\n\n".join(map(code_block, drafts)) + "\n"
+        files["decision.md"] = f"# {inert(thread.title)}\n\n{announce.decision(thread)}\n"
     for seat in thread.bench.seats:
         name = re.sub(r"\W+", "-", seat.name.lower())
         files[f"agents/{name}.md"] = _agent(thread, seat)
@@ -86,27 +93,27 @@ def _time(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
 
 
-def _verbatim(text: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}text\n{text}\n{fence}"
-
-
 def _total(usages: Iterable[Usage]) -> dict[str, object]:
     total = reduce(Usage.plus, usages, Usage(model=""))
     return total.model_dump(exclude={"model", "stop_reason"})
 
 
 def _brief(thread: Thread) -> str:
+    parent = thread.brief.parent
     parts = [
-        f"# {inert(thread.brief.title)}",
+        f"# {inert(thread.title)}",
         inert(thread.brief.question),
-        "## Requirements\n\n" + bullets(map(inert, thread.requirements)),
+        f"Understood as: {inert(thread.meaning)}" if thread.meaning else "",
+        f"It follows up thread {parent.id}: {inert(parent.title)}" if parent else "",
     ]
-    steering = [*thread.remarks, *(f"Round {n}: {b}" for n, b in thread.round_briefs.items())]
-    for heading, lines in (("From the owner", steering), ("Notices", thread.notices)):
-        if lines:
-            parts.append(f"## {heading}\n\n{bullets(map(inert, lines))}")
-    return "\n\n".join(parts) + "\n"
+    sections = {
+        "Requirements": list(map(inert, thread.requirements)),
+        "Plan": outcome_lines(thread),
+        "From the owner": steering_lines(thread),
+        "Notices": list(map(inert, thread.notices)),
+    }
+    parts += [f"## {heading}\n\n{bullets(lines)}" for heading, lines in sections.items() if lines]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _state(thread: Thread) -> dict[str, object]:
@@ -138,15 +145,19 @@ def _sources(thread: Thread, snapshots: Snapshots) -> str:
             f"snapshot `snapshots/{snapshots.path(source).name}`, SHA-256 `{source.sha256}`",
         ]
         parts.append(f"## {source_reference(source)}\n\n{bullets(facts)}")
-        parts += [
-            f"> **{p.handle}** {inert(p.text)}" for p in thread.passages if p.source == source.id
-        ]
-    searches = [
-        inert(f"{s.seat or 'grounding'} → {s.service}: “{s.query}”: {s.outcome} {s.detail}")
-        for s in thread.searches
-    ]
-    parts.append(f"# Searches\n\n{bullets(searches) or 'None.'}")
+        for passage in (p for p in thread.passages if p.source == source.id):
+            steps = ", ".join(s.id for s in thread.steps if passage.handle in s.passages)
+            about = [f"**{passage.handle}**", inert(passage.heading), steps and f"for {steps}"]
+            parts.append(f"{' · '.join(filter(None, about))}\n{passage_text(passage.text)}")
+    if thread.steps:
+        parts += ["# What each sub-question found", *(findings_of(thread, s) for s in thread.steps)]
+    parts.append(f"# Searches\n\n{bullets(map(_search, thread.searches)) or 'None.'}")
     return "\n\n".join(parts) + "\n"
+
+
+def _search(search: Search) -> str:
+    who = ", ".join(filter(None, [search.seat, search.step])) or "grounding"
+    return inert(f"{who} → {search.service}: “{search.query}”: {search.outcome} {search.detail}")
 
 
 def _agent(thread: Thread, seat: Seat) -> str:
@@ -162,7 +173,7 @@ def _agent(thread: Thread, seat: Seat) -> str:
                 f"Usage: {usage}.",
                 with_sources(thread, post),
             ]
-            parts += [f"A refused attempt:\n\n{_verbatim(text)}" for text in post.discarded]
+            parts += [f"A refused attempt:\n\n{code_block(text)}" for text in post.discarded]
             if post.raw:
-                parts.append(f"As written:\n\n{_verbatim(post.raw)}")
+                parts.append(f"As written:\n\n{code_block(post.raw)}")
     return "\n\n".join(parts) + "\n"

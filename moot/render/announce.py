@@ -5,17 +5,14 @@ from moot.deliberation.effects import Say, Show
 from moot.deliberation.flow import duration
 from moot.deliberation.provenance import disagreements, disputes, origins, shared_sources
 from moot.deliberation.thread import Post, Thread
-from moot.render.inert import code
-from moot.render.markdown import (
-    bullets,
-    cited_place,
-    heading_of,
-    inert,
-    label,
-    source_reference,
-    with_sources,
-)
+from moot.evidence.records import Citation
+from moot.render.body import words
+from moot.render.inert import code, inert
+from moot.render.markdown import bullets, heading_of, titled, with_sources
+from moot.render.marks import label
 from moot.render.plan import findings_of, plan, step_line
+from moot.render.quotations import quotation
+from moot.render.references import cited_place, source_reference
 from moot.render.status import how_to_approve
 from moot.text.words import counted, shorten
 
@@ -99,10 +96,8 @@ def requirement_lines(thread: Thread) -> list[str]:
 
 
 def findings(thread: Thread) -> str:
-    parts = [bullets(requirement_lines(thread))]
-    if notes := warnings(thread):
-        parts.append(f"Bear in mind:\n{bullets(notes)}")
-    return "\n\n".join(filter(None, parts))
+    lists = {"What was asked": requirement_lines(thread), "Bear in mind": warnings(thread)}
+    return "\n\n".join(titled(title, lines) for title, lines in lists.items() if lines)
 
 
 def claims(thread: Thread) -> str:
@@ -118,16 +113,21 @@ def claims(thread: Thread) -> str:
         if sentence.support and sentence.support.checked:
             facts.append(f"support {sentence.support.score:.2f}")
         facts.append("accepted by the owner" if verdict and verdict.accepted else "")
-        part = f"**C{number}** {inert(text)}\n*{' · '.join(filter(None, facts))}*"
-        for citation in sentence.citations:
-            read = f"{thread.source(citation.source).retrieved_at:%Y-%m-%d}"
-            part += f"\n> “{inert(citation.quote)}” {cited_place(thread, citation)}, read {read}"
-        parts.append(part)
+        quotations = bullets(
+            quotation(thread, c, f"{cited_place(thread, c)}, read {_day_read(thread, c)}")
+            for c in sentence.citations
+        )
+        about = " · ".join(filter(None, facts))
+        parts.append(f"**C{number}** {words(text)}  \n({about})\n{quotations}".rstrip())
     current = [claim.statement for claim in thread.conclusion.claims] if thread.conclusion else []
     if set(current) != {claim.statement for claim in numbered}:
         parts.append("These are from an earlier draft. `/claims --rebuild` numbers the new one.")
     parts.append('Record verdicts like this: `/decide C1=y C2=n --reason "why"`')
     return "\n\n".join(parts)
+
+
+def _day_read(thread: Thread, citation: Citation) -> str:
+    return f"{thread.source(citation.source).retrieved_at:%Y-%m-%d}"
 
 
 def decision(thread: Thread) -> str:

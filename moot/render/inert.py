@@ -11,7 +11,7 @@ from itertools import groupby
 ZERO_WIDTH = "\u200b"
 _JOINERS = "\u200c\u200d"
 
-_CODE_SPAN = re.compile(r"(`[^` ](?:[^`]*[^` ])?`)")
+CODE_SPAN = re.compile(r"(`[^` ](?:[^`]*[^` ])?`)")
 _MARKUP = re.compile(
     r"""
       \[[^\[\]]{0,60}\] | </?[A-Za-z][^<>]{0,60}>   # short ones whole, so that they read well
@@ -20,6 +20,7 @@ _MARKUP = re.compile(
     | ~~ | ^~ | ~$ | == | ::
     | \$(?!\d)                                      # a price stays prose
     | (?<![^\W_])\#(?!\d+(?![\w/-])) | (?<!\w)\^ | \^$
+    | [†⚠]                                          # moot's own signs
     | // | \bwww\. | \bmailto: | (?<=\S)@(?=\S)     # what renderers turn into links
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -33,7 +34,7 @@ _TEMPLATE = re.compile(r"<(?=`*%)|\{(?=`*[{%])|%(?=%)")
 def inert(text: str) -> str:
     """One line that renders as it reads. Code spans in it stay code."""
     line, is_code = "", list[bool]()
-    for index, piece in enumerate(_CODE_SPAN.split(_one_line(text))):
+    for index, piece in enumerate(CODE_SPAN.split(one_line(text))):
         is_span = index % 2 == 1
         line += piece if is_span else piece.replace("`", "ˋ")
         is_code += [is_span] * len(piece)
@@ -52,7 +53,7 @@ def inert(text: str) -> str:
 
 def code(text: str) -> str:
     """One code span, whatever the text holds."""
-    line = without_templates(_one_line(text).replace("`", "ˋ"))
+    line = without_templates(one_line(text).replace("`", "ˋ"))
     # Obsidian's Dataview runs inline code that begins with = or $=.
     return f"`{ZERO_WIDTH * (not line or line.startswith(('=', '$=')))}{line}`"
 
@@ -62,9 +63,19 @@ def without_templates(text: str) -> str:
     return _TEMPLATE.sub(rf"\g<0>{ZERO_WIDTH}", text)
 
 
-def _one_line(text: str) -> str:
-    kept = (c for c in text if c.isprintable() or c.isspace() or c in _JOINERS)
-    return " ".join("".join(kept).split())
+def without_prices(line: str) -> str:
+    """To a reader of formulas, a price's dollar sign can open one that ends anywhere."""
+    return re.sub(r"(`[^`]+`)|\$", lambda match: match[1] or r"\$", line)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def printable(text: str) -> str:
+    """Line breaks and tabs stay. Any other gap becomes a space, and control characters go."""
+    kept = (c if c.isprintable() or c in f"\n\t{_JOINERS}" else " " * c.isspace() for c in text)
+    return "".join(kept)
 
 
 def _words(line: str) -> Iterator[tuple[int, int]]:

@@ -1,107 +1,84 @@
 """Posts as Markdown. Model and page text stays text, so it can forge no link or mark."""
 
-import re
-from collections.abc import Iterable
-from itertools import groupby
-from pathlib import PurePath
-from urllib.parse import quote
+from collections.abc import Iterable, Mapping
 
 from moot.deliberation.thread import Post, Thread
-from moot.evidence.records import Citation, LinkCheck, Sentence, Source
-from moot.render.inert import ZERO_WIDTH, code
+from moot.evidence.records import Citation, LinkCheck
+from moot.render.body import body
+from moot.render.fences import indented
+from moot.render.inert import code
 from moot.render.inert import inert as inert
+from moot.render.marks import flag_line, flags, legend
+from moot.render.quotations import quotation
+from moot.render.references import place_in_source, source_reference
+
+RULE = "---"
+"""Ends a post's own text. No model can write one, so all below it is moot's."""
 
 
-def link(text: str, url: str) -> str:
-    label = inert(text.replace("[", "(").replace("]", ")"))
-    return f"[{label}]({quote(url, safe=':/?#@&=+,;%~!*$')})"
-
-
-def source_reference(source: Source) -> str:
-    """Only what came from the web gets a link."""
-    if source.kind == "web":
-        return link(source.title, source.locator)
-    if source.kind == "machine":
-        return "measured on this machine"
-    kind = "your note" if source.kind == "note" else "the file"
-    reference = f"{kind} {inert(PurePath(source.locator).name)}"
-    if source.panel_output_of:
-        reference += f" (earlier panel output of {source.panel_output_of}, no independent support)"
-    return reference
-
-
-def label(thread: Thread, sentence: Sentence) -> str:
-    """What a reader must know about a sentence besides its citations."""
-    verdict, support = thread.verdict_on(sentence), sentence.support
-    if verdict and not verdict.accepted:
-        return "rejected by the owner" + (f": {verdict.reason}" if verdict.reason else "")
-    if support and sentence.flagged:
-        return f"flagged: {support.reason}"
-    checks = thread.gate.sources if thread.gate else ()
-    if any(c.quote in check.quotes_gone for check in checks for c in sentence.citations):
-        return "flagged: the source has changed and no longer says this"
-    if any(c.quote in k.quotes_not_in_snapshot for k in checks for c in sentence.citations):
-        return "flagged: the quotation is not in the snapshot"
-    if sentence.citations and all(
-        thread.source(c.source).panel_output_of for c in sentence.citations
-    ):
-        return "earlier panel output"
-    if sentence.mark == "cited":
-        return "" if support and support.checked else "not checked"
-    return "" if sentence.mark == "remark" else sentence.mark
-
-
-def prose(thread: Thread, post: Post, reference: str = " [{}]") -> str:
-    numbers = {citation: number for number, citation in enumerate(post.citations, 1)}
-
-    def render(sentence: Sentence) -> str:
-        text = inert(_mark_recalled(sentence.text, post.recalled))
-        if (verdict := thread.verdict_on(sentence)) and not verdict.accepted:
-            text = f"~~{text}~~"
-        references = "".join(reference.format(numbers[c]) for c in sentence.citations)
-        if text.endswith("!") and references.startswith("["):
-            text += ZERO_WIDTH  # or the two would open an image
-        mark = label(thread, sentence)
-        return text + references + (f" *({inert(mark)})*" if mark else "")
-
-    paragraphs = groupby(post.sentences, key=lambda sentence: sentence.block)
-    return "\n\n".join(" ".join(map(render, sentences)) for _, sentences in paragraphs)
-
-
-def _mark_recalled(text: str, urls: Iterable[str]) -> str:
-    any_url = "|".join(map(re.escape, sorted(urls, key=len, reverse=True)))
-    return re.sub(rf"(?:{any_url})(?![\w/])`?", r"\g<0> (not read)", text) if any_url else text
-
-
-def describe_link(check: LinkCheck) -> str:
-    return inert(check.summary)
-
-
-def cited_place(thread: Thread, citation: Citation) -> str:
-    page = f", page {citation.page}" if citation.page else ""
-    return source_reference(thread.source(citation.source)) + page
+def with_legend(thread: Thread, post: Post, notes: Iterable[str] = ()) -> str:
+    """For a reader who has the quotations as data. `notes` are plain text to bear in mind."""
+    cited = post.citations
+    reasons = [
+        f"**[{cited.index(citation) + 1}]** {flag_line(reason)}"
+        for citation, found in flags(thread, post).items()
+        for reason in found
+    ]
+    below = [legend(thread, post), bullets(reasons), titled("Bear in mind", map(inert, notes))]
+    return _ruled_off(body(thread, post), below)
 
 
 def with_sources(thread: Thread, post: Post, links: Iterable[LinkCheck] | None = None) -> str:
-    """The post, then each quotation with its source and the verdict on its link."""
+    """The post, its legend, and under each source its quotations and the verdict on its link."""
     checks = {check.url: check for check in (post.links if links is None else links)}
-    parts = [prose(thread, post)]
-    for number, citation in enumerate(post.citations, 1):
-        check = checks.get(thread.source(citation.source).locator)
-        verdict = f" · {describe_link(check)}" if check else ""
-        parts.append(
-            f"[{number}] {cited_place(thread, citation)}{verdict}\n> “{inert(citation.quote)}”"
-        )
-    parts += [
-        f"{code(url)} was recalled, not read · {describe_link(checks[url])}"
+    recalled = [
+        f"{code(url)} was recalled, not read · {inert(checks[url].summary)}"
         for url in post.recalled
         if url in checks
     ]
-    return "\n\n".join(parts)
+    below = [legend(thread, post), *_quotations(thread, post, checks), *recalled]
+    return _ruled_off(body(thread, post), below)
+
+
+def _ruled_off(text: str, below: Iterable[str]) -> str:
+    parts = list(filter(None, below))
+    return "\n\n".join([text, RULE, *parts]) if parts else text
+
+
+def _quotations(thread: Thread, post: Post, checks: Mapping[str, LinkCheck]) -> list[str]:
+    reasons, by_source = flags(thread, post), dict[str, list[str]]()
+    for number, citation in enumerate(post.citations, 1):
+        entry = f"**[{number}]** {placed_quotation(thread, citation)}"
+        gap = "\n\n" if "\n\n" in entry else "  \n"
+        lines = [entry, *map(flag_line, reasons.get(citation, ()))]
+        by_source.setdefault(citation.source, []).append(gap.join(lines))
+    parts = []
+    for source_id, entries in by_source.items():
+        source = thread.source(source_id)
+        check = checks.get(source.locator)
+        facts = [
+            f"**Source:** {source_reference(source)}",
+            f"dated {inert(source.date)}" if source.date else "",
+            inert(check.summary) if check else "",
+        ]
+        parts.append(f"{' · '.join(filter(None, facts))}\n{bullets(entries)}")
+    return parts
+
+
+def placed_quotation(thread: Thread, citation: Citation) -> str:
+    """For where its source is named already."""
+    place = inert(place_in_source(thread, citation))
+    return quotation(thread, citation, place and f"({place})")
 
 
 def bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {item}" for item in items)
+    return "\n".join(f"- {indented(item, 2)}" for item in items)
+
+
+def titled(title: str, items: Iterable[str]) -> str:
+    """A list of moot's own. Its title is bold, which a model's words never are."""
+    lines = bullets(items)
+    return lines and f"**{title}:**\n{lines}"
 
 
 def heading_of(thread: Thread, post: Post) -> str:

@@ -4,7 +4,9 @@ from moot.deliberation.outcomes import outcome_of
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.thread import Thread
 from moot.render.inert import inert
-from moot.render.markdown import bullets, cited_place, source_reference
+from moot.render.markdown import bullets
+from moot.render.quotations import passage_text, quotation
+from moot.render.references import cited_place, source_reference
 
 _PENDING = {"waiting": "", "searching": "searching", "reading": "reading"}
 
@@ -29,13 +31,20 @@ def step_line(thread: Thread, step: SubQuestion) -> str:
     return f"{line} → {inert(answer)}" if answer else f"{line} ({outcome})"
 
 
+def outcome_lines(thread: Thread) -> list[str]:
+    """Each sub-question, with how it ended."""
+    lines = []
+    for step in thread.steps:
+        outcome, answer = outcome_of(thread, step)
+        line = f"**{step.id}** {inert(step.text)} → **{outcome}**"
+        lines.append(f"{line}: {inert(answer)}" if answer else line)
+    return lines
+
+
 def findings_of(thread: Thread, step: SubQuestion) -> str:
-    quotations = (
-        f"> “{inert(citation.quote)}” {cited_place(thread, citation)}"
-        for finding in step.findings
-        for citation in finding.citations
-    )
-    return "\n\n".join([step_line(thread, step), *dict.fromkeys(quotations)])
+    cited = dict.fromkeys(citation for found in step.findings for citation in found.citations)
+    quotations = bullets(quotation(thread, c, cited_place(thread, c)) for c in cited)
+    return f"{step_line(thread, step)}\n{quotations}".rstrip()
 
 
 def gathered(thread: Thread) -> str:
@@ -45,8 +54,6 @@ def gathered(thread: Thread) -> str:
         steps = [step.id for step in thread.steps if passage.handle in step.passages]
         facts = [source_reference(thread.source(passage.source)), inert(passage.heading)]
         facts.append(f"for {', '.join(steps)}" * bool(steps))
-        lines = (f"> {inert(line)}" for line in passage.text.splitlines() if line.strip())
-        parts.append(
-            f"**{passage.handle}** {' · '.join(filter(None, facts))}\n" + "\n>\n".join(lines)
-        )
+        heading = f"**{passage.handle}** {' · '.join(filter(None, facts))}"
+        parts.append(f"{heading}\n{passage_text(passage.text)}")
     return "\n\n".join(parts)

@@ -39,8 +39,8 @@ def file_note(
             require_approvable(thread, override)
             today, override = date.today(), override if thread.state == "blocked" else None
             filing = Filing(
-                path=str(_choose_path(panel, vault, note_stem(thread.brief.title, today))),
-                text=render_note(thread, today, override),
+                path=str(_choose_path(panel, vault, note_stem(thread.title, today))),
+                text=render_note(thread, today, override, vault, _earlier_note(dispatcher, thread)),
                 revision=revision,
                 override=override,
             )
@@ -56,6 +56,15 @@ def file_note(
                 dispatcher.apply(thread_id, events.ApprovalAbandoned(at=time.time()))
             raise
         return dispatcher.apply(thread_id, events.Filed(at=time.time(), commit=commit))
+
+
+def _earlier_note(dispatcher: Dispatcher, thread: Thread) -> str | None:
+    """Looked up now: the earlier thread may have been filed, or deleted, since it was followed."""
+    parent = thread.brief.parent
+    earlier = parent and dispatcher.store.read(
+        lambda stored: stored.thread(parent.id) if stored.has_thread(parent.id) else None
+    )
+    return earlier.filing.path if earlier and earlier.filing and earlier.state == "filed" else None
 
 
 def _repository(panel: Panel, folder: Path) -> Repository:
@@ -116,7 +125,7 @@ def _write_and_commit(thread: Thread, filing: Filing, repository: Repository) ->
     if commit := repository.commit_of(path.name):
         return commit
     repository.require_ready()
-    message = f"File “{shorten(thread.brief.title, 60)}”\n\nmoot thread {thread.id}"
+    message = f"File “{shorten(thread.title, 60)}”\n\nmoot thread {thread.id}"
     try:
         repository.commit_only(path.name, message)
     except MootError as error:

@@ -4,14 +4,29 @@ import json
 import re
 import unicodedata
 from datetime import date
+from pathlib import Path
 
 from moot.deliberation.review import revision
-from moot.deliberation.thread import Thread, Verdict
+from moot.deliberation.thread import Post, Thread, Verdict
 from moot.evidence.records import Citation
 from moot.render.announce import requirement_lines, warnings
-from moot.render.inert import inert, without_templates
-from moot.render.markdown import bullets, cited_place, describe_link, prose
+from moot.render.body import body, words
+from moot.render.fences import indented
+from moot.render.inert import ZERO_WIDTH, inert, without_prices, without_templates
+from moot.render.markdown import RULE, bullets
+from moot.render.marks import flag_line, flags, legend
+from moot.render.plan import outcome_lines
+from moot.render.quotations import quotation
+from moot.render.references import link, place_in_source, source_reference
+from moot.render.steering import steering_lines
+from moot.vault.links import file_link, is_markdown
 
+END_OF_CONCLUSION = "<!-- end of conclusion -->"
+"""The notes reader indexes only what stands before it."""
+
+_CODE_BLOCK = re.compile(r"^( *(`{3,})[^`\n]*\n)(.*?)(^ *\2$)", re.MULTILINE | re.DOTALL)
+# Templater runs its tags wherever they stand, and Dataview runs code that begins with = or $=.
+_RUNS_IN_CODE = re.compile(rf"<(?=%)|\A\s*(?=\$?=)|<(?={END_OF_CONCLUSION[1:]})")
 _NAME_BYTES = 120
 _NAME_PUNCTUATION = "_,()'+.-"
 
@@ -27,31 +42,65 @@ def note_stem(title: str, today: date) -> str:
     return f"{today.isoformat()} {name or 'Untitled'}"
 
 
-def render_note(thread: Thread, today: date, override: str | None) -> str:
+def render_note(
+    thread: Thread,
+    today: date,
+    override: str | None,
+    vault: Path | None = None,
+    earlier_note: str | None = None,
+) -> str:
+    """`earlier_note` is the path of the note of the thread that this one follows, if filed."""
     conclusion = thread.conclusion
     assert conclusion is not None
-    parts = [f"# {inert(thread.brief.title)}", f"> [!question]\n> {inert(thread.brief.question)}"]
+    parts = [
+        _front_matter(thread, today, override),
+        *map(without_prices, _opening(thread, override, vault, earlier_note)),
+        body(thread, conclusion, reference="[^{}]", escape_prices=True),
+        END_OF_CONCLUSION,
+        RULE,
+        legend(thread, conclusion, reference="[^{}]"),
+        *_sections(thread, vault),
+        *_footnotes(thread, conclusion, vault),
+    ]
+    return _without_scripts("\n\n".join(filter(None, parts)) + "\n")
+
+
+def _opening(
+    thread: Thread, override: str | None, vault: Path | None, earlier_note: str | None
+) -> list[str]:
+    """Callouts, which the notes reader leaves out."""
+    question = f"> [!question]\n> {inert(thread.brief.question)}"
+    if thread.question != thread.brief.question:
+        question += f"\n>\n> Understood as: {inert(thread.question)}"
+    parts = [f"# {inert(thread.title)}", question]
+    if parent := thread.brief.parent:
+        unfiled = f"“{inert(parent.title)}”, thread {parent.id}, which is not filed"
+        earlier = file_link(earlier_note, vault) if earlier_note else unfiled
+        parts.append(f"> [!info] Follows up\n> {earlier}")
     if override:
         parts.append(f"> [!warning] Filed although the gate blocked it\n> {inert(override)}")
-    parts.append(prose(thread, conclusion, reference="[^{}]"))
+    return parts
+
+
+def _sections(thread: Thread, vault: Path | None) -> list[str]:
+    def name_source(given: str) -> str:
+        is_address = given.lower().startswith(("http://", "https://"))
+        return link(given.partition("//")[2], given) if is_address else file_link(given, vault)
+
     sections = {
-        "Bear in mind": warnings(thread),
-        "What was asked": requirement_lines(thread),
-        "The owner's verdicts": list(map(_verdict, thread.verdicts)),
+        "Bear in mind": map(without_prices, warnings(thread)),
+        "What was asked": map(without_prices, requirement_lines(thread)),
+        "What was researched": map(without_prices, outcome_lines(thread)),
+        "How the owner steered": map(without_prices, steering_lines(thread, name_source)),
+        "The owner's verdicts": map(_verdict, thread.verdicts),
     }
-    parts += [f"## {heading}\n\n{bullets(lines)}" for heading, lines in sections.items() if lines]
-    parts += [
-        f"[^{number}]: {_footnote(thread, citation)}"
-        for number, citation in enumerate(conclusion.citations, 1)
-    ]
-    body = _without_formulas("\n\n".join(parts))
-    return without_templates(f"{_front_matter(thread, today, override)}\n\n{body}\n")
+    return [f"## {name}\n\n{text}" for name, lines in sections.items() if (text := bullets(lines))]
 
 
 def _front_matter(thread: Thread, today: date, override: str | None) -> str:
     fields = {
         # Dataview shows a field's value as Markdown.
-        "title": inert(thread.brief.title),
+        "title": inert(thread.title),
         "moot_thread": thread.id,
         "revision": revision(thread),
         "bench": inert(thread.bench.name),
@@ -65,22 +114,49 @@ def _front_matter(thread: Thread, today: date, override: str | None) -> str:
 
 
 def _verdict(verdict: Verdict) -> str:
-    claim = inert(verdict.claim)
+    claim = words(verdict.claim, escape_prices=True)
     line = f"**Accepted:** {claim}" if verdict.accepted else f"**Rejected:** ~~{claim}~~"
-    return f"{line} Reason: {inert(verdict.reason)}" if verdict.reason else line
+    return f"{line} Reason: {_line(verdict.reason)}" if verdict.reason else line
 
 
-def _footnote(thread: Thread, citation: Citation) -> str:
-    source = thread.source(citation.source)
-    facts = [cited_place(thread, citation), f"read {source.retrieved_at:%Y-%m-%d}"]
+def _footnotes(thread: Thread, conclusion: Post, vault: Path | None) -> list[str]:
+    reasons, notes = flags(thread, conclusion), []
+    for number, citation in enumerate(conclusion.citations, 1):
+        facts = [_origin(thread, citation, vault), *map(flag_line, reasons.get(citation, ()))]
+        text = quotation(thread, citation, without_prices(" ".join(facts)), _line)
+        notes.append(f"[^{number}]: {indented(text, 4)}")
+    return notes
+
+
+def _origin(thread: Thread, citation: Citation, vault: Path | None) -> str:
+    source, name = thread.source(citation.source), ""
+    if source.kind in ("note", "file"):
+        heading = thread.passage(citation.passage).heading
+        name = file_link(source.locator, vault, heading, citation.page)
+    link_names_heading = bool(name) and is_markdown(source.locator)
+    facts = [
+        source_reference(source, name),
+        inert(place_in_source(thread, citation, with_heading=not link_names_heading)),
+        f"dated {inert(source.date)}" if source.date else "",
+        f"read {source.retrieved_at:%Y-%m-%d}",
+    ]
     facts += [
-        describe_link(check)
+        inert(check.summary)
         for check in (thread.gate.links if thread.gate else ())
         if check.url == source.locator and check.verdict != "ok"
     ]
-    return f"“{inert(citation.quote)}” {', '.join(facts).rstrip('.')}."
+    return f"{', '.join(filter(None, facts)).rstrip('.')}."
 
 
-def _without_formulas(markdown: str) -> str:
-    """To Obsidian, a price's dollar sign can open a formula that ends inside a code span."""
-    return re.sub(r"(`[^`]+`)|\$", lambda match: match[1] or r"\$", markdown)
+def _line(text: str) -> str:
+    return without_prices(inert(text))
+
+
+def _without_scripts(note: str) -> str:
+    """Code is left fit to paste, unless a plugin would run it."""
+    kept, position = "", 0
+    for block in _CODE_BLOCK.finditer(note):
+        code = _RUNS_IN_CODE.sub(rf"\g<0>{ZERO_WIDTH}", block[3])
+        kept += without_templates(note[position : block.start()]) + block[1] + code + block[4]
+        position = block.end()
+    return kept + without_templates(note[position:])

@@ -2,17 +2,18 @@
 
 from moot.deliberation.bench import Bench, Seat
 from moot.deliberation.gate import judge_conclusion
+from moot.deliberation.plan import SubQuestion
 from moot.deliberation.thread import (
     Brief,
-    ClaimRef,
     Conflict,
+    Dispute,
     Inspection,
     Post,
     SourceCheck,
     Thread,
     Verdict,
 )
-from moot.evidence.records import Citation, LinkCheck, Passage, Search, Sentence, Support
+from moot.evidence.records import Block, Citation, LinkCheck, Passage, Search, Sentence, Support
 from moot.models.request import Usage
 from moot.models.spec import ModelSpec
 from moot.store.snapshots import Snapshots, new_source
@@ -43,7 +44,7 @@ def troubled_thread(places, extra="", locator=SURVEY_URL):
         rounds=1,
         notices=[f"A page could not be read.{extra}"],
         remarks=[f"Mind the tides.{extra}"],
-        searches=[Search(service="wikipedia", query=f"alder{extra}", outcome="failed")],
+        searches=[Search(service="wikipedia", query=f"alder{extra}", outcome="failed", step="Q2")],
     )
     snapshots = Snapshots(places, thread)
     for url, title, text in (
@@ -65,7 +66,7 @@ def _discuss(thread, snapshots, extra):
         start, handle = snapshots.text(source).index(quote), f"S{len(thread.passages) + 1}"
         where = {"source": source.id, "start": start, "page": 3}
         thread.passages.append(
-            Passage(handle=handle, text=quote, heading=f"Depths{extra}", bears_on=(0,), **where)
+            Passage(handle=handle, text=quote, heading=f"Depths{extra}", **where)
         )
         citation = Citation(passage=handle, quote=quote, end=start + len(quote), **where)
         return Sentence(text=text + extra, mark="cited", citations=(citation,), support=support)
@@ -74,9 +75,12 @@ def _discuss(thread, snapshots, extra):
         number = len(thread.posts) + 1
         usage = Usage(model="small", evaluated_tokens=1200, seconds=7.0 * number)
         fields |= {"role": ROLES[seat], "round": 1, "kind": kind, "at": START + number}
-        thread.posts.append(
-            Post(id=f"p{number}", seat=seat, sentences=sentences, usage=usage, **fields)
+        fields["blocks"] = (Block(),) * (sentences[-1].block + 1)
+        fields["sentences"] = tuple(
+            s if s.mark == "remark" else s.but(id=f"K{number}{place}")
+            for place, s in enumerate(sentences)
         )
+        thread.posts.append(Post(id=f"p{number}", seat=seat, usage=usage, **fields))
 
     survey, gazette, feed, _ = thread.sources
     good = Support(supported=True, score=0.93, quote="")
@@ -94,16 +98,22 @@ def _discuss(thread, snapshots, extra):
     post("Skeptic", shallow, recalled=(f"https://recalled.invalid/{extra}",))
     post(
         "Editor",
-        deep,
-        late,
-        ferries,
-        Sentence(text="So most coasters can enter at any tide.", mark="inference", paragraph=1),
-        Sentence(text="Berths may be cheaper in winter.", mark="hypothesis", paragraph=1),
-        Sentence(text="No pilot is needed.", mark="inference", paragraph=1),
+        deep.but(origins=("K10",)),
+        late.but(origins=("K11",)),
+        ferries.but(origins=("K20",)),
+        Sentence(text="So most coasters can enter at any tide.", mark="inference", block=1),
+        Sentence(text="Berths may be cheaper in winter.", mark="hypothesis", block=1),
+        Sentence(text="No pilot is needed.", mark="inference", block=1),
     )
     thread.transcript, thread.conclusion_id = ["p1", "p2", "p3", "p5"], "p6"
-    first = ClaimRef(post="p2", seat="Explorer", text=ferries.text)
-    second = ClaimRef(post="p5", seat="Skeptic", text=shallow.text)
+    first, second = (p.refer_to(p.sentences[0]) for p in map(thread.post, ("p2", "p5")))
+    thread.disputes = [Dispute(first=late.citations[0], second=ferries.citations[0])]
+    found = deep.but(text=f"14 metres{extra}")
+    depth, cost = (
+        SubQuestion(id=f"Q{index + 1}", question=ask, requirement=index, status="done")
+        for index, ask in enumerate(thread.requirements)
+    )
+    thread.plan = [depth.but(passages=("S1", "S2"), findings=(found,)), cost]
     thread.conflicts = [Conflict(first=first, second=second, score=0.98)]
 
 

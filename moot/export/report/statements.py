@@ -8,7 +8,7 @@ from functools import cache
 from moot.deliberation.provenance import origins, same_source
 from moot.deliberation.thread import ClaimRef, Post, Thread
 from moot.evidence.records import Citation, LinkCheck, Sentence, Source
-from moot.render.markdown import label
+from moot.render.marks import mark_of
 from moot.store.snapshots import Snapshots
 
 CONTEXT_CHARACTERS = 220
@@ -84,14 +84,14 @@ class Statements:
 
     def _statement(self, post: Post, place: int) -> Statement:
         sentence = post.sentences[place]
-        mark, _, reason = label(self._thread, sentence).partition(": ")
+        mark, reason = mark_of(self._thread, sentence)
         numbers = {self.numbers[self._distinct[c.source]] for c in sentence.citations}
         is_derived = post.role == "editor" and sentence.mark != "remark"
         return Statement(
             anchor=f"{post.id}-{place + 1}",
             post=post,
             sentence=sentence,
-            mark=mark or ("cited" if sentence.citations else ""),
+            mark=mark,
             reason=reason,
             quotations=tuple(self._quotation(post, c) for c in sentence.citations),
             source_numbers=tuple(sorted(numbers)),
