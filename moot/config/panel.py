@@ -131,10 +131,15 @@ class Panel(Record):
         """A URL as it is, or a file's absolute path. Raises UsageError for anything else."""
         if source.lower().startswith(("http://", "https://")):
             return source
-        path = (self.project / expand_home(source)).resolve()
-        if path.is_dir():
+        try:
+            path = (self.project / expand_home(source)).resolve()
+            is_folder, is_file = path.is_dir(), path.is_file()
+        except (OSError, RuntimeError) as error:  # too long a name, or a loop of links
+            why = error.strerror if isinstance(error, OSError) else error
+            raise UsageError(f"The source {shorten(source, 80)} cannot be read: {why}.") from error
+        if is_folder:
             raise UsageError(f"The source {source} is a folder. Give folders with --notes.")
-        if not path.is_file():
+        if not is_file:
             raise UsageError(f"The source {source} is neither a file nor an http(s) address.")
         return str(path)
 

@@ -26,6 +26,13 @@ class Change:
         thread.history.append((state, self.at))
         thread.serial += 1
 
+    def close(self, trigger: Trigger, reason: str = "") -> None:
+        """Nothing of a closed thread is left looking as if it were under way."""
+        thread = self.thread
+        self.fire(trigger, reason)
+        thread.turns, thread.unread_sources = [], []
+        thread.plan = [s.but(status="skipped") if s.is_open else s for s in thread.plan]
+
     def say(self, heading: str, text: str, **options: Any) -> None:
         self.effects.append(Say(heading=heading, text=text, **options))
 

@@ -40,7 +40,8 @@ def begin_round(change: Change) -> None:
         research.add_step(change, brief)
         research.advance(change)
     for seat in thread.bench.researchers:
-        change.add_turn(seat.name, "round", preparation=preparation.for_researcher(thread, seat))
+        lookups = preparation.for_researcher(thread, seat, thread.round)
+        change.add_turn(seat.name, "round", preparation=lookups)
 
 
 def begin_conclusion(change: Change) -> None:
@@ -63,6 +64,12 @@ def reopen(change: Change) -> None:
     thread.hold = thread.conflicts = thread.conclusion_id = thread.gate = None
     thread.sent_back, thread.outline, thread.disputes = [], [], []
     thread.outline_usage = None
+
+
+def unless_reopened(thread: Thread) -> str:
+    """What to add to a reply about something that comes too late for the editor."""
+    is_begun = thread.conclusion or thread.outline or _editor_is_busy(thread)
+    return " The conclusion stays as it is unless you ask for `/onemoreround`." * bool(is_begun)
 
 
 def ring_hold_alarm(change: Change) -> None:
@@ -208,7 +215,7 @@ def _begin_hold(change: Change) -> None:
 
 def _advance_conclusion(change: Change) -> None:
     thread = change.thread
-    if thread.conflicts is None or editor_is_busy(thread):
+    if thread.conflicts is None or _editor_is_busy(thread):
         return
     if thread.conclusion is None and thread.brief.format == "answer":
         change.add_turn(thread.bench.editor.name, "conclude")
@@ -218,7 +225,7 @@ def _advance_conclusion(change: Change) -> None:
         begin_gate(change, "conclusion written")
 
 
-def editor_is_busy(thread: Thread) -> bool:
+def _editor_is_busy(thread: Thread) -> bool:
     return any(turn.purpose in ("conclude", "section") for turn in thread.turns)
 
 

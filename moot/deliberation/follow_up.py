@@ -15,6 +15,9 @@ def build_on(earlier: Thread, brief: Brief) -> Brief:
         )
     rejected = [verdict for verdict in earlier.verdicts if not verdict.accepted]
     struck = {verdict.claim for verdict in rejected}
+    objections = [f"{v.claim} ({v.reason})" if v.reason else v.claim for v in rejected]
+    if earlier.state == "rejected":
+        objections.append(f"the conclusion as a whole ({earlier.reason})")
     inherited = earlier.brief.parent
     parent = Parent(
         id=earlier.id,
@@ -22,7 +25,7 @@ def build_on(earlier: Thread, brief: Brief) -> Brief:
         asked=earlier.brief.question,
         question=earlier.question,
         conclusion=tuple(c.statement for c in conclusion.claims if c.statement not in struck),
-        rejected=tuple(f"{v.claim} ({v.reason})" if v.reason else v.claim for v in rejected),
+        rejected=tuple(objections),
         is_private=any(source.kind in ("note", "file") for source in earlier.sources)
         or bool(inherited and inherited.is_private),
     )

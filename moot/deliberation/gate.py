@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from moot.deliberation.outcomes import assess_requirements, panel_answer
+from moot.deliberation.provenance import rejected_origins
 from moot.deliberation.thread import Gate, Requirement, Thread
 from moot.evidence.records import Prose, Sentence
+from moot.text.urls import find_urls
 from moot.text.words import shorten
 
 
@@ -58,7 +60,8 @@ def judge_conclusion(thread: Thread, at: float) -> Gate:
 def _omissions(thread: Thread, requirements: Sequence[Requirement]) -> Iterator[str]:
     for index, requirement in enumerate(requirements):
         asked = f"“{shorten(requirement.text, 120)}”"
-        if requirement.outcome == "answered":
+        is_dropped = all(step.requirement != index for step in thread.steps)
+        if requirement.outcome == "answered" or is_dropped:
             continue
         if claim := panel_answer(thread, index):
             found = shorten(claim.statement, 200)
@@ -72,19 +75,38 @@ def has_omissions(thread: Thread) -> bool:
 
 
 def resting_on_rejected(thread: Thread, prose: Prose) -> list[Sentence]:
-    rejected = [verdict for verdict in thread.verdicts if not verdict.accepted]
-    ids = {verdict.claim_id for verdict in rejected}
-    roots = {o for post in thread.posts for c in post.claims if c.id in ids for o in c.origins}
-    return [
-        claim
-        for claim in prose.claims
-        if not (verdict.accepted if (verdict := thread.verdict_on(claim)) else False)
-        and (verdict or roots.intersection(claim.origins))
-    ]
+    """A claim's own verdict outranks what it was taken from."""
+    roots = rejected_origins(thread)
+
+    def is_rejected(claim: Sentence) -> bool:
+        verdict = thread.verdict_on(claim)
+        return not verdict.accepted if verdict else not roots.isdisjoint(claim.origins)
+
+    return list(filter(is_rejected, prose.claims))
+
+
+def is_at_fault(thread: Thread, prose: Prose) -> bool:
+    """Whether this part of a conclusion holds something that the gate or the owner refused."""
+    dead, lost = dead_sources(thread), lost_quotations(thread)
+    return bool(
+        resting_on_rejected(thread, prose)
+        or _missing_links(thread).intersection(find_urls(prose.words))
+        or any(citation.source in dead or citation.quote in lost for citation in prose.citations)
+    )
+
+
+def lost_quotations(thread: Thread) -> set[str]:
+    """Those that the gate no longer found in their sources."""
+    checks = thread.gate.sources if thread.gate else ()
+    return {quote for c in checks for quote in (*c.quotes_gone, *c.quotes_not_in_snapshot)}
 
 
 def dead_sources(thread: Thread) -> set[str]:
     """The ids of sources whose link the gate found missing."""
-    links = thread.gate.links if thread.gate else ()
-    missing = {link.url for link in links if link.verdict == "missing"}
+    missing = _missing_links(thread)
     return {source.id for source in thread.sources if source.locator in missing}
+
+
+def _missing_links(thread: Thread) -> set[str]:
+    links = thread.gate.links if thread.gate else ()
+    return {link.url for link in links if link.verdict == "missing"}

@@ -5,9 +5,10 @@ quotes a passage that was found for that very question.
 """
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from moot.deliberation.plan import SubQuestion
+from moot.deliberation.plan import SubQuestion, last_steps
+from moot.deliberation.provenance import rejected_origins
 from moot.deliberation.thread import Grade, Outcome, Post, Requirement, Thread
 from moot.evidence.records import Sentence
 from moot.text.words import shorten, terms
@@ -19,38 +20,42 @@ def assess_requirements(thread: Thread, conclusion: Post) -> tuple[Requirement, 
     for index, text in enumerate(thread.requirements):
         grade: Grade = grades[index] if index < len(grades) else "ungraded"
         steps = _steps_of(thread, index)
-        backing = answers(thread, conclusion, steps, or_unclaimed=grade == "pass")
-        if _only_echoes(thread, conclusion) and grade != "ungraded":
+        is_echo = _only_echoes(thread, conclusion, steps)
+        if is_echo and grade != "ungraded":
             grade = "fail"
         # Where reading found nothing, only the critic's full word makes an answer of a quotation.
         is_found = thread.bench.guided or any(step.findings for step in steps)
-        outcome: Outcome = "not researched"
-        if backing and (grade == "pass" or (is_found and grade != "fail")):
-            outcome = "answered"
-        elif any(_was_researched(thread, step) for step in steps):
-            outcome = "inconclusive"
-        follow_up = None if outcome == "answered" else _follow_up(thread, text)
-        assessed.append(Requirement(text=text, outcome=outcome, grade=grade, follow_up=follow_up))
+        is_said = grade == "pass" or (is_found and grade != "fail" and not is_echo)
+        if is_said and answers(thread, conclusion, steps, or_unclaimed=grade == "pass"):
+            assessed.append(Requirement(text=text, outcome="answered", grade=grade))
+        else:
+            outcome, follow_up = _unanswered(thread, steps), _follow_up(thread, text)
+            assessed.append(
+                Requirement(text=text, outcome=outcome, grade=grade, follow_up=follow_up)
+            )
     return tuple(assessed)
 
 
 def outcome_of(thread: Thread, step: SubQuestion) -> tuple[Outcome, str | None]:
     """With the answer, if there is one. Until there is a conclusion, by what reading found."""
-    conclusion, gate = thread.conclusion, thread.gate
-    said: Sequence[Sentence] = step.findings
-    if conclusion:
-        said = answers(thread, conclusion, [step])
-        verdict = (
-            gate.requirements[step.requirement] if gate and step.requirement is not None else None
-        )
-        if verdict and _steps_of(thread, step.requirement) == [step]:
-            said = said or answers(thread, conclusion, [step], or_unclaimed=True)
-            is_answered = verdict.outcome == "answered" and said
-            return verdict.outcome, said[0].statement if is_answered else None
-        said = said[:1] if step.findings else []
-    if said and step.status == "done":
+    conclusion = thread.conclusion
+    said = _concluded(thread, conclusion, step)[:1] if conclusion else step.findings
+    if said:
         return "answered", " / ".join(dict.fromkeys(sentence.statement for sentence in said))
-    return "inconclusive" if _was_researched(thread, step) else "not researched", None
+    return _unanswered(thread, [step]), None
+
+
+def _concluded(thread: Thread, conclusion: Post, step: SubQuestion) -> list[Sentence]:
+    """What the conclusion says in answer to one step, the surest first."""
+    steps, said = _steps_of(thread, step.requirement), answers(thread, conclusion, [step])
+    if thread.gate and step.requirement is not None and steps == [step]:
+        if thread.gate.requirements[step.requirement].outcome != "answered":
+            return []
+        return said or answers(thread, conclusion, steps, or_unclaimed=True)
+    if not step.findings or _only_echoes(thread, conclusion, steps):
+        return []
+    # Searches overlap, so a sentence that quotes only another step's answer belongs to that one.
+    return [claim for claim in said if _quotes(claim, [step]) or not _quotes(claim, thread.steps)]
 
 
 def answers(
@@ -69,20 +74,20 @@ def answers(
         found |= {passage.handle for passage in thread.passages} - claimed
     if thread.context:
         found |= {p.handle for p in thread.passages if thread.source(p.source).kind == "machine"}
-    quoted = [c for step in steps for finding in step.findings for c in finding.citations]
+    rejected = rejected_origins(thread)
     claims = [
         claim
         for claim in post.claims
-        if _is_sound(thread, claim) and any(c.passage in found for c in claim.citations)
+        if claim.id not in rejected
+        and _is_sound(thread, claim)
+        and any(citation.passage in found for citation in claim.citations)
     ]
-    return sorted(claims, key=lambda s: not any(a.overlaps(b) for a in s.citations for b in quoted))
+    return sorted(claims, key=lambda claim: not _quotes(claim, steps))
 
 
 def panel_answer(thread: Thread, index: int) -> Sentence | None:
     """A researcher's supported claim that quotes what reading gave as the requirement's answer."""
-    steps = _steps_of(thread, index)
-    waited_for = {name for step in steps for name in step.after}
-    last = [step for step in steps if step.id not in waited_for]
+    last = last_steps(_steps_of(thread, index))
     deciding = {h for step in last for h in (step.likely if thread.bench.guided else step.cited)}
     claims = (claim for post in thread.research for claim in answers(thread, post, last))
     return next((s for s in claims if deciding.intersection(c.passage for c in s.citations)), None)
@@ -92,27 +97,33 @@ def _steps_of(thread: Thread, index: int | None) -> list[SubQuestion]:
     return [step for step in thread.steps if step.requirement == index]
 
 
+def _quotes(claim: Sentence, steps: Sequence[SubQuestion]) -> bool:
+    return any(a.overlaps(b) for a in claim.citations for step in steps for b in step.citations)
+
+
 def _is_sound(thread: Thread, claim: Sentence) -> bool:
     verdict = thread.verdict_on(claim)
     is_independent = any(not thread.source(c.source).panel_output_of for c in claim.citations)
     return is_independent and not claim.flagged and (verdict is None or verdict.accepted)
 
 
-def _only_echoes(thread: Thread, conclusion: Post) -> bool:
-    """A conclusion that only says some of the question's words over again answers nothing."""
-    said = _terms_of(claim.statement for claim in conclusion.claims)
-    return bool(said) and said < terms(thread.brief.question) and not _affirms(thread, said)
+def _only_echoes(thread: Thread, conclusion: Post, steps: Sequence[SubQuestion]) -> bool:
+    """Some of the question's words, said over again, answer nothing but a choice among them.
+
+    It is a choice if the plan ends in several steps, or if reading gave such an answer too.
+    """
+
+    def is_echo(sentences: Sequence[Sentence]) -> bool:
+        said = terms(" ".join(sentence.statement for sentence in sentences))
+        return bool(said) and said < terms(thread.question)
+
+    last = last_steps(steps)
+    is_choice = len(last) > 1 or any(is_echo(step.findings) for step in last)
+    return is_echo(conclusion.claims) and not is_choice
 
 
-def _affirms(thread: Thread, said: frozenset[str]) -> bool:
-    """The answer to "Is it open on Sundays?" or "Is it red or blue?" is in the question's words."""
-    quotes = (c.quote for step in thread.steps for found in step.findings for c in found.citations)
-    read = _terms_of(found.text for step in thread.steps for found in step.findings)
-    return bool(read) and read <= terms(thread.brief.question) and said <= _terms_of(quotes)
-
-
-def _terms_of(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset().union(*map(terms, texts))
+def _unanswered(thread: Thread, steps: Sequence[SubQuestion]) -> Outcome:
+    return "inconclusive" if any(_was_researched(thread, s) for s in steps) else "not researched"
 
 
 def _was_researched(thread: Thread, step: SubQuestion) -> bool:

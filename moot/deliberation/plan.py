@@ -1,8 +1,9 @@
 """The plan of a thread's research, and the outline of a long conclusion, as they are stored."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from moot.evidence.records import Prose, Sentence
+from moot.evidence.records import Citation, Prose, Sentence
 from moot.records import Record
 
 
@@ -38,9 +39,19 @@ class SubQuestion(Record):
         return self.status in ("waiting", "searching", "reading")
 
     @property
+    def citations(self) -> list[Citation]:
+        return [citation for found in self.findings for citation in found.citations]
+
+    @property
     def cited(self) -> list[str]:
         """The handles of the passages that its findings quote."""
-        return list(dict.fromkeys(c.passage for found in self.findings for c in found.citations))
+        return list(dict.fromkeys(citation.passage for citation in self.citations))
+
+
+def last_steps(steps: Sequence[SubQuestion]) -> list[SubQuestion]:
+    """Those that none of the others waits for."""
+    waited_for = {name for step in steps for name in step.after}
+    return [step for step in steps if step.id not in waited_for]
 
 
 class Proposal(Record):

@@ -18,11 +18,11 @@ def share_of(thread: Thread, seat: Seat) -> list[SubQuestion]:
     return steps[place :: len(researchers)] or [steps[place % len(steps)]]
 
 
-def for_researcher(thread: Thread, seat: Seat) -> tuple[Lookup, ...]:
+def for_researcher(thread: Thread, seat: Seat, round_number: int) -> tuple[Lookup, ...]:
     """First its share of the plan. Later, what the critic said that it had not proved."""
     if thread.bench.guided:
         return ()
-    if thread.round == 1:
+    if round_number == 1:
         return tuple(
             Lookup(action="search", target=step.text, step=step.id, angle=seat.digs_for)
             for step in share_of(thread, seat)
@@ -30,7 +30,7 @@ def for_researcher(thread: Thread, seat: Seat) -> tuple[Lookup, ...]:
     doubted = [
         _objection(post, claim.id) or claim.text
         for post in thread.discussion
-        if post.round == thread.round - 1
+        if post.round == round_number - 1
         for claim in post.challenges
         if claim.seat == seat.name
     ]

@@ -38,6 +38,12 @@ def traced(thread: Thread, prose: Prose) -> Prose:
     return prose.but(sentences=tuple(map(trace, prose.sentences)))
 
 
+def rejected_origins(thread: Thread) -> set[str]:
+    """The ids of the discussion's claims from which a rejected one was taken."""
+    rejected = (v.claim_id for v in thread.verdicts if v.claim_id and not v.accepted)
+    return {origin for name in rejected for origin in thread.claim(name)[1].origins}
+
+
 def positions(thread: Thread) -> list[ClaimRef]:
     """What each seat last claimed: the claims among which contradictions are looked for."""
     latest = {post.seat: post for post in thread.in_order if post.kind == "turn" and post.claims}

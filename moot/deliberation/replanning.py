@@ -2,8 +2,7 @@
 
 from moot.deliberation import research
 from moot.deliberation.change import Change
-from moot.deliberation.flow import editor_is_busy
-from moot.deliberation.thread import Thread
+from moot.deliberation.flow import unless_reopened
 
 MAX_SOURCES = 50
 MAX_STEPS = 60
@@ -20,7 +19,7 @@ def add_source(change: Change, source: str) -> None:
         return
     thread.brief = thread.brief.but(sources=tuple(dict.fromkeys([*thread.brief.sources, source])))
     thread.unread_sources.append(source)
-    change.reply(f"It is being read.{_if_concluded(thread)}")
+    change.reply(f"It is being read.{unless_reopened(thread)}")
 
 
 def add_step(change: Change, question: str) -> None:
@@ -31,7 +30,7 @@ def add_step(change: Change, question: str) -> None:
         change.reply(f"The plan has {MAX_STEPS} sub-questions, which is the limit.")
     else:
         step = research.add_step(change, question)
-        change.reply(f"Added as {step.id}. It is researched next.{_if_concluded(thread)}")
+        change.reply(f"Added as {step.id}. It is researched next.{unless_reopened(thread)}")
 
 
 def drop_steps(change: Change, ids: tuple[str, ...]) -> None:
@@ -49,9 +48,4 @@ def drop_steps(change: Change, ids: tuple[str, ...]) -> None:
     reply = f"Dropped {', '.join(ids)}"
     if waiting := dropped[len(ids) :]:
         reply += f", and with that {', '.join(waiting)}, which waited for an answer"
-    change.reply(f"{reply}.{_if_concluded(thread)}")
-
-
-def _if_concluded(thread: Thread) -> str:
-    is_written = thread.conclusion or thread.outline or editor_is_busy(thread)
-    return " The conclusion stays as it is unless you ask for `/onemoreround`." * bool(is_written)
+    change.reply(f"{reply}.{unless_reopened(thread)}")

@@ -41,9 +41,11 @@ def advance(change: Change) -> None:
         return
     waiting = [step for step in thread.plan if step.status == "waiting"]
     if thread.research_seconds > thread.bench.research_minutes * 60:
-        for step in (step for step in waiting if step.requirement is not None):
+        # What the owner added, or had searched again by adding a source, is always done.
+        late = [step for step in waiting if step.requirement is not None and not step.query]
+        for step in late:
             skip(change, step, "The time for research, the bench's `research_minutes`, ran out.")
-        waiting = [step for step in waiting if step.requirement is None]
+        waiting = [step for step in waiting if step not in late]
     if waiting:
         change.update_step(waiting[0], status="searching", query=_filled_in(thread, waiting[0]))
 
@@ -61,7 +63,8 @@ def take_search(change: Change, step: SubQuestion, findings: Findings) -> None:
     handles = take_findings(change, findings, step=step.id)
     change.note(findings.notices, aloud=thread.state != "grounding")
     likely = handles_of(thread, findings.likely)
-    step = change.update_step(step, passages=tuple(handles), likely=tuple(likely))
+    passages = tuple(dict.fromkeys([*handles, *step.passages]))
+    step = change.update_step(step, passages=passages, likely=tuple(likely))
     # A very small model answers whatever it is asked, so it reads only what holds an answer.
     if likely or (handles and not thread.bench.guided):
         change.update_step(step, status="reading")
@@ -105,7 +108,10 @@ def take_source(
     handles = take_findings(change, findings)
     for step in thread.plan:
         more = handles_of(thread, by_step.get(step.id, ()))
-        change.update_step(step, passages=tuple(dict.fromkeys([*step.passages, *more])))
+        step = change.update_step(step, passages=tuple(dict.fromkeys([*step.passages, *more])))
+        # Otherwise the panel would still be told that its answer was not found.
+        if more and step.status == "done" and not step.findings:
+            change.update_step(step, status="waiting")
     change.note(findings.notices)
     if thread.state == "grounding":
         thread.leads[:0] = handles
@@ -163,11 +169,8 @@ def in_context(thread: Thread, step: SubQuestion) -> str:
 
 def rests_on_private_sources(thread: Thread, step: SubQuestion) -> bool:
     """Whether an answer that was put into it, at any remove, came from a note or a file."""
-    return any(
-        rests_on_private_sources(thread, earlier)
-        or any(thread.source(thread.passage(h).source).kind != "web" for h in earlier.cited)
-        for earlier in map(thread.sub_question, step.after)
-    )
+    quoted = (citation for earlier in thread.leading_to(step) for citation in earlier.citations)
+    return any(thread.source(citation.source).kind != "web" for citation in quoted)
 
 
 def what_gave_nothing(thread: Thread) -> list[str]:
@@ -189,8 +192,7 @@ def _adopt(change: Change, proposal: Proposal | None, why_none: str) -> None:
     thread, limit = change.thread, change.thread.bench.steps
     if proposal is None:
         change.note([f"The question is researched as a whole, without a plan: {why_none}."])
-        whole = SubQuestion(id="Q1", question=thread.requirements[0], requirement=0)
-        proposal = Proposal(requirements=thread.requirements, steps=(whole,))
+        proposal = _as_asked(thread)
     thread.requirements, thread.plan = proposal.requirements, list(proposal.steps)
     thread.subject, thread.meaning = proposal.title, proposal.meaning
     change.effects.append(Show(what="plan"))
@@ -198,6 +200,16 @@ def _adopt(change: Change, proposal: Proposal | None, why_none: str) -> None:
     firsts = {step.requirement: step.id for step in reversed(thread.plan)}.values()
     for step in sorted(thread.plan, key=lambda step: step.id not in firsts)[limit:]:
         skip(change, step, f"The bench's `steps` allows {limit}.")
+
+
+def _as_asked(thread: Thread) -> Proposal:
+    """A follow-up's own words are too few to search by."""
+    earlier = f" ({parent.question})" if (parent := thread.brief.parent) else ""
+    steps = (
+        SubQuestion(id=f"Q{index + 1}", question=text + earlier, requirement=index)
+        for index, text in enumerate(thread.requirements)
+    )
+    return Proposal(requirements=thread.requirements, steps=tuple(steps))
 
 
 def _filled_in(thread: Thread, step: SubQuestion) -> str:

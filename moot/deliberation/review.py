@@ -44,8 +44,7 @@ def finish_approval(change: Change, event: events.Filed) -> None:
     if thread.filing is None or thread.state == "filed":
         return
     thread.filing = thread.filing.but(commit=event.commit)
-    thread.turns = []
-    change.fire("approve")
+    change.close("approve")
     change.say("Filed", f"The note is in your vault: `{thread.filing.path}`")
 
 
@@ -57,6 +56,5 @@ def reject(change: Change, event: events.Rejected) -> None:
         raise MootError(f"Thread {thread.id} is {thread.state}, so it has no draft to reject.")
     if thread.filing:
         raise MootError(f"An approval was interrupted. Finish it: moot approve {thread.id}")
-    thread.turns = []
-    change.fire("reject", event.reason or "You rejected it.")
+    change.close("reject", event.reason or "You rejected it.")
     change.say("Rejected", f"Nothing was written to the vault. {thread.reason}")

@@ -322,6 +322,16 @@ class Thread(BaseModel):
     def sub_question(self, step_id: str) -> SubQuestion:
         return next(step for step in self.plan if step.id == step_id)
 
+    def section(self, section_id: str) -> Section:
+        return next(section for section in self.outline if section.id == section_id)
+
+    def leading_to(self, step: SubQuestion) -> list[SubQuestion]:
+        """The steps whose answers go into it, at any remove, the latest first."""
+        wanted = set(step.after)
+        for earlier in reversed(self.plan):
+            wanted.update(earlier.after if earlier.id in wanted else ())
+        return [earlier for earlier in reversed(self.plan) if earlier.id in wanted]
+
     def claim(self, claim_id: str) -> tuple[Post, Sentence]:
         return next((p, s) for p in self.posts for s in p.sentences if s.id == claim_id)
 

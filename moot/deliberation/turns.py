@@ -66,24 +66,31 @@ def find_fault(thread: Thread, turn: Turn, draft: Draft) -> str:
         return "it repeated itself"
     if draft.usage.stop_reason == "length":
         return "it was cut off before its end"
-    if draft.abstains and _quotes_a_finding(thread, draft.prose) and not turn.refusal:
+    # On a guided bench that wording is moot's own, and another attempt would be given it again.
+    may_mend = not (turn.refusal or thread.bench.guided)
+    if draft.abstains and may_mend and _quotes_a_finding(thread, draft.prose):
         return "it said that the sources do not answer, and then answered from them"
     if draft.unchanged or draft.abstains:
         return ""
     if not draft.prose.claims:
         return "it was empty"
-    if turn.purpose == "conclude":
-        found = any(step.findings for step in thread.steps) and thread.bench.is_solo
-        must_cite = found or any(post.citations for post in thread.research)
-    else:
-        must_cite = turn.purpose == "round" and thread.bench.seat(turn.seat).role == "researcher"
-    if must_cite and draft.had_passages and not draft.prose.citations:
+    if _must_cite(thread, turn) and draft.had_passages and not draft.prose.citations:
         return "it cited no passage"
     return ""
 
 
+def _must_cite(thread: Thread, turn: Turn) -> bool:
+    if turn.purpose == "conclude":
+        found = any(step.findings for step in thread.steps) and thread.bench.is_solo
+        return found or any(post.citations for post in thread.research)
+    if turn.purpose == "section":
+        # It is asked once: a section marked as inference is worth more than a hole.
+        return thread.section(turn.subject).kind in outline.FROM_PASSAGES and not turn.refusal
+    return turn.purpose == "round" and thread.bench.seat(turn.seat).role == "researcher"
+
+
 def _quotes_a_finding(thread: Thread, prose: Prose) -> bool:
-    found = [c for step in thread.steps for finding in step.findings for c in finding.citations]
+    found = [citation for step in thread.steps for citation in step.citations]
     is_all_found = all(step.findings for step in thread.steps)
     return is_all_found and any(a.overlaps(b) for a in prose.citations for b in found)
 
@@ -100,19 +107,20 @@ def give_up(change: Change, turn: Turn, reason: str) -> None:
     thread = change.thread
     if turn.purpose in ("plan", "read"):
         research.go_on_without(change, turn, reason)
-    elif turn.purpose == "section":
+    elif turn.purpose == "section" and thread.section(turn.subject).kind != "answer":
         outline.go_on_without(change, turn, reason)
     elif turn.purpose == "grade":
         change.drop_turn(turn)
         change.note([f"The requirements are ungraded: {reason}."])
         thread.grades = []
-    elif turn.purpose != "conclude":
+    elif turn.purpose in ("round", "answer"):
         change.report_missing(turn, reason)
     elif thread.conclusion is None:
         change.drop_turn(turn)
         change.fail(f"The editor wrote no conclusion: {reason}.")
     else:
         change.drop_turn(turn)
+        thread.outline, thread.outline_usage = [], None
         change.note([f"The editor's revision failed, so its first draft stands: {reason}."])
 
 

@@ -66,7 +66,7 @@ def _record(change: Change, number: int, accepted: bool, reason: str) -> str:
             claim=claim,
             reason=reason,
             thread=thread.id,
-            question=thread.brief.question,
+            question=thread.question,
         )
         change.effects.append(Unlearn(lesson_id=lesson.id) if accepted else Learn(lesson=lesson))
     if not accepted:

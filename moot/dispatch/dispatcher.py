@@ -55,7 +55,7 @@ class Dispatcher:
                 if len(message.text) <= MAX_MESSAGE
                 else commands.Invalid(reply=too_long)
             )
-            if isinstance(command, commands.AddSource):
+            if thread and isinstance(command, commands.AddSource):
                 command = self._located(command)
             if isinstance(command, commands.FollowUp):
                 if thread:

@@ -5,7 +5,7 @@ discussion. `[inference]` and `[hypothesis]` mark a sentence that rests on neith
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from moot.evidence.records import Passage
@@ -23,7 +23,11 @@ _MARKUP = re.compile(
     | (?<![\w\]]) \[\^?\d+\] | \[source:[^\]]*\]""",
     re.IGNORECASE | re.VERBOSE,
 )
-_OPENS_QUOTATION = re.compile(r"""[\[【](S\d+)[:,]?\s*["“]""", re.IGNORECASE)
+# Code comes first, so that `table.loc[s1, "depth"]` is passed over.
+_CODE_OR_QUOTATION = re.compile(
+    r"""^[ ]*```(?s:.*?)^[ ]*``` | `[^`\n]+` | [\[【](?P<handle>S\d+)[:,]?\s*["“]""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 _QUOTATION_END = re.compile(r"""["”]\.?[\])]""")
 _HANDLE = re.compile(r"[\[(【,] ?([SK]\d+)\b")
 
@@ -55,15 +59,22 @@ def without_markup(text: str) -> str:
 def lift_quotations(text: str, passages: Mapping[str, Passage]) -> tuple[str, list[str]]:
     """A quotation may hold any Markdown, so it is set aside, and `[S2~0]` stands for the first."""
     kept, quotations, position = "", list[str](), 0
-    while opening := _OPENS_QUOTATION.search(text, position):
-        kept += f"{text[position : opening.start()]}[{opening[1]}~{len(quotations)}]"
-        quotation, position = _quotation(text, opening.end(), passages.get(opening[1].upper()))
-        quotations.append(quotation)
+    while found := _CODE_OR_QUOTATION.search(text, position):
+        if handle := found["handle"]:
+            kept += f"{text[position : found.start()]}[{handle}~{len(quotations)}]"
+            quotation, position = _quotation(text, found.end(), passages.get(handle.upper()))
+            quotations.append(quotation)
+        else:
+            kept, position = kept + text[position : found.end()], found.end()
     return kept + text[position:], quotations
 
 
-def scan(text: str, quotations: list[str]) -> Iterator[Mention]:
-    """The prose, labels and handles of one paragraph or cell. Invented references are left out."""
+def scan(text: str, quotations: list[str], openers: Container[str] = ()) -> Iterator[Mention]:
+    """The prose, labels and handles of one paragraph or cell. Invented references are left out.
+
+    A handle that begins a line belongs to the words after it. One of `openers` does so even if
+    those are on the next line.
+    """
     prose, position = "", 0
     for match in _MARKUP.finditer(text):
         prose += text[position : match.start()] + (match["code"] or "")
@@ -73,11 +84,13 @@ def scan(text: str, quotations: list[str]) -> Iterator[Mention]:
             prose = ""
         if match["label"]:
             yield Mention("label", match["label"].lower())
-        # One that opens a line and has words after it belongs to those words.
-        opens = text[: match.start()][-1:] in ("", "\n") and re.match(r"[ :]*\S", text[position:])
+        begins_line = text[: match.start()][-1:] in ("", "\n")
+        has_words_after = re.match(r"[ :]*\S", text[position:])
+        is_heading = not match.start() or text[position:].strip()
         for name in re.findall(_NAME, (match["handles"] or "").upper()):
             handle, _, number = name.partition("~")
             given = quotations[int(number) : int(number) + 1] if number else []
+            opens = begins_line and (has_words_after or (handle in openers and is_heading))
             yield Mention("opening handle" if opens else "handle", handle, "".join(given))
     yield Mention("prose", prose + text[position:])
 

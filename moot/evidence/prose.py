@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from moot.evidence.blocks import parse_blocks
-from moot.evidence.markup import lift_quotations, scan
+from moot.evidence.markup import handles_in, lift_quotations, scan
 from moot.evidence.quoting import quote
 from moot.evidence.records import Block, Citation, Mark, Passage, Prose, Sentence
 from moot.text.sentences import sentence_spans
@@ -71,6 +71,8 @@ class _Reader:
         markdown, self._quotations = lift_quotations(markdown, self._passages)
         blocks: list[Block] = []
         for block, texts in parse_blocks(markdown):
+            if block.kind == "heading" and self._shown.openers.keys() & handles_in(block.text):
+                block, texts = Block(depth=block.depth, marker=block.marker), (block.text,)
             before = len(self._pieces)
             for cell, text in enumerate(texts):
                 self._take(text, len(blocks), cell)
@@ -91,7 +93,7 @@ class _Reader:
 
     def _take(self, text: str, block: int, cell: int) -> None:
         pieces, ahead = self._pieces, list[tuple[str, str]]()
-        for kind, value, quotation in scan(text, self._quotations):
+        for kind, value, quotation in scan(text, self._quotations, self._shown.openers):
             if kind == "prose":
                 known = len(pieces)
                 self._add_prose(value, block, cell)

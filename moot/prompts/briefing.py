@@ -131,7 +131,7 @@ def _grade(thread: Thread, turn: Turn) -> Assignment:
 
 
 def _section(thread: Thread, turn: Turn, lessons: Sequence[Lesson]) -> Assignment:
-    section = next(section for section in thread.outline if section.id == turn.subject)
+    section = thread.section(turn.subject)
     written = [s for s in thread.outline if s.prose and s.prose.claims]
     if section.kind in FROM_PASSAGES:
         evidence = _passages(thread, _handles_for(thread, section))
@@ -250,7 +250,7 @@ def _handles_for(thread: Thread, section: Section) -> list[str]:
         for c in s.prose.citations
     }
     ranks = chain.from_iterable(zip_longest(*(step.passages for step in steps)))
-    others = sorted(filter(None, ranks), key=used.__contains__)
+    others = sorted(filter(None, ranks), key=used.__contains__) or thread.core
     room = thread.bench.evidence_characters // (2 if section.kind == "topic" else 1)
     return within(thread, [*(handle for step in steps for handle in step.cited), *others], room)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from moot.deliberation.outline import FROM_PASSAGES
 from moot.deliberation.plan import Section, SectionKind
-from moot.deliberation.provenance import disagreements, disputes
+from moot.deliberation.provenance import disagreements, disputes, shared_sources
 from moot.deliberation.thread import Thread, Turn
 from moot.evidence.markup import defuse
 from moot.evidence.records import Passage
@@ -35,6 +35,7 @@ def editor_notes(thread: Thread) -> list[str]:
     """What the editor must know beyond the discussion."""
     sections = {
         "Report both sides of these": [*disputes(thread), *disagreements(thread)],
+        "Weigh agreement by its sources": shared_sources(thread),
         "The owner rejected these claims": [v.claim for v in thread.verdicts if not v.accepted],
         "Answer also what the owner added": [s.text for s in thread.steps if s.requirement is None],
         "Your first draft came back. Write it anew, whole, and mend or drop what this names": (
@@ -84,8 +85,9 @@ def section_task(thread: Thread, section: Section, passages: Sequence[Passage]) 
         cite = (
             "End each sentence that rests on a finding with that finding's id, in square brackets."
         )
+    needs_notes = section.kind == "answer" or thread.verdicts or thread.sent_back
     text = [
-        *(editor_notes(thread) if section.kind == "answer" or thread.verdicts else ()),
+        *(editor_notes(thread) if needs_notes else ()),
         what_is_asked(thread),
         f"{_SECTIONS[section.kind].format(heading=defuse(section.heading))} Write no heading, and "
         f"do not repeat what is written already. {cite} Use about {words} words.",

@@ -43,7 +43,7 @@ def read_draft(assignment: Assignment, completion: Completion) -> Draft:
         grades, gaps = read_grades(raw, assignment.requirements_to_grade)
         return draft.but(grades=grades, admitted_gaps=gaps)
     if assignment.purpose == "read":
-        return draft if _opens_with(raw, NOT_FOUND) else _with_prose(draft, assignment)
+        return draft if _opens_with(raw, NOT_FOUND) else _with_findings(draft, assignment)
     word, _, rest = raw.partition("\n")[0].strip("*` ").partition(":")
     if rest := shorten(rest.strip("* "), _MAX_LINE):
         if f"{word}:" == ASK:
@@ -58,6 +58,13 @@ def read_draft(assignment: Assignment, completion: Completion) -> Draft:
         abstains=_opens_with(raw, ABSTAIN) or _opens_with(raw, UNSURE),
         unchanged=is_unchanged and "\n" not in raw,
     )
+
+
+def _with_findings(draft: Draft, assignment: Assignment) -> Draft:
+    """A model that was led into “Answer:” may still go on to say that there is none."""
+    prose = _with_prose(draft, assignment).prose
+    found = (s for s in prose.sentences if not _opens_with(s.text, NOT_FOUND))
+    return draft.but(prose=prose.but(sentences=tuple(found)))
 
 
 def _with_prose(draft: Draft, assignment: Assignment) -> Draft:

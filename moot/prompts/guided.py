@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from moot.deliberation.gate import lost_quotations
 from moot.deliberation.outcomes import answers
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.preparation import weakest_first
@@ -189,8 +190,7 @@ def _sound_answers(
 ) -> tuple[str, ...]:
     """Each post's best answer to a requirement, unless the owner or a check overturned it."""
     handles = {passage.handle for passage in passages}
-    checks = thread.gate.sources if thread.gate else ()
-    lost = {quote for c in checks for quote in (*c.quotes_gone, *c.quotes_not_in_snapshot)}
+    lost = lost_quotations(thread)
     found: dict[str, str] = {}
     for post in thread.research:
         opener = thread.bench.seat(post.seat).opener

@@ -86,6 +86,7 @@ def _steps(reply: _Reply, places: Sequence[int], subject: frozenset[str]) -> Ite
     for number, words, asks_before in reply.steps[:_MOST_STEPS]:
         waits_for = [name for name in ANSWER_TO.findall(words) if int(name) <= _MOST_STEPS]
         if not set(waits_for) <= numbers.keys() or not (waits_for or terms(words) & subject):
+            numbers.pop(str(number), None)  # Numbering may begin anew under each ask.
             continue
         words = ANSWER_TO.sub(lambda match: f"#{numbers.get(match[1], match[1])}", words)
         after = tuple(dict.fromkeys(f"Q{numbers[name]}" for name in waits_for))
@@ -110,8 +111,12 @@ def _requirements(
         inside = sorted({span for span in found if span and start <= span[0] < end})
         begins = [start, *(later[0] for later in inside[1:])]
         ends = [*(_end(question, ask, later) for ask, later in pairwise(inside)), end]
-        if inside or question[end - 1] in "?？":
-            spans += [(a, b) for a, b in zip(begins, ends, strict=True) if terms(question[a:b])]
+        is_asked = inside or question[end - 1] in "?？؟"
+        for first, last in zip(begins, ends, strict=True):
+            if is_asked and terms(question[first:last]):
+                spans.append((first, last))
+            elif spans:
+                spans[-1] = spans[-1][0], max(last, spans[-1][1])
     if len(spans) < 2:
         return [], [0] * len(asks)
     if rest := spans[MAX_REQUIREMENTS - 1 :]:
@@ -132,9 +137,11 @@ def _locate(ask: str, question: str) -> Span | None:
     ).find_longest_match()
     if match.size < max(_COPIED * len(ask), 6) or len(question.lower()) != len(question):
         return None
-    start = match.a
-    while start and question[start - 1].isascii() and question[start - 1].isalnum():
-        start -= 1
+    # Where the model reworded its opening, the ask begins as many words before the match.
+    start, reworded = match.a, len(ask[: match.b].split())
+    clause = re.split(r"[^\w '’-]", question[:start])[-1]
+    for word in clause.split()[::-1][:reworded]:
+        start = question.rindex(word, 0, start)
     return start, match.a + match.size
 
 

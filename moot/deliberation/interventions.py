@@ -1,0 +1,102 @@
+"""The owner's commands that change a thread's course: more, less, or once again."""
+
+from moot.deliberation import preparation
+from moot.deliberation.change import Change
+from moot.deliberation.flow import begin_conclusion, begin_gate, begin_round, reopen
+from moot.deliberation.states import allows
+from moot.deliberation.turns import give_up
+
+
+def one_more_round(change: Change, brief: str) -> None:
+    thread = change.thread
+    thread.rounds += 1
+    thread.round_briefs[thread.rounds] = brief
+    if not allows(thread.state, "reopen"):
+        change.reply(f"Queued as round {thread.rounds}.")
+        return
+    reopened = "" if thread.state == "held" else "The thread is open again. "
+    reopen(change)
+    begin_round(change)
+    change.reply(f"{reopened}Round {thread.round} starts now.")
+
+
+def conclude(change: Change) -> None:
+    thread = change.thread
+    if thread.state == "grounding":
+        change.reply("The research is still under way, so there is nothing to conclude from.")
+    elif not allows(thread.state, "conclude"):
+        change.reply("The conclusion is already written or under way. `/status` says which.")
+    elif not (thread.research or thread.bench.is_solo):
+        change.reply("No researcher has posted yet, so there is nothing to conclude from.")
+    else:
+        dropped = ", ".join(_drop_unspoken(change))
+        begin_conclusion(change)
+        when = "once the research under way is done" if thread.is_researching else "now"
+        change.reply(f"The editor concludes {when}." + f" Dropped: {dropped}." * bool(dropped))
+
+
+def _drop_unspoken(change: Change) -> list[str]:
+    thread = change.thread
+    if not (thread.critic_called or thread.bench.is_solo):
+        thread.critic_called = True
+        change.add_turn(thread.bench.critic.name, "round")
+    unspoken = [turn for turn in thread.turns if turn.purpose == "round"]
+    for turn in unspoken:
+        change.report_missing(turn, "the owner concluded early")
+    dropped = [f"{turn.seat} in round {turn.round}" for turn in unspoken]
+    for number in range(thread.round + 1, thread.rounds + 1):
+        dropped.append(f"all of round {number}")
+        change.note([f"Round {number} was not held: the owner concluded early."], aloud=False)
+        thread.round_briefs.pop(number, None)
+    thread.rounds = thread.round
+    return dropped
+
+
+def cancel_seat(change: Change, seat: str) -> None:
+    turns = [turn for turn in change.thread.turns if turn.seat == seat]
+    if not turns:
+        change.reply(f"{seat} has no turn running or queued. `/cancel` alone stops the thread.")
+        return
+    change.reply(f"{seat}'s turn is stopped.")
+    give_up(change, max(turns, key=lambda turn: turn.status == "running"), "the owner stopped it")
+
+
+def retry(change: Change) -> None:
+    thread = change.thread
+    if allows(thread.state, "gate again"):
+        begin_gate(change, "gate again")
+        change.reply("The gate runs again.")
+    elif allows(thread.state, "resume"):
+        change.fire("resume")
+        if not thread.research:
+            _requeue_missing(change)
+        change.reply("Carrying on from where it failed.")
+    elif not thread.missing:
+        change.reply(
+            "No turn is missing and the gate has not failed, so there is nothing to retry."
+        )
+    else:
+        if allows(thread.state, "reopen") and any(not post.asked for post in thread.missing):
+            reopen(change)
+        change.reply(f"Rerunning {_requeue_missing(change)}.")
+
+
+def _requeue_missing(change: Change) -> str:
+    thread, missing = change.thread, change.thread.missing
+    thread.posts = [post for post in thread.posts if post.kind != "missing"]
+    for post in missing:
+        seat = thread.bench.seat(post.seat)
+        if post.asked:
+            lookups = preparation.for_answer(post.asked)
+            change.add_turn(
+                seat.name, "answer", round=post.round, asked=post.asked, preparation=lookups
+            )
+        elif seat.role == "researcher":
+            lookups = preparation.for_researcher(thread, seat, post.round)
+            change.add_turn(seat.name, "round", round=post.round, preparation=lookups)
+        elif post.round == thread.round:
+            # The critic is called again once the researchers' posts are there for it to see.
+            thread.critic_called = False
+        else:
+            change.add_turn(seat.name, "round", round=post.round)
+    return ", ".join(f"{post.seat} in round {post.round}" for post in missing)
