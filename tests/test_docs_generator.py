@@ -1,8 +1,9 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from moot.deliberation.states import MAIN_MOVES
+from moot.deliberation.states import TRANSITIONS
 
 SCRIPT = Path(__file__).parents[1] / "docs" / "generate.py"
 
@@ -17,7 +18,10 @@ def test_the_references_and_the_diagram_are_written_and_a_stale_page_is_named(tm
     assert generate(tmp_path).returncode == 0
     text = architecture.read_text()
     assert text.startswith("Before.") and text.endswith("After.\n") and "stale" not in text
-    assert all(f"{old} --> {new}" in text for old, new in MAIN_MOVES)
+    for state, moves in TRANSITIONS.items():
+        for trigger, target in moves.items():
+            row = rf"\| {trigger} \|.*`{state}`.*\| {target} \|"
+            assert f"{state} --> {target}: {trigger}" in text or re.search(row, text)
     assert "## moot models pull" in (tmp_path / "cli.md").read_text()
     assert "| `hold_hours` | `48` |" in (tmp_path / "configuration.md").read_text()
 

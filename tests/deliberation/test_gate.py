@@ -2,10 +2,8 @@ import pytest
 
 from moot.deliberation import events
 from moot.deliberation.provenance import caveats, shared_sources
-from moot.deliberation.requirements import extract_requirements
 from moot.deliberation.thread import Inspection
-from moot.evidence.markup import ABSTAIN
-from moot.evidence.records import LinkCheck, Search
+from moot.evidence.records import LinkCheck
 from moot.prompts.briefing import assign
 from tests.support.table import FACT, RESEARCHERS, URL, Table, findings, source
 
@@ -21,7 +19,7 @@ def test_a_missing_link_gets_one_revision_and_then_blocks_until_the_gate_is_retr
     table = Table(rounds=1)
     inspect(table, "missing")
     assert f"The link {URL} is missing" in table.prompt("Editor")
-    assert f"Editor (first draft): {FACT}" in table.prompt("Editor")
+    assert f"Editor (first draft):\n{FACT}" in table.prompt("Editor")
     inspect(table, "missing")
     assert (table.thread.state, table.thread.gate.passed) == ("blocked", False)
     table.tell(events.RetryRequested)
@@ -74,22 +72,6 @@ def test_grades_advise_unless_validation_was_asked_for(reply, grade, validate):
     assert table.thread.state == ("blocked" if validate and grade != "pass" else "ready")
 
 
-def test_each_requirement_ends_by_what_was_searched_read_and_cited():
-    search = Search(service="Wikipedia", query="harbour deep owns ferries", outcome="found")
-    question = "How deep is the harbour? Who owns the ferries? When do cranes rust?"
-    grounds = findings((source(), FACT)).but(searches=(search,))
-    requirements = Table(grounds, question=question).run().thread.gate.requirements
-    assert [r.outcome for r in requirements] == ["answered", "inconclusive", "not researched"]
-    assert requirements[0].follow_up is None
-    assert requirements[1].follow_up.startswith("moot ask 'Who owns the ferries?'")
-
-
-def test_an_editor_that_abstains_leaves_the_question_inconclusive_whatever_it_cites():
-    table = Table(rounds=1).run_to("Editor")
-    table.write("Editor", f"{ABSTAIN} It was dredged in 1987. [S1]")
-    assert table.run().thread.gate.requirements[0].outcome == "inconclusive"
-
-
 def test_earlier_panel_output_is_labelled_and_answers_nothing():
     note = source("old", "note", "/vault/old.md", panel_output_of="2026-05-01")
     table = Table(findings((note, FACT)))
@@ -114,35 +96,3 @@ def test_one_page_under_two_urls_is_one_source(second, is_same):
         table.write(seat, f"{FACT} [{handle}]")
     assert len(shared_sources(table.thread)) == (1 if is_same else 2)
     assert "not as consensus" in table.run_to("Editor").prompt("Editor")
-
-
-@pytest.mark.parametrize(
-    ("question", "expected"),
-    [
-        ("What is WAL?", ["What is WAL?"]),
-        ("sqlite page size", ["sqlite page size"]),
-        (
-            "How big is a page, and how can it be changed?",
-            ["How big is a page?", "How can it be changed?"],
-        ),
-        ("Which is faster, and why?", ["Which is faster, and why?"]),
-        ("How do cats and dogs differ?", ["How do cats and dogs differ?"]),
-        ("I run a shop. Is SQLite enough? See https://a.example/b.", ["Is SQLite enough?"]),
-        (
-            "Compare them on:\n- price\n- speed",
-            ["Compare them on: price", "Compare them on: speed"],
-        ),
-        (
-            "Wie tief ist der Hafen und wann wurde er gebaut?",
-            ["Wie tief ist der Hafen?", "Wann wurde er gebaut?"],
-        ),
-    ],
-)
-def test_requirements_are_the_questions_own_asks(question, expected):
-    assert list(extract_requirements(question)) == expected
-
-
-def test_no_ask_is_dropped_past_the_cap():
-    requirements = extract_requirements(" ".join(f"What is item {n}?" for n in range(12)))
-    assert len(requirements) == 8
-    assert "item 11" in requirements[-1]

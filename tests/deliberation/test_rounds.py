@@ -1,10 +1,11 @@
 import pytest
 
 from moot.deliberation import events
+from moot.deliberation.flow import NO_SOURCES
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.provenance import caveats
-from moot.deliberation.step import NO_SOURCES, step
-from moot.evidence.markup import ABSTAIN
+from moot.deliberation.step import step
+from moot.prompts.task import ABSTAIN
 from tests.support.table import FACT, RESEARCHERS, Table, findings, source
 
 
@@ -140,7 +141,7 @@ def test_what_a_seat_looks_up_is_hidden_from_the_others_until_it_is_cited_in_a_p
     table = Table()
     table.write("Analyst", "SEARCH: harbour tides")
     found = findings((source("tides", locator="http://tides.example"), "Tides reach 3 metres."))
-    table.send(events.LookedUp, key=table.job("lookup").key, findings=found)
+    table.send(events.LookedUp, key=table.job("lookup").key, findings=(found,))
     assert "Tides reach" in table.prompt("Analyst")
     table.write("Analyst", "Tides reach 3 metres. [S3]")
     assert table.thread.posts[0].usage.attempts == 1

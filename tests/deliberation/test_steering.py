@@ -3,7 +3,7 @@ import pytest
 from moot.deliberation import effects, events
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.thread import Lesson
-from moot.prompts.tasks import UNCHANGED
+from moot.prompts.task import UNCHANGED
 from tests.support.table import FACT, RESEARCHERS, Table
 
 DAY = 86400
@@ -128,7 +128,7 @@ def test_an_extra_round_gives_all_five_seats_the_brief_and_allows_one_line():
     table = held()
     table.tell(events.RoundRequested, brief="Consider\nthe tides.")
     for seat in [*RESEARCHERS, "Skeptic"]:
-        assert "Consider\nthe tides." in table.prompt(seat)
+        assert "Consider\nthe tides." in table.prepare().prompt(seat)
         table.write(seat, UNCHANGED)
     assert (table.thread.state, table.thread.missing) == ("held", [])
 
@@ -181,12 +181,13 @@ def test_cancelling_stops_every_job():
 def concluded_with_a_guess():
     table = Table(rounds=1)
     table.write("Explorer", f"{FACT} [S1] Tankers can berth at night.")
-    table.run_to("Editor").write("Editor", f"{FACT} [S1] At night, tankers can berth.")
+    guess = table.thread.posts[0].claims[1].id
+    table.run_to("Editor").write("Editor", f"{FACT} [S1] Big ships dock after dark. [{guess}]")
     table.run().send(events.ClaimsRequested)
     return table
 
 
-def test_a_rejected_claim_is_a_lesson_for_its_seat_until_the_verdict_is_reversed():
+def test_a_reworded_claim_that_is_rejected_is_its_seats_lesson_until_that_is_reversed():
     table = concluded_with_a_guess()
     caused = table.send(events.Decided, verdicts=((2, False),), reason="No lights.")
     (lesson,) = [effect.lesson for effect in caused if isinstance(effect, effects.Learn)]
@@ -206,9 +207,9 @@ def test_numbers_are_stable_until_rebuilt_and_verdicts_follow_identical_text_onl
     table.tell(events.RoundRequested, brief="Again.")
     table.run_to("Editor").write("Editor", f"Tankers berth by day. {FACT} [S1]")
     table.run().send(events.ClaimsRequested)
-    assert table.thread.claims[0] == FACT
+    assert table.thread.claim(table.thread.claims[0])[1].text == FACT
     table.send(events.ClaimsRequested, rebuild=True)
-    verdicts = [table.thread.verdict_on(claim) for claim in table.thread.claims]
+    verdicts = [table.thread.verdict_on(table.thread.claim(c)[1]) for c in table.thread.claims]
     assert [verdict and verdict.accepted for verdict in verdicts] == [None, True]
 
 

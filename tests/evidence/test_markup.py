@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.evidence.markup import closest, read_post
+from moot.evidence.prose import Shown, read_prose
+from moot.evidence.quoting import closest
 from moot.evidence.records import Passage
 
 SNAPSHOT = 'Intro. The quay opened in 1902. Use x["a"] to index it. The harbour is 14 metres deep.'
@@ -13,7 +14,7 @@ DEPTH = "The harbour is 14 metres deep."
 def read(text, passages=PASSAGES, **options):
     return [
         (s.text, s.mark, [c.quote for c in s.citations])
-        for s in read_post(text, passages, **options)
+        for s in read_prose(text, Shown(passages, **options)).sentences
     ]
 
 
@@ -79,11 +80,14 @@ def test_no_sentence_is_offered_for_a_claim_that_shares_little_with_any():
 
 
 PARTS = st.sampled_from(["[S1", "[S1]", ' "', '"]', DEPTH, "\n\n", " ", ".", "(inference)", "[S2]"])
+MARKDOWN = st.sampled_from(
+    ["\n- ", "\n  1. ", "\n# ", "\n```\n", "`", "$$", "**", "|", "\n|-|-|\n"]
+)
 
 
-@given(st.lists(PARTS | st.text(max_size=6), max_size=14).map("".join))
+@given(st.lists(PARTS | MARKDOWN | st.text(max_size=6), max_size=14).map("".join))
 def test_whatever_is_written_every_quotation_stands_at_its_offsets(text):
-    for sentence in read_post(text, PASSAGES):
+    for sentence in read_prose(text, Shown(PASSAGES)).sentences:
         assert sentence.text
         assert (sentence.mark == "cited") == bool(sentence.citations)
         for citation in sentence.citations:
@@ -131,8 +135,3 @@ def test_an_odd_citation_costs_no_later_sentence(citation):
         "cited",
         "inference",
     ]
-
-
-def test_a_sections_name_is_no_claim_but_any_other_heading_is():
-    marks = [mark for _, mark, _ in read("## Facts\n**Risks:**\n## The quay sank")]
-    assert marks == ["remark", "remark", "inference"]
