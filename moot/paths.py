@@ -55,6 +55,10 @@ class Places:
         return self.cache / "models"
 
     @property
+    def scanned_pages(self) -> Path:
+        return self.cache / "scanned-pages"
+
+    @property
     def model_states(self) -> Path:
         return self.cache / "model-state"
 

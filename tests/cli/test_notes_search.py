@@ -4,7 +4,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from moot.cli.notes import search
+from moot.cli.notes import search, unread
 from moot.errors import UsageError
 
 
@@ -20,9 +20,9 @@ def notes(tmp_path, home):
     return folder
 
 
-def run(*arguments):
+def run(*arguments, command=search):
     app = typer.Typer()
-    app.command()(search)
+    app.command()(command)
     return CliRunner().invoke(app, [str(argument) for argument in arguments])
 
 
@@ -34,6 +34,20 @@ def test_results_go_to_standard_output_and_progress_and_warnings_to_standard_err
     assert best["score"] > second["score"]
     assert "3 of 3" in result.stderr
     assert "binary.md" in result.stderr
+
+
+def test_a_search_counts_the_unread_files_and_a_command_lists_them(notes):
+    assert "missed all or part of 1 file" in run("zebra", "--notes", notes).stderr
+    listed = json.loads(run("--notes", notes, "--json", command=unread).stdout)
+    assert listed == [
+        {"path": str(notes / "binary.md"), "reason": "It holds binary data, not text."}
+    ]
+
+
+def test_a_terminal_gets_a_progress_bar(notes, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert "━" in run("boiler", "--notes", notes).stderr
 
 
 def test_top_limits_the_passages_shown(notes):

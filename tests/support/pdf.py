@@ -6,7 +6,11 @@ import zlib
 def pdf(*pages):
     """A PDF with the given lines on each page."""
     shown = ("".join(f"({line})'" for line in lines) for lines in pages)
-    streams = [f"BT /F 10 Tf 14 TL 50 750 Td {lines} ET" for lines in shown]
+    return drawn_pdf(*(f"BT /F 10 Tf 14 TL 50 750 Td {lines} ET" for lines in shown))
+
+
+def drawn_pdf(*streams):
+    """A PDF with the given drawing operators on each page. Its font is /F."""
     return _document([f"<</Length {len(s)}>>stream\n{s}\nendstream" for s in streams])
 
 

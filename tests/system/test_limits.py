@@ -66,8 +66,8 @@ def test_each_oversized_source_is_named_and_the_thread_goes_on_with_the_rest(hom
     (tmp_path / "swelling.pdf").write_bytes(swelling_pdf(2000))
     with PageServer() as web:
         causes = {
-            hollow(tmp_path / "log.txt"): "larger than 100 MB",
-            hollow(tmp_path / "scan.pdf", b"%PDF-1.4\n%"): "larger than 100 MB",
+            hollow(tmp_path / "log.txt"): "larger than 200 MB",
+            hollow(tmp_path / "scan.pdf", b"%PDF-1.4\n%"): "larger than 200 MB",
             tmp_path / "long.pdf": "more than 3000 pages",
             tmp_path / "swelling.pdf": "unpacks to more than moot reads",
             web.serve("/endless", Page(itertools.repeat(b"a" * 10**6))): "larger than 20 MB",

@@ -41,6 +41,11 @@ class TextBuilder:
     def text(self) -> str:
         return "".join(self._parts)
 
+    @property
+    def has_content(self) -> bool:
+        """Whether there is more than the ends of pages and the names of places."""
+        return any(part.strip() and not part.startswith("<!-- ") for part in self._parts)
+
     def line(self, text: str, indent: int = 0, links: Iterable[Link] = ()) -> None:
         if not (text := tidy(text)):
             return
@@ -72,6 +77,10 @@ class TextBuilder:
         for part in _parts_of_code(lines, LONGEST - 2 * len(fence) - len(language) - 2):
             if code := "\n".join(part).strip("\n"):
                 self._write(f"{fence}{language}\n{code}\n{fence}")
+
+    def include(self, text: str) -> None:
+        """A text that has this form already."""
+        self._alone(text)
 
     def end_block(self) -> None:
         if self._gap:

@@ -42,6 +42,8 @@ class Document(Record):
     """What is wrong with it, although it was read."""
     unread: tuple[str, ...] = ()
     """The parts of it that could not be read, such as an attachment, and why."""
+    unfinished: bool = False
+    """Whether reading it again would read more of it."""
 
     def excerpts(self, source: str, path: str | None = None) -> list[Excerpt]:
         """Its passages in order, as stretches of `text`.

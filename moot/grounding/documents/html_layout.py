@@ -11,7 +11,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from moot.grounding.documents.builder import Link, TextBuilder, tidy
-from moot.grounding.documents.html_tables import grid_of
+from moot.grounding.documents.html_tables import grid_of, recast_as_list
 from moot.grounding.documents.tables import Cell, write_table
 from moot.grounding.documents.tasks import with_task_state
 
@@ -69,6 +69,8 @@ class _Layout:
 
     def open(self, element: HtmlElement) -> bool:
         """Start an element. True if its whole content has been dealt with."""
+        if element.tag == "table":
+            recast_as_list(element)
         tag = element.tag
         if tag in _BLOCKS:
             self._end_block()
@@ -145,7 +147,7 @@ class _Layout:
     def _open_heading(self, element: HtmlElement) -> None:
         cell, parent = self._cell(element), element.getparent()
         self._links += cell.links
-        if not (words := cell.text.strip("¶ ").removesuffix(" #")):
+        if not (words := with_task_state(cell.text.strip("¶ ").removesuffix(" #"))):
             return
         # The title of a boxed remark does not head the text that follows the box.
         classes = set() if parent is None else set(parent.get("class", "").split())

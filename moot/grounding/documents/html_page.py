@@ -60,7 +60,7 @@ def read_html(source: str, locator: str) -> Document:
     _drop_furniture(root)
     main = _declared_main(root)
     if main is None:
-        main = _inferred_main(root) if len(source) <= _LARGEST_ARTICLE else root
+        main = _inferred_main(root, title) if len(source) <= _LARGEST_ARTICLE else root
     builder = TextBuilder()
     lay_out(main, builder, partial(_target, base))
     return Document(
@@ -161,8 +161,8 @@ def _declared_main(root: HtmlElement) -> HtmlElement | None:
     return None
 
 
-def _inferred_main(root: HtmlElement) -> HtmlElement:
-    """The smallest element around the article, unless that leaves much of the prose outside."""
+def _inferred_main(root: HtmlElement, title: str) -> HtmlElement:
+    """The smallest element around the article and its title that leaves little prose outside."""
     # Its downloader, which moot does not use, complains on import about a missing proxy library.
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     from trafilatura import extract
@@ -175,6 +175,9 @@ def _inferred_main(root: HtmlElement) -> HtmlElement:
             weights.update(dict.fromkeys(element.iterancestors(), len(text)))
     prose = _size(root) - _linked_size(root)
     around = [element for element, weight in weights.items() if weight == weights[root]]
+    headings = [h for h in root.iter("h1", "h2") if _squeezed(h.text_content()) in _squeezed(title)]
+    if (heading := max(headings, key=_size, default=None)) is not None:
+        around = [element for element in around if element in heading.iterancestors()]
     return next(
         (e for e in around if e.tag != "p" and _size(e) - _linked_size(e) >= prose * 0.8), root
     )

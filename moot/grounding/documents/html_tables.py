@@ -10,6 +10,7 @@ from moot.grounding.documents.tables import Cell, could_name_columns, is_figure
 
 _ROWS = "./tr|./thead/tr|./tbody/tr|./tfoot/tr|./form/tr"
 _LONGEST_CELL = 1500
+_LONGEST_ITEM = 200
 _WIDEST_SPAN = 1000
 
 
@@ -37,6 +38,18 @@ def grid_of(table: HtmlElement, read: Callable[[HtmlElement], Cell]) -> list[lis
     if not any(cell.is_header for row in filled for cell in row):
         _mark_header(filled, cells)
     return filled
+
+
+def recast_as_list(table: HtmlElement) -> None:
+    """A table of one column is a list, if its cells are entries and not the parts of a page."""
+    rows: list[HtmlElement] = table.xpath(_ROWS)
+    cells = [cell for row in rows for cell in row]
+    if len(rows) < 2 or any(len(row) > 1 for row in rows) or table.xpath(".//table|.//h1|.//h2"):
+        return
+    if any(map(_is_header, cells)) or all(len(c.text_content()) < _LONGEST_ITEM for c in cells):
+        table.tag = "ul"
+        for cell in cells:
+            cell.tag = "li" if cell.tag == "td" else cell.tag
 
 
 def _lays_out(table: HtmlElement, cells: list[list[HtmlElement]]) -> bool:
@@ -67,7 +80,9 @@ def _mark_header(grid: list[list[Cell]], elements: list[list[HtmlElement]]) -> N
         cell.xpath(".//b|.//strong") or not cell.text_content().strip() for cell in elements[first]
     )
     heads_figures = all(is_figure(other[-1].text) for other in below if other and other[-1].text)
-    if is_bold or (could_name_columns(row) and (len(row) > 2 or heads_figures)):
+    if is_bold or (
+        could_name_columns(row, below[0] if below else ()) and (len(row) > 2 or heads_figures)
+    ):
         for cell in row:
             cell.is_header = True
 

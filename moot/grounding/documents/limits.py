@@ -6,9 +6,13 @@ MAX_MARKUP_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_CHARACTERS = 50_000_000
 MAX_CELLS = 5_000_000
-MAX_PAGES = 5000
-MAX_SCANNED_PAGES = 1000
-MAX_MEMORY = 2 * 2**30
+MAX_PAGES = 3000
+MAX_SCANNED_PAGES = 500
+MAX_SCANNED_WEB_PAGES = 20
+"""A thread waits for each page that a search finds, and OCR takes seconds for each page."""
+SCANNED_PAGES_AT_A_TIME = 30
+"""For each file in each refresh of the notes, so that a scanned book holds up no thread."""
+MAX_MEMORY = 2**31
 """For a converter's process, as is the time."""
 MAX_SECONDS = 120
 

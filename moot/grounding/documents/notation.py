@@ -35,8 +35,21 @@ def spell_out(root: HtmlElement) -> None:
         # H2O is plain, but 101 in base 2 is not 1012.
         if _before(script).isdigit():
             _replace(script, f"_{_grouped(script.text_content().strip())}")
+    # Org mode's tasks, as Pandoc writes them.
+    for state in root.xpath("//span[starts-with(@class, 'todo ') or starts-with(@class, 'done ')]"):
+        _replace(
+            state, "☒ " if state.text == "DONE" else "☐ " if state.text == "TODO" else state.text
+        )
     for box in root.xpath("//input[@type='checkbox']"):
         _replace(box, "☐ " if box.get("checked") is None else "☒ ")
+
+
+def as_exponent(raised: str) -> str:
+    """Without a mark, 2 to the 31 would read 231. An ordinal or a reference needs none."""
+    text = raised.strip()
+    if _ORDINAL_OR_SIGN.fullmatch(text) or text.startswith("[") or len(text) > 40:
+        return raised
+    return f"^{_grouped(text)}{raised[len(raised.rstrip()) :]}"
 
 
 def _strike(element: HtmlElement) -> None:
@@ -58,8 +71,8 @@ def _raise(element: HtmlElement) -> None:
     elif tail.strip() in ("/", "⁄") and following is not None and following.tag == "sub":
         _replace(element, f" {text}" if _before(element).isdigit() else text)
         element.tail = "/"
-    elif not _ORDINAL_OR_SIGN.fullmatch(text) and not text.startswith("[") and len(text) < 40:
-        _replace(element, f"^{_grouped(text)}")
+    else:
+        _replace(element, as_exponent(element.text_content()))
 
 
 def _formula(element: HtmlElement) -> str:

@@ -11,7 +11,7 @@ from moot.text.sentences import Span
 _SHORTEST_TO_END_AT_A_PARAGRAPH = 300
 _LONGEST_LABEL = 80
 _DEEPEST_INDENT = 24
-_OPENING = re.compile(r"( *)(- |\d{1,9}[.)] )?")
+_OPENING = re.compile(r"([^\S\n]*)(- |\d{1,9}[.)] )?")
 _COLONS = ":："
 
 

@@ -20,7 +20,8 @@ _PIECE = re.compile(
     r"|[^\n\f]+"
 )
 _WORD_CHARACTER = re.compile(r"\w")
-# A shorter heading with nothing under it is an unfilled part of a template.
+_FIGURE = re.compile(r"[^\W\d].*\d")
+# A shorter heading with no figure and nothing under it is an unfilled part of a template.
 _SHORTEST_STATEMENT = 25
 
 
@@ -40,12 +41,13 @@ def cut(text: str, source: str, setting: Setting | None = None) -> list[Excerpt]
 
     `TextBuilder` describes the text's form. `setting` is what the trail says besides headings.
     """
-    sections = _sections(text)
+    sections, setting = _sections(text), setting or Setting()
     has_body = any(section.lines for section in sections)
     excerpts = []
     for section in sections:
         headings = [words for _, words in section.headings]
-        for start, end, under in pack(text, section.lines) or _statement(text, section, has_body):
+        stretches = pack(text, section.lines) or _statement(text, section, setting.title, has_body)
+        for start, end, under in stretches:
             if _WORD_CHARACTER.search(passage := text[start:end]):
                 excerpt = Excerpt(
                     source=source,
@@ -54,19 +56,20 @@ def cut(text: str, source: str, setting: Setting | None = None) -> list[Excerpt]
                     heading=headings[-1] if headings else "",
                     page=section.page,
                     place=section.place,
-                    trail=trail_of(setting or Setting(), headings, under),
+                    trail=trail_of(setting, headings, under),
                     links=tuple(find_urls(passage)) if "://" in passage else (),
                 )
                 excerpts.append(excerpt)
     return excerpts
 
 
-def _statement(text: str, section: _Section, has_body: bool) -> list[Stretch]:
-    """A heading that says something by itself. The title of a longer text does not."""
+def _statement(text: str, section: _Section, title: str, has_body: bool) -> list[Stretch]:
+    """A heading that says something by itself. On a page, any large print counts as a heading."""
     if (span := section.bare_heading) is None:
         return []
-    is_title = span[0] <= len("###### ")
-    if has_body and (is_title or size_of(text, span) < _SHORTEST_STATEMENT):
+    words = text[slice(*span)]
+    says_much = section.page or size_of(words) >= _SHORTEST_STATEMENT or _FIGURE.search(words)
+    if has_body and (words == title or not says_much):
         return []
     return [Stretch(*part) for part in divide(text, span)]
 

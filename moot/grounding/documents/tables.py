@@ -15,7 +15,7 @@ _EMPTY = "(empty)"
 _WIDEST_WITH_EMPTY_CELLS = 12
 _LONGEST_NAME = 120
 _FIGURE = re.compile(r"[^\w]*\d[\d\W]*(?:[^\W\d]{1,3}\.?)?")
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d)?")
+_PERIOD = re.compile(r"(?:\d\d?[./]){0,2}(?:19|20)\d\d(?:[-/]\d\d){0,2}")
 
 
 @dataclass(eq=False, slots=True)
@@ -47,14 +47,13 @@ def write_table(builder: TextBuilder, rows: Sequence[Row], indent: int = 0) -> N
             builder.line(line, indent, [link for link in links if link.label in line])
 
 
-def could_name_columns(row: Row) -> bool:
-    """Years may name columns. Other figures are data."""
-    texts = [cell.text for cell in _filled(row)]
-    return bool(texts) and not any(
-        len(text) > _LONGEST_NAME or (is_figure(text) and (n == 0 or not _PERIOD.fullmatch(text)))
-        for n, cell in enumerate(row)
-        if (text := cell.text)
-    )
+def could_name_columns(row: Row, below: Row) -> bool:
+    """Years and dates may name columns of something else. Other figures are data."""
+    for number, (cell, under) in enumerate(zip_longest(row, below[: len(row)], fillvalue=Cell(""))):
+        is_period = number and _PERIOD.fullmatch(cell.text) and not _PERIOD.fullmatch(under.text)
+        if len(cell.text) > _LONGEST_NAME or (is_figure(cell.text) and not is_period):
+            return False
+    return bool(_filled(row))
 
 
 def is_figure(text: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from moot.errors import MootError
 from moot.text.decoding import decode
 
-_NEVER_NOTES = ("node_modules", "__macosx")
+_NEVER_NOTES = ("node_modules", "site-packages", "__pycache__", "__macosx")
 
 
 class Exclusions:

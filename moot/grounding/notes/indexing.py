@@ -96,6 +96,7 @@ class Indexer:
         try:
             note = read_note(folder / listing.path, self._settings.largest_note_mb)
             if not has_any_tag(note, self._settings.excluded_tags):
+                listing = listing.but(stamp=_READ_AGAIN) if note.unfinished else listing
                 return entry_of(note, listing, self._settings, self._recipe)
         except Exception as error:  # Whatever one file does to a parser, the others are indexed.
             is_lasting = isinstance(error, MootError) and not isinstance(error.__cause__, OSError)

@@ -7,12 +7,12 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from moot.grounding.documents.formats import NOTE_SUFFIXES
+from moot.grounding.documents import suffixes
 from moot.grounding.notes.exclusions import Exclusions
 
 # What Office, Windows and macOS leave beside the owner's files.
 _LITTER = re.compile(r"~\$.*|thumbs\.db|desktop\.ini|icon\r")
-_DRAWING = ".excalidraw.md"
+_GENERATED = (".excalidraw.md", ".min.js", ".min.css")
 _SYNC_CONFLICT = re.compile(r"\.sync-conflict-\d|\([^()]*conflicted copy[^()]*\)|_conflict-\d{8}")
 
 
@@ -64,7 +64,7 @@ class Scan:
             self._skip(path, "It is a copy left by a sync conflict")
         elif is_folder:
             self._enter(path, location)
-        elif not name.endswith(NOTE_SUFFIXES) or name.endswith(_DRAWING):
+        elif not name.endswith(suffixes.NOTES) or name.endswith(_GENERATED):
             self.other_kinds[path] = _not_read(name)
         elif stat.S_ISREG(status.st_mode):
             # Sync tools restore a file's modification time. They cannot restore its change time.
@@ -87,7 +87,7 @@ class Scan:
 
 
 def _not_read(name: str) -> str:
-    suffix = _DRAWING if name.endswith(_DRAWING) else PurePosixPath(name).suffix
+    suffix = next(filter(name.endswith, _GENERATED), PurePosixPath(name).suffix)
     kind = f"{suffix} files" if suffix else "files without a suffix"
     return f"moot does not search {kind}."
 

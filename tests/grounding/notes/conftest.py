@@ -56,3 +56,12 @@ def vault(tmp_path):
     vault = Vault(tmp_path)
     yield vault
     vault.index.close()
+
+
+@pytest.fixture(scope="module")
+def default_ranker():
+    ranker = Ranker(NotesSettings(), threads=2)
+    ranker.embed_passages(["Load the model."])
+    if ranker.warnings:
+        pytest.skip(ranker.warnings[0])
+    return ranker

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import lmdb
 import pytest
 
 from moot.config.notes import NotesSettings
@@ -79,6 +80,42 @@ def test_only_new_text_is_embedded_after_an_edit(vault):
     note.write_text("Same.\n\n# Cost\nHigh.")
     vault.refresh()
     assert vault.ranker.embedded == ["a · Cost\nHigh."]
+
+
+def test_a_long_file_waits_for_the_short_ones_shows_progress_and_is_embedded_in_part(vault):
+    vault.configure(embedded_passages_per_file=300)
+    vault.write("a.md", "".join(f"# H\nBoiler {n}.\n" for n in range(400)) + "# H\nA zebra.")
+    vault.write("b.md", "A roof.")
+    steps = []
+    [warning] = vault.refresh(lambda done, total: steps.append(done))
+    assert "keywords alone" in warning
+    assert (vault.ranker.embedded[0], len(vault.ranker.embedded)) == ("A roof.", 301)
+    assert len(steps) > 3
+    assert steps == sorted(steps)
+    assert vault.paths("zebra") == ["a.md"]
+
+
+def test_a_note_is_listed_by_its_names_and_gives_all_its_passages(vault):
+    file = vault.write("x/Boiler.md", "---\ntitle: Heat\naliases: [Betsy]\n---\nOne.\n# B\nTwo.")
+    vault.refresh()
+    assert vault.index.titles([vault.folder]) == {file: ("Heat", "Boiler", "Betsy")}
+    hits = vault.index.passages_of(file, [vault.folder])
+    assert [hit.excerpt.text for hit in hits] == ["One.", "Two."]
+    assert vault.index.passages_of(vault.folder / "absent.md", [vault.folder]) == []
+
+
+def test_an_index_in_an_earlier_format_is_rebuilt(vault):
+    vault.write("a.md", "A boiler.")
+    vault.refresh()
+    vault.index.close()
+    with lmdb.open(str(vault.index_directory), max_dbs=5) as environment:
+        state, listing = (environment.open_db(name) for name in (b"state", b"listing"))
+        with environment.begin(write=True) as transaction:
+            transaction.put(b"format", b"1", db=state)
+            for key in list(transaction.cursor(listing).iternext(values=False)):
+                transaction.put(key, b'{"path": "a.md", "stamp": "", "warning": ""}', db=listing)
+    vault.configure()
+    assert vault.paths("boiler") == ["a.md"]
 
 
 def test_the_vectors_of_a_deleted_note_are_not_kept(vault):

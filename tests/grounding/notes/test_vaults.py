@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from tests.support.documents import mail
+
 NOTE = "---\ntitle: Heating\n---\n# Café\n\nThe boiler cost €900 – “a bargain”,\nsaid Zoë.\n"
 PDF_WITH_TEXT_ON_PAGE_TWO = """%PDF-1.4
 1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
@@ -167,6 +169,32 @@ def test_bad_files_are_named_at_every_refresh_and_stop_nothing(vault):
     }
     assert vault.refresh() == warnings
     assert vault.paths("boiler") == ["good.md"]
+
+
+def test_every_file_that_a_search_misses_is_listed_with_its_reason(vault):
+    vault.configure(excluded_tags=("private",), excluded_folders=("HR",))
+    for path in ("good.md", "photo.jpg", "HR/photo.jpg", "a_conflict-20250102.md"):
+        vault.write(path, "A boiler.")
+    vault.write("secret.txt", "A boiler. #private")
+    vault.write("torn.docx", b"PK\x03\x04")
+    vault.write("offer.eml", bytes(mail("Offer", "A boiler.", {"offer.bin": bytes(range(256))})))
+    assert any("photo.jpg" in warning for warning in vault.refresh())
+    assert [(file.name, why) for file, why in vault.index.unread([vault.folder])] == [
+        ("a_conflict-20250102.md", "It is a copy left by a sync conflict."),
+        ("offer.eml", "Its attachment offer.bin was not read. It holds binary data, not text."),
+        ("photo.jpg", "moot does not search .jpg files."),
+        ("torn.docx", "It is damaged or incomplete."),
+    ]
+    assert vault.paths("boiler") == ["good.md", "offer.eml"]
+
+
+@pytest.mark.parametrize(
+    "question", ["What did I do on May 14, 2025?", "Was habe ich am 14. Mai 2025 gemacht?"]
+)
+def test_a_day_is_found_however_the_question_writes_it(vault, question):
+    for day in ("2025-01-14", "2025-05-13", "2025-05-14", "2025-07-14"):
+        vault.write(f"{day}.md", "Gardening.")
+    assert vault.search(question)[0].date == "2025-05-14"
 
 
 def test_a_linked_folder_is_read_once(vault, tmp_path):

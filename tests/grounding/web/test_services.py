@@ -83,7 +83,7 @@ def test_wikipedia_gives_whole_articles(server):
     found = ask(server, "wikipedia", wikipedia, contact="owner@example.org")
     (otter,) = found.documents
     assert (otter.locator, otter.service) == (server.url("/wiki/Sea_otter"), "Wikipedia")
-    assert otter.text == "# Sea otter\n\nThey float.\n\n# Diet\n\nThey eat m^{2} urchins."
+    assert otter.text == "# Sea otter\n\nThey float.\n\n## Diet\n\nThey eat m^{2} urchins."
     assert found.links == (server.url("/wiki/Deleted"),)
     assert "owner@example.org" in server.requests[0].headers["User-Agent"]
 
@@ -204,7 +204,7 @@ def test_a_recorded_wikipedia_article_is_read(server, reference_data):
 
     (python,) = ask(server, "wikipedia", recorded).documents
     assert python.locator == server.url("/wiki/Python_(programming_language)")
-    assert "\n\n# History\n\n" in python.text
+    assert "\n\n## History\n\n" in python.text
 
 
 def test_only_one_request_runs_at_a_time_where_a_service_asks_for_that():

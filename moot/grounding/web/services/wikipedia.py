@@ -12,7 +12,7 @@ from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import Query, Results, ServiceError
 from moot.grounding.web.transport import Deadline
 
-_HEADING = re.compile(r"={2,}\s*(.*?)\s*={2,}")
+_HEADING = re.compile(r"(={2,6})\s*(.*?)\s*={2,}")
 _REMEMBERED_ARTICLES = 64
 
 
@@ -82,11 +82,11 @@ def _text(title: str, extract: str) -> str:
     for paragraph in re.split(r"\n(?![ \t])", _join_formulas(extract)):
         line = " ".join(paragraph.split())
         if heading := _HEADING.fullmatch(line):
-            blocks.append(f"# {heading[1]}")
+            blocks.append(f"{'#' * len(heading[1])} {heading[2]}")
         elif line:
-            blocks.append(f" {line}" if line.startswith("# ") else line)
+            blocks.append(f" {line}" if line.startswith("#") else line)
     # Sections that held only a table or a list of references arrive empty.
-    while blocks[1:] and blocks[-1].startswith("# "):
+    while blocks[1:] and blocks[-1].startswith("##"):
         blocks.pop()
     return "\n\n".join(blocks)
 

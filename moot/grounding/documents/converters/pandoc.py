@@ -1,0 +1,31 @@
+"""EPUB, notebooks and lightweight markup, through Pandoc."""
+
+import subprocess
+from importlib.resources import files
+
+from moot.errors import MootError
+from moot.grounding.documents.converters.process import TOO_MUCH, TOO_SLOW, Converted, Part
+from moot.grounding.documents.html_page import fragment_text
+from moot.grounding.documents.limits import MAX_MEMORY, MAX_SECONDS
+
+_HEAP_EXHAUSTED = 251
+
+
+def convert(data: bytes, reader: str) -> Converted:
+    """`reader` is Pandoc's name for the format. The sandbox lets no include open another file."""
+    command = [
+        *(str(files("pypandoc") / "files" / "pandoc"), "+RTS", f"-M{MAX_MEMORY}", "-RTS"),
+        *("--sandbox", f"--from={reader}", "--to=html", "--mathml", "--wrap=none"),
+        *("--syntax-highlighting=none", f"--template={files(__package__) / 'pandoc.html'}"),
+    ]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise MootError(TOO_SLOW) from None
+    if done.returncode < 0 or done.returncode == _HEAP_EXHAUSTED:
+        raise MootError(TOO_MUCH)
+    if done.returncode:
+        cause = " ".join(done.stderr.decode(errors="replace").split())[:200]
+        raise MootError(f"It is not valid {reader.partition('-')[0]} ({cause}).")
+    title, date, html = done.stdout.decode(errors="replace").split("\f", 2)
+    return Converted([Part(html=html)], title=" ".join(fragment_text(title).split()), date=date)

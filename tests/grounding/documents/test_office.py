@@ -1,0 +1,165 @@
+import datetime
+
+import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
+
+from moot.errors import MootError
+from moot.grounding.documents.converters import archive
+from moot.grounding.documents.reading import read_bytes
+from tests.support.documents import exported, mail, open_document, workbook, zipped
+from tests.support.pdf import pdf
+
+TANK = "<p>It holds 10<sup>4</sup> litres for <del>150</del> 135 euros.</p>"
+FARES = (
+    "<table><thead><tr><th>Line</th><th>Day</th><th>Fare</th></tr></thead><tbody>"
+    "<tr><td rowspan='2'>Harbour</td><td>Monday</td><td>4</td></tr>"
+    "<tr><td>Sunday</td><td>6</td></tr></tbody></table>"
+)
+
+
+def places(document):
+    return [(excerpt.place, excerpt.text) for excerpt in document.excerpts("s")]
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "pptx", "rtf", "epub", "org"])
+def test_exponents_and_struck_text_keep_their_meaning(kind):
+    text = read_bytes(exported(f"<h1>Oil</h1>{TANK}", kind), f"a.{kind}").text
+    assert "It holds 10^4 litres for 135 euros." in text
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "epub"])
+def test_a_merged_cell_is_in_each_of_its_rows(kind):
+    assert "Line: Harbour | Day: Sunday | Fare: 6" in read_bytes(exported(FARES, kind), "a").text
+
+
+def test_a_footnote_follows_its_paragraph():
+    source = rb"{\rtf1 It is cheap{\footnote Only in May.}.\par It is loud.\par}"
+    assert read_bytes(source, "a.rtf").text.split("\n\n") == [
+        *("It is cheap.", "Footnote:", "Only in May.", "It is loud.")
+    ]
+
+
+def test_org_tasks_say_whether_they_are_done():
+    source = b"* Jobs\n- [ ] Paid\n- [X] Sent\n* TODO Sold the van\nTo Jo.\n"
+    assert read_bytes(source, "a.org").text.split("\n\n")[1:3] == [
+        "- Open task (not done): Paid\n- Done: Sent",
+        "# Open task (not done): Sold the van",
+    ]
+
+
+def test_markup_includes_no_other_file(tmp_path):
+    (tmp_path / "other.txt").write_text("Walrus.")
+    source = f"Otters.\n\n.. include:: {tmp_path / 'other.txt'}\n"
+    assert read_bytes(source.encode(), "a.rst").text == "Otters."
+
+
+def test_slides_without_a_title_are_counted():
+    deck = exported("<h2>Oil</h2><p>One.</p><hr><p>Two.</p><h2>Gas</h2><p>Three.</p>", "pptx")
+    assert places(read_bytes(deck, "a.pptx")) == [
+        *(("slide 1", "One."), ("slide 2", "Two."), ("slide 3", "Three."))
+    ]
+    page = (
+        "<draw:page draw:name='p'><draw:frame><draw:text-box><text:p>{}</text:p></draw:text-box>"
+        "</draw:frame></draw:page>"
+    )
+    deck = open_document("presentation", page.format("One.") + page.format("Two."))
+    assert places(read_bytes(deck, "a.odp")) == [("slide 1", "One."), ("slide 2", "Two.")]
+
+
+def test_a_sheet_is_read_as_it_is_shown_with_the_rows_that_a_filter_hides():
+    def change(sheet):
+        sheet.merge_cells("A4:A5")
+        sheet["C4"].number_format, sheet["D4"].number_format = "0.0%", '#,##0.00 "€"'
+        sheet["D5"].font = Font(strike=True)
+        sheet["D6"] = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "4"))
+        sheet.row_dimensions[6].hidden = True
+
+    rows = [
+        *(["House costs"], [], ["Item", "Paid", "Tax", "Cost"]),
+        *(["Oil", datetime.date(2024, 3, 4), 0.155, 1234.5], [None, None, 0, 99], ["Gas", 1, 2]),
+    ]
+    book = workbook({"Oil & gas": rows, "Empty": [], "Keys": [["Shed"], ["Blue pot"]]}, change)
+    assert places(read_bytes(book, "a.xlsx")) == [
+        (
+            "sheet Oil & gas",
+            "House costs\n\n"
+            "Item: Oil | Paid: 2024-03-04 | Tax: 15.5% | Cost: 1,234.50 €\n"
+            "Item: Oil | Paid: (empty) | Tax: 0 | Cost: (empty)\n"
+            "Item: Gas | Paid: 1 | Tax: 2 | Cost: 10^4",
+        ),
+        ("sheet Keys", "Shed\nBlue pot"),
+    ]
+
+
+def test_a_formula_without_a_saved_result_is_reported():
+    document = read_bytes(workbook({"S": [["a", "b"], [1, "=A2*2"]]}), "a.xlsx")
+    assert document.unread == ("No result is saved for 1 formula. Open it and save it.",)
+
+
+def test_an_opendocument_sheet_is_read():
+    cell = "<table:table-cell {}><text:p>{}</text:p></table:table-cell>"
+    rows = [
+        cell.format("", "Item") + cell.format("", "Old") + cell.format("", "New"),
+        cell.format("", "Oil")
+        + cell.format('table:style-name="struck"', 150)
+        + cell.format("", 135),
+    ]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    sheet = open_document("spreadsheet", f'<table:table table:name="Costs">{body}</table:table>')
+    assert places(read_bytes(sheet, "a.ods")) == [
+        ("sheet Costs", "Item: Oil | Old: (empty) | New: 135")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("Flat;Rent, monthly\nA;900,5\nB;901,5", "Flat: B | Rent, monthly: 901,5"),
+        ('sep=|\na|b\n"1|2"|"x\ny"', "a: 1|2 | b: x y"),
+        ("Bank\nAccount:,12\n\nDay,To,Sum,Note\n2024-01-02,Jo,5,", "To: Jo | Sum: 5"),
+        ("Item,Cost\nOil,4\n\nGas,5\nItem,Cost\nCoal,6", "Item: Gas | Cost: 5\nItem: Coal"),
+        ("Item,Cost\nOil,4\n\nRooms\nRoom,Size\nHall,9", "Rooms\n\nRoom: Hall | Size: 9"),
+        ("Name,Town\nJo,Leeds\n\nAl,York\nBo,Hull", "Name: Al | Town: York"),
+        ("Item,Cost,Mass\n,$,kg\nOil,4,5", "Item: Oil | Cost $: 4 | Mass kg: 5"),
+        ("Line,2023,,2024,\n,Adult,Child,Adult,Child\nHill,1,2,3,4", "2024 Child: 4"),
+        (",Jan,Feb\nOil,4,5", "Oil | Jan: 4 | Feb: 5"),
+        ("Jo,2019,5\nAl,2020,6", "Jo | 2019 | 5\nAl | 2020 | 6"),
+        ("a,b\n1,2,3\n4,5", "a: 1 | b: 2 | 3"),
+    ],
+)
+def test_the_table_is_found_in_separated_values(source, text):
+    assert text in read_bytes(source.encode(), "a.csv").text
+
+
+def test_excels_unicode_text_is_a_table():
+    source = "Year\tParts\tLabour\r\n2024\t\t135\r\n".encode("utf-16")
+    assert read_bytes(source, "a.txt").text == "Year: 2024 | Parts: (empty) | Labour: 135"
+
+
+def test_an_unclosed_quotation_mark_is_refused_since_it_would_swallow_rows():
+    with pytest.raises(MootError, match="quotation marks"):
+        read_bytes(b'a,b\n"Oil,4\nGas,5\n', "a.csv")
+
+
+def test_a_mail_is_read_with_its_date_and_its_attachments():
+    message = mail(
+        "Offer", "See these.", {"offer.pdf": pdf([], ["Oil is 4."]), "a.csv": b"a,b\n1,2"}
+    )
+    message.add_attachment(mail("Earlier", "It was 3."), filename="old.eml")
+    document = read_bytes(bytes(message), "a.eml")
+    assert (document.title, document.date) == ("Offer", "2025-03-04")
+    sender = "From: jo@example.org | Date: 2025-03-04"
+    assert places(document) == [
+        ("", f"{sender}\n\nSee these."),
+        ("attachment offer.pdf, page 2", "Oil is 4."),
+        ("attachment a.csv", "a: 1 | b: 2"),
+        ("attachment old.eml", f"{sender}\n\nIt was 3."),
+    ]
+
+
+def test_an_archive_is_refused_by_what_it_would_unpack_to(monkeypatch):
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1_000_000)
+    with pytest.raises(MootError, match="unpacks to more than 1 MB"):
+        read_bytes(zipped({"word/document.xml": " " * 2_000_000}), "a.docx")
