@@ -23,7 +23,8 @@ class NotesSettings(Record):
     largest_note_mb: float = Field(
         default=10.0,
         gt=0,
-        description="A file of Markdown, plain text or code above this size is skipped with a warning.",
+        description="A file of Markdown, plain text or code above this size is skipped "
+        "with a warning.",
     )
     embedded_passages_per_file: int = Field(
         default=1000,

@@ -44,7 +44,7 @@ def convert(
     With `in_instalments`, a long scan comes back `unfinished`, and each call reads more of it.
     """
     suffix, kind = name_of(locator).suffix.lower(), content_type.lower()
-    if suffix == ".eml" or kind.startswith("message/rfc822"):
+    if (suffix == ".eml" and "html" not in kind) or kind.startswith("message/rfc822"):
         document = read_mail(data, locator, partial(convert, in_instalments=in_instalments))
     elif _PICTURE.match(data) or _PDF_HEADER.search(data[:1024]):
         document = _assembled(_read_pages(data, locator, in_instalments), locator)

@@ -8,6 +8,7 @@ from itertools import islice
 import yaml
 
 from moot.grounding.documents.builder import TextBuilder
+from moot.grounding.documents.converters.process import run
 from moot.grounding.documents.document import Document, first_date
 from moot.grounding.documents.filed_note import conclusion_of
 from moot.grounding.documents.html_page import write_html
@@ -25,6 +26,7 @@ _NO_PROPERTIES = {
     *("permalink", "layout", "slug", "uid", *_DATES),
 }
 _MOST_VALUES = 1000
+_LONGEST_WITHOUT_LIMITS = 100_000
 
 _Fields = dict[str, list[str]]
 
@@ -41,7 +43,7 @@ def read_markdown(source: str, locator: str) -> Document:
         # They are written into the text too, since only what is there can be quoted.
         for target in (properties, builder):
             write_html(target, to_html(_properties(fields)), locator)
-    write_html(builder, to_html(conclusion_of(body) if is_filed else body), locator)
+    write_html(builder, _html_of(conclusion_of(body) if is_filed else body), locator)
     tags = _TAG.findall(folded(" ".join(fields.get("tags", []) + fields.get("tag", []))))
     tags += inline_tags(source)
     return Document(
@@ -65,6 +67,12 @@ def inline_tags(text: str) -> list[str]:
 
 def folded(tag: str) -> str:
     return unicodedata.normalize("NFC", tag).casefold()
+
+
+def _html_of(body: str) -> str:
+    if len(body) <= _LONGEST_WITHOUT_LIMITS:
+        return to_html(body)
+    return run("markdown", body.encode()).parts[0].html
 
 
 def _properties(fields: _Fields) -> str:

@@ -4,7 +4,7 @@ import re
 import stat
 from pathlib import Path
 
-from moot.errors import MootError
+from moot.errors import MootError, explain
 from moot.grounding.documents.document import Document, is_web_address, name_of
 from moot.grounding.documents.formats import convert
 from moot.grounding.documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, too_large
@@ -31,8 +31,8 @@ def read_bytes(data: bytes, locator: str, content_type: str = "") -> Document:
         document = convert(data, locator, content_type)
         if not document.text.strip():
             raise MootError(" ".join(document.unread) or "It holds no text.")
-    except MootError as error:
-        raise MootError(f"Could not read {locator}. {error}") from error
+    except Exception as error:  # Whatever one file does to a parser, the thread goes on.
+        raise MootError(f"Could not read {locator}. {explain(error)}") from error
     heading = _OPENING_HEADING.match(document.text.partition("\f")[0])
     title = document.title or (heading[1][:200] if heading else name_of(locator).name or locator)
     return document.but(title=title, links=_addresses(document))

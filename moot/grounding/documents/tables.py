@@ -38,7 +38,9 @@ def write_table(builder: TextBuilder, rows: Sequence[Row], indent: int = 0) -> N
     for number, row in enumerate(rows):
         if number < first or end == len(rows):
             lines = [_BETWEEN_CELLS.join(cell.text for cell in _filled(row))]
-        elif number < end or (names and _names([row]) == names):
+        elif number < end or (
+            names and all(c.text == name for c, name in zip(row, names, strict=False))
+        ):
             continue
         else:
             lines = list(_lines(row, names))

@@ -197,6 +197,11 @@ def test_a_day_is_found_however_the_question_writes_it(vault, question):
     assert vault.search(question)[0].date == "2025-05-14"
 
 
+def test_a_note_of_two_megabytes_on_one_line_is_read_to_its_end(vault):
+    vault.write("a.md", "The boiler (no. 3) is fine: it runs! " * 52_000 + "A zebra.")
+    assert vault.paths("zebra") == ["a.md"]
+
+
 def test_a_linked_folder_is_read_once(vault, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     (tmp_path / "elsewhere" / "a.md").write_text("A boiler.")

@@ -1,1 +1,1 @@
-"""Libraries that parse binary formats. Each runs in a process of its own."""
+"""The libraries that parse other formats. Each runs in a process of its own."""
