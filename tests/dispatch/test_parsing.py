@@ -239,3 +239,48 @@ def test_a_flag_with_one_letter_missing_or_doubled_is_refused_by_name(flag, data
     at = data.draw(st.integers(0, len(name) - 1))
     typo = name[:at] + name[at] * data.draw(st.sampled_from([0, 2])) + name[at + 1 :]
     assert f"`--{typo}`" in parse(f"/research T :: Q --{typo} {value}", ()).reply
+
+
+PAGE = "https://example.org/a_(b)?c=1"
+
+
+@pytest.mark.parametrize(
+    ("typed", "command"),
+    [
+        ("/Plan.", c.ShowPlan()),
+        ("/plan Add: Is it tidal?", c.AddStep(question="Is it tidal?")),
+        ("/plan\u00a0add\nIs it tidal?", c.AddStep(question="Is it tidal?")),
+        ("/PLAN drop q2.", c.DropSteps(ids=("Q2",))),
+        ("/plan remove Q2, #3 and 04 & Q2", c.DropSteps(ids=("Q2", "Q3", "Q4"))),
+        (f"/Source {PAGE}", c.AddSource(source=PAGE)),
+        (f"/source <{PAGE}>", c.AddSource(source=PAGE)),
+        (f"/source [A page]({PAGE})", c.AddSource(source=PAGE)),
+        ("/source “~/My notes/tides.md”", c.AddSource(source="~/My notes/tides.md")),
+        ("/source /srv/tides.md", c.AddSource(source="/srv/tides.md")),
+        ("/Followup and on Windows?", c.FollowUp(title="", question="and on Windows?")),
+        (
+            "/follow-up: and on Windows? —format Report –no-web",
+            c.FollowUp(title="", question="and on Windows?", format="report", web=False),
+        ),
+    ],
+)
+def test_the_commands_of_research_are_understood_however_a_phone_spells_them(typed, command):
+    assert parse(typed, SEATS) == command
+
+
+@pytest.mark.parametrize(
+    ("typed", "told"),
+    [
+        ("/plan add", "/plan add <question>"),
+        ("/plan drop", "/plan drop Q2"),
+        ("/plan drop the second", "/plan drop Q2"),
+        ("/plan Is it tidal?", "/plan add <question>"),
+        ("/source", "one file or URL"),
+        (f"/source {PAGE} {PAGE}", "one file or URL"),
+        ("/followup —no-web", "needs a question"),
+        ("/follow up and on Windows?", "`/followup`"),
+        ("/followup Why? --format essay", "`report`"),
+    ],
+)
+def test_a_wrong_command_of_research_is_told_what_to_type(typed, told):
+    assert told in parse(typed, SEATS).reply

@@ -1,0 +1,50 @@
+"""A bench of one seat."""
+
+from moot.deliberation import events
+from tests.support.table import FACT, Table, findings, library
+
+SOLO = {"solo": True}
+
+
+def test_one_seat_plans_reads_answers_and_is_gated_with_no_discussion():
+    thread = Table(tuning=SOLO).run().thread
+    assert [(post.seat, post.claims[0].text) for post in thread.posts] == [("Editor", FACT)]
+    assert (thread.state, thread.gate.requirements[0].outcome) == ("ready", "answered")
+    assert (len(thread.research_usage), len(thread.other_usage)) == (2, 1)
+
+
+def test_what_it_found_it_must_cite():
+    table = Table(tuning=SOLO).run_to("Editor")
+    table.write("Editor", "Deep enough.")
+    assert table.turn("Editor").refusal == "it cited no passage"
+
+
+def test_with_no_source_it_answers_by_hypothesis():
+    thread = Table(findings(), SOLO).run().thread
+    assert {claim.mark for claim in thread.conclusion.claims} == {"hypothesis"}
+    assert thread.gate.requirements[0].outcome == "not researched"
+
+
+def test_it_does_not_conclude_before_its_research_is_done():
+    table = Table(None, SOLO).run_to_turn("read")
+    assert "nothing to conclude from" in table.tell(events.ConcludeRequested)
+
+
+def test_an_extra_round_is_more_research_whenever_it_is_asked_for():
+    search = library(harbour=FACT, tides="Tides are high.", pilots="Pilots board at sea.")
+    table = Table(None, SOLO, search=search, hold=True)
+    assert "Queued" in table.tell(events.RoundRequested, brief="Mind the tides.")
+    assert table.run().thread.state == "held"
+    table.tell(events.ConcludeRequested)
+    assert "open again" in table.run().tell(events.RoundRequested, brief="And the pilots?")
+    table.run().tell(events.ConcludeRequested)
+
+    prompt = table.run_to("Editor").prompt("Editor")
+    assert "Tides are high." in prompt and "Pilots board at sea." in prompt
+    assert table.run().thread.state == "ready"
+
+
+def test_a_rejected_claim_is_its_own_lesson():
+    table = Table(tuning=SOLO).run()
+    table.send(events.ClaimsRequested)
+    assert "lesson for Editor" in table.tell(events.Decided, verdicts=((1, False),))

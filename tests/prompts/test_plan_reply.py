@@ -1,0 +1,147 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.prompts.plan_reply import MAX_REQUIREMENTS, read_plan
+from moot.prompts.planning import CASE_AGAINST
+
+THREE = "I run a shop. Can I keep it on NFS, how do I back it up in use, and why does the log grow?"
+ASKS = ("Can I keep it on NFS", "how do I back it up in use", "why does the log grow?")
+
+
+def plan(reply, question=THREE, language="en", is_follow_up=False):
+    return read_plan(reply, question, language, is_follow_up)
+
+
+def asking(*asks):
+    return "\n".join(f"Ask: {ask}\n{number}. {ask}" for number, ask in enumerate(asks, 1))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        asking(*ASKS),
+        asking(*ASKS[::-1]),
+        asking(*ASKS, ASKS[0], "what is the best database for a startup"),
+        asking(*(f"“{ask.upper()}”" for ask in ASKS)),
+        asking(ASKS[0], "How can I back it up in use", ASKS[2]),
+        f"Sure! Here is the plan:\n\n{asking(*ASKS).replace('Ask:', '- **Ask:**')}\nHope it helps.",
+    ],
+)
+def test_requirements_are_the_owners_words_however_the_planner_copies_them(reply):
+    proposal = plan(reply)
+    assert proposal.requirements == ASKS
+    assert {step.requirement for step in proposal.steps} == {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("question", "language", "asks", "expected"),
+    [
+        ("sqlite page size", "en", ["What is the page size"], ["sqlite page size"]),
+        ("How do cats and dogs differ?", "en", ["cats"], ["How do cats and dogs differ?"]),
+        ("What is WAL? Who wrote it?", "en", ["What is WAL"], ["What is WAL?", "Who wrote it?"]),
+        (
+            "What is WAL? Who wrote it? Name its limits.",
+            "en",
+            ["What is WAL"],
+            ["What is WAL?", "Who wrote it? Name its limits."],
+        ),
+        (
+            "Tell me:\n- the berth's price\n- the crane's speed",
+            "en",
+            ["the berth's price", "the crane's speed"],
+            ["the berth's price", "the crane's speed"],
+        ),
+        (
+            "Wie tief ist der Hafen und wann wurde er gebaut?",
+            "de",
+            ["Wie tief ist der Hafen", "wann wurde er gebaut"],
+            ["Wie tief ist der Hafen", "wann wurde er gebaut?"],
+        ),
+        (
+            "Wie tief ist der Hafen? Wann wurde er gebaut?",
+            "de",
+            ["How deep is the Hafen", "When was it built"],
+            ["Wie tief ist der Hafen?", "Wann wurde er gebaut?"],
+        ),
+        (
+            "港口有多深？它是何时建成的？",
+            "zh",
+            ["港口有多深"],
+            ["港口有多深？", "它是何时建成的？"],
+        ),
+    ],
+)
+def test_no_ask_is_lost_or_invented(question, language, asks, expected):
+    proposal = plan(asking(*asks), question, language)
+    assert list(proposal.requirements) == expected
+    assert {step.requirement for step in proposal.steps} == set(range(len(expected)))
+
+
+def test_no_ask_is_dropped_past_the_cap():
+    question = " ".join(f"What is item {n}?" for n in range(12))
+    requirements = plan("1. What is an item?", question).requirements
+    assert len(requirements) == MAX_REQUIREMENTS and " ".join(requirements) == question
+
+
+@pytest.mark.parametrize("reply", ["", "Yes, you can.", "Title: NFS", "Options: none"])
+def test_a_reply_without_steps_is_no_plan(reply):
+    assert plan(reply) is None
+
+
+def steps(reply):
+    return [(step.question, step.after) for step in plan(reply, "Who founded the shop?").steps]
+
+
+def test_steps_are_numbered_anew_less_those_that_repeat_stray_or_wait_for_nothing():
+    reply = """
+        3) Which shop?
+        4. Which shop?
+        5. When do seedlings die?
+        6. Where is #5?
+        7. Who owns #9?
+        8. **Who founded #4?**
+    """
+    assert steps(reply) == [("Which shop?", ()), ("Who founded #1?", ("Q1",))]
+
+
+def test_a_number_that_is_used_again_never_leads_to_the_earlier_step():
+    assert steps("1. Which shop?\n1. When do seedlings die?\n2. Where is #1?") == [
+        ("Which shop?", ())
+    ]
+
+
+def test_a_choice_becomes_each_option_against_each_criterion_and_the_case_against():
+    reply = "Title: “Ovens”\n1. Gas or coal?\nOptions: gas, coal (hard, soft)\nCriteria: cost; cost"
+    proposal = plan(reply, "Should we bake with gas or coal?")
+    assert [(step.option, step.criterion) for step in proposal.steps] == [
+        (option, criterion)
+        for criterion in ("cost", CASE_AGAINST)
+        for option in ("gas", "coal (hard, soft)")
+    ]
+    assert proposal.title == "Ovens"
+
+
+def test_only_a_follow_up_is_given_a_meaning():
+    reply = "Meaning: Does WAL work on Windows?\n1. Does WAL work on Windows?"
+    assert plan(reply, "and on Windows?", is_follow_up=True).meaning == "Does WAL work on Windows?"
+    assert plan(reply, "and on Windows?").meaning == ""
+
+
+WORDS = st.sampled_from(
+    [*ASKS, "#1", "#2", "? ", ". ", ", ", " and ", "\n- ", "港口有多深？", "İ", " ", "log"]
+)
+TEXT = st.lists(WORDS, min_size=1, max_size=7).map("".join)
+LINE = st.tuples(st.sampled_from(["Ask: ", "Ask: ", "1. ", "2. ", "Options: a; "]), TEXT).map(
+    "".join
+)
+
+
+@given(TEXT, st.lists(LINE, max_size=7))
+def test_whatever_the_planner_writes_the_plan_is_sound(rest, lines):
+    question = f"Log {rest}"
+    proposal = plan("\n".join([*lines, "9. Which log?"]), question)
+    assert all(text and text in " ".join(question.split()) for text in proposal.requirements)
+    assert {step.requirement for step in proposal.steps} == set(range(len(proposal.requirements)))
+    ids = [step.id for step in proposal.steps]
+    assert all(set(step.after) <= set(ids[:place]) for place, step in enumerate(proposal.steps))
