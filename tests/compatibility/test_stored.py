@@ -146,7 +146,8 @@ def test_a_filed_note_is_left_as_it_is(threads):
 
 
 def test_a_filed_note_is_known_for_panel_output(threads):
-    hits = printed("notes", "search", QUESTION)
+    # Only a conclusion is searched, and the owner struck this one's answer out.
+    hits = printed("notes", "search", f"{QUESTION} Is that worth knowing?")
 
     assert Path(threads["filed"]["note"]).name in {hit["path"] for hit in hits}
     assert {hit["panel_output_of"] for hit in hits} == {str(front_matter(NOTE)["date"])}
