@@ -22,15 +22,15 @@ import harness
 import typer
 import yaml
 from harness import DATA, FACT, MODEL_SERVER, QUESTION, output, printed
-from typer.core import TyperArgument, TyperGroup
-
-import moot
 from moot.actors.ray_config import RayConfig
-from moot.cli.main import app
-from moot.config import Settings
 from moot.roles import Library, RoleHeader
 from moot.roster import built_in
 from moot.settings_file import nested_model
+from typer.core import TyperArgument, TyperGroup
+
+import moot
+from moot.cli.main import app
+from moot.config import Settings
 from tests.support.review import settle
 from tests.support.rig import Rig, write_page
 from tests.support.scripted import is_grading, sensible, speaker

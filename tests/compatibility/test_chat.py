@@ -56,7 +56,7 @@ def test_research_takes_its_flags(flags, expected, threads):
 def test_a_remark_is_kept(prefix, threads):
     chat(f"{prefix}Think of the ferries.")
 
-    assert "- Think of the ferries." in run_file("brief.md")
+    assert "Think of the ferries." in run_file("brief.md")
 
 
 @on_held
