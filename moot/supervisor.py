@@ -33,6 +33,8 @@ _SLOW_SECONDS = 1.0
 _ERRAND_TRIES = 4
 _ERRANDS_OF_A_KIND = 2
 _CLOCK_JUMP = 120
+_REPORTING = ("ground", "search")
+"""The errands that say how far they are."""
 
 
 class Supervisor:
@@ -206,7 +208,9 @@ class Supervisor:
         if self._asking and self._asking.done():
             self._errand_lines = {} if self._asking.exception() else self._asking.result()
             self._asking = None
-        if self._asking is None and any(job.kind == "ground" for job, _ in self._errands.values()):
+        if not any(job.kind in _REPORTING for job, _ in self._errands.values()):
+            self._errand_lines = {}
+        elif self._asking is None:
             self._asking = self._workers.errand_progress()
 
     def _report(self) -> None:
@@ -220,9 +224,7 @@ class Supervisor:
                 line = status.progress_line(thread, doing)
                 progress.append(Progress(thread=thread.id, line=line, seat=seat, text=pulse.text))
             elif work := [kind for kind in kinds if kind != "timer"]:
-                detail = (
-                    self._errand_lines.get(thread.id) if work in (["ground"], ["search"]) else None
-                )
+                detail = self._errand_lines.get(thread.id) if work[0] in _REPORTING else None
                 doing = self._turns.preparing.get(thread.id) or detail or status.ERRANDS[work[0]]
                 progress.append(
                     Progress(thread=thread.id, line=status.progress_line(thread, doing))

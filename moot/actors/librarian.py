@@ -24,12 +24,13 @@ class Librarian:
         fetcher, threads = Fetcher(settings.web), settings.engine.threads or cores()
         self._gatherer = Gatherer(places, settings, fetcher, threads)
         self._examiner = Examiner(places, settings, fetcher, threads)
-        self._doing: dict[str, str] = {}
+        self._doing: dict[Job, str] = {}
+        """One thread may have several jobs that gather."""
         self._gathers = KINDS
         self._is_memory_short = settings.engine.max_loaded is not None
 
     def progress(self) -> dict[str, str]:
-        return dict(self._doing)
+        return {job.thread: doing for job, doing in self._doing.copy().items() if doing}
 
     def unload(self) -> None:
         self._examiner.unload()
@@ -41,15 +42,15 @@ class Librarian:
             raise MootError(explain(error)) from error
 
     @contextmanager
-    def _gathering(self, thread: Thread) -> Iterator[Callable[[str], None]]:
+    def _gathering(self, job: Job, thread: Thread) -> Iterator[Callable[[str], None]]:
         """The checker and the ranking models take turns in memory, which the seats need."""
         self._examiner.unload()
-        self._doing[thread.id] = ""
+        self._doing[job] = ""
         try:
-            yield partial(self._doing.__setitem__, thread.id)
+            yield partial(self._doing.__setitem__, job)
         finally:
-            self._doing.pop(thread.id, None)
-            if self._is_memory_short:
+            self._doing.pop(job, None)
+            if self._is_memory_short or not _more_follows(job, thread):
                 self._free_the_rankers()
 
     def _free_the_rankers(self) -> None:
@@ -59,7 +60,7 @@ class Librarian:
     def _do(self, job: Job, thread: Thread) -> events.JobEvent:
         at, key, examiner = time.time(), job.key, self._examiner
         if job.kind in self._gathers:
-            with self._gathering(thread) as report:
+            with self._gathering(job, thread) as report:
                 return self._gatherer.do(job, thread, report)
         self._free_the_rankers()
         if job.kind == "review":
@@ -81,3 +82,14 @@ class Librarian:
                 notice = f"Contradictions were not looked for. {error}"
                 return events.Compared(at=at, key=key, conflicts=(), notices=(notice,))
         return events.Inspected(at=at, key=key, inspection=examiner.inspect(thread))
+
+
+def _more_follows(job: Job, thread: Thread) -> bool:
+    """Whether the thread is known to search again before its next long turn."""
+    seats_dig = thread.state == "grounding" and not (thread.bench.is_solo or thread.bench.guided)
+    return (
+        job.kind == "ground"
+        or seats_dig
+        or any(step.status == "waiting" for step in thread.plan)
+        or any(turn.status == "looking" and turn.id != job.subject for turn in thread.turns)
+    )

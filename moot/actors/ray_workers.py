@@ -90,7 +90,7 @@ class RayWorkers:
     def _start(self, name: str) -> Any:
         if name == LIBRARIAN:
             parts = self._panel.places, self._panel.settings
-            actor = spawn(Librarian, name, *parts, threads=12, environment=WITHOUT_WORK_CACHES)
+            actor = spawn(Librarian, name, *parts, threads=16, environment=WITHOUT_WORK_CACHES)
         else:
             label = self._labels.get(name.lower())
             actor = spawn(SeatActor, name, name, self._loader, label=label, environment=_HUGE_PAGES)

@@ -5,10 +5,12 @@ There is no tool that approves. That stays with the owner, at the command line.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated
 
 import anyio
+from anyio.from_thread import check_cancelled
 from anyio.to_thread import run_sync
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -102,15 +104,15 @@ class Tools:
         """Break a question into steps and return the passages for them. It may take minutes."""
         from moot.client.gathering import gather_thread
 
-        panel, ask = (
-            self._session.panel,
-            Ask(question=question, sources=sources, bench=bench, web=web),
-        )
+        def stop_if_cancelled(*_: object) -> None:
+            """Or a client that has given up, or gone, would leave a model running for minutes."""
+            check_cancelled()
+
+        panel = self._session.panel
+        ask = Ask(question=question, sources=sources, bench=bench, web=web)
+        work = partial(gather_thread, panel, ask, lambda *_: None, stop_if_cancelled)
         with _explained():
-            thread = await run_sync(
-                gather_thread, panel, ask, lambda *_: None, limiter=self._one_at_a_time
-            )
-        return gather_result(panel.places, thread)
+            return gather_result(panel.places, await run_sync(work, limiter=self._one_at_a_time))
 
     async def poll(
         self,

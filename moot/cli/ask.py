@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from moot.channels.terminal import Terminal
     from moot.client.session import Session
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 class Format(StrEnum):
@@ -167,6 +167,6 @@ def _resumable(terminal: "Terminal") -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         print(f"\nStopped.{hint()}", file=sys.stderr)
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     except MootError as error:
         raise MootError(f"{error}{hint()}") from error

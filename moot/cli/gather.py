@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from moot.cli import options
+from moot.cli.ask import INTERRUPTED
 
 
 def gather(
@@ -38,8 +39,12 @@ def gather(
             said.add(step)
             print(f"… {step}", file=sys.stderr, flush=True)
 
-    with download_progress(Console(stderr=True)) as report:
-        thread = gather_thread(panel, ask, report, say)
+    try:
+        with download_progress(Console(stderr=True)) as report:
+            thread = gather_thread(panel, ask, report, say)
+    except KeyboardInterrupt:
+        print("\nStopped. Nothing was kept.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
     result = gather_result(panel.places, thread)
     if result.notices:
         print_markdown(Console(stderr=True), "Notices", bullets(map(inert, result.notices)))

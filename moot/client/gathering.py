@@ -5,27 +5,34 @@ model takes every turn. Nothing goes into the store, so an interrupted run start
 """
 
 import secrets
+import shutil
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 
 from moot.client.encoders import fetch_encoders
 from moot.config.panel import Ask, Panel
 from moot.deliberation import events
 from moot.deliberation.effects import Job
+from moot.deliberation.flow import NO_SOURCES
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.step import new_thread, step
 from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
-from moot.grounding.gatherer import Gatherer
+from moot.grounding.gatherer import MACHINE_BLOCK_IS, Gatherer
 from moot.grounding.web.fetch import Fetcher
 from moot.models.files.progress import Report
 from moot.models.loader import Loader, ModelLoader, cores
 from moot.models.request import Model
+from moot.paths import Places, private_directory, write_atomically
 from moot.prompts.briefing import assign
 from moot.prompts.drafts import write_draft
+from moot.store.snapshots import run_directory
+from moot.text.words import counted
 
 _DOING = {"plan": "planning", "read": "reading for"}
+_MARK = "gathered.txt"
+_KEPT_DAYS = 7
 
 
 def gather_thread(
@@ -35,26 +42,35 @@ def gather_thread(
     say: Callable[[str], None] = lambda _: None,
     loader: Loader | None = None,
 ) -> Thread:
-    """A thread of the bench's editor alone, taken as far as the end of its research."""
+    """A thread of the bench's editor alone, taken as far as the end of its research.
+
+    `say` is told what is being done, again at each token. It may raise to stop the run.
+    """
     brief, bench = panel.prepare(ask, "terminal")
-    loader = loader or ModelLoader(panel.settings.engine)
-    loader.measure(bench.editor.model, report)
-    fetch_encoders(panel.settings, report, checking=False)
-    threads = panel.settings.engine.threads or cores()
-    gatherer = Gatherer(panel.places, panel.settings, Fetcher(panel.settings.web), threads)
-    now = time.time()
+    loader, now = loader or ModelLoader(panel.settings.engine), time.time()
     thread = new_thread(secrets.token_hex(3), brief, bench.but(seats=(bench.editor,)), now)
-    thread, _ = step(thread, events.Opened(at=now))
-    with closing(loader.load(bench.editor.model, 1)) as model:
+    try:
+        loader.measure(bench.editor.model, report)
+        fetch_encoders(panel.settings, report, checking=False)
+        with closing(loader.load(bench.editor.model, 1)) as model, _snapshots(panel.places, thread):
+            thread = _research(panel, step(thread, events.Opened(at=now))[0], model, say)
+    except OSError as error:
+        raise MootError(explain(error)) from error
+    return thread.model_copy(update={"notices": _notices(thread)})
+
+
+def _research(panel: Panel, thread: Thread, model: Model, say: Callable[[str], None]) -> Thread:
+    engine = panel.settings.engine
+    fetcher = Fetcher(panel.settings.web)
+    gatherer = Gatherer(panel.places, panel.settings, fetcher, engine.threads or cores())
+    try:
         while thread.state == "grounding":
             job = wanted_jobs(thread)[0]
-            try:
-                event = _do(job, thread, gatherer, model, say)
-            except MootError as error:
-                event = events.JobFailed(at=time.time(), key=job.key, reason=str(error))
-            except ConnectionError as error:
-                event = events.TurnCrashed(at=time.time(), key=job.key, reason=explain(error))
-            thread, _ = step(thread, event)
+            if job.kind == "turn" and engine.max_loaded is not None:
+                gatherer.unload()
+            thread, _ = step(thread, _do(job, thread, gatherer, model, say))
+    finally:
+        gatherer.unload()
     if thread.state == "failed":
         raise MootError(thread.reason)
     return thread
@@ -63,9 +79,48 @@ def gather_thread(
 def _do(
     job: Job, thread: Thread, gatherer: Gatherer, model: Model, say: Callable[[str], None]
 ) -> events.JobEvent:
-    if job.kind != "turn":
-        return gatherer.do(job, thread, say)
-    turn = next(turn for turn in thread.turns if turn.id == job.subject)
-    say(f"{_DOING[turn.purpose]} {turn.subject}".strip())
-    draft = write_draft(model, assign(thread, turn), lambda *_: None)
-    return events.Drafted(at=time.time(), key=job.key, draft=draft)
+    try:
+        if job.kind != "turn":
+            return gatherer.do(job, thread, say)
+        turn = next(turn for turn in thread.turns if turn.id == job.subject)
+        say(doing := f"{_DOING[turn.purpose]} {turn.subject}".strip())
+        draft = write_draft(model, assign(thread, turn), lambda *_: say(doing))
+        return events.Drafted(at=time.time(), key=job.key, draft=draft)
+    except MootError as error:
+        return events.JobFailed(at=time.time(), key=job.key, reason=str(error))
+    except ConnectionError as error:
+        # A search has no turn to redo, and would be asked for again without end.
+        if job.kind != "turn" or isinstance(error, BrokenPipeError):
+            raise
+        return events.TurnCrashed(at=time.time(), key=job.key, reason=str(error).rstrip("."))
+
+
+@contextmanager
+def _snapshots(places: Places, thread: Thread) -> Iterator[None]:
+    """The result names its snapshots, but no stored thread owns them, so they expire."""
+    for mark in places.runs.glob(f"*/{_MARK}"):
+        with suppress(OSError):  # another run may be clearing up too
+            if time.time() - mark.stat().st_mtime > _KEPT_DAYS * 86400:
+                shutil.rmtree(mark.parent)
+    private_directory(places.runs)
+    directory = private_directory(run_directory(places, thread))
+    try:
+        words = f"Snapshots of `moot gather`. A later one deletes them after {_KEPT_DAYS} days.\n"
+        write_atomically(directory / _MARK, words)
+        yield
+    except BaseException:
+        shutil.rmtree(directory, ignore_errors=True)
+        raise
+
+
+def _notices(thread: Thread) -> list[str]:
+    """Less those about a discussion, and with what a conclusion would have added."""
+    notices = [n for n in thread.notices if n != NO_SOURCES and not n.startswith(MACHINE_BLOCK_IS)]
+    if not thread.core:
+        notices.append("No passage was found.")
+    if thread.unread_notes:
+        notices.append(
+            f"{counted(thread.unread_notes, 'file')} among your notes could not be read. "
+            "`moot notes unread` says why."
+        )
+    return notices

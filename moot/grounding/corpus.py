@@ -1,6 +1,6 @@
 """The texts that one search can draw on. Only those that the panel will see are stored."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Excerpt, Source, SourceKind
@@ -8,7 +8,9 @@ from moot.grounding.documents.passages import cut
 from moot.grounding.documents.reading import Document
 from moot.grounding.notes.index import NoteHit
 from moot.grounding.outgoing import is_url
+from moot.grounding.web.search import Found
 from moot.store.snapshots import Snapshots, new_source
+from moot.text.urls import same_page_key
 
 
 class Corpus:
@@ -16,6 +18,8 @@ class Corpus:
         """It starts with the pages and files that the thread has read, as they were then."""
         self._snapshots = snapshots
         self._unsaved: dict[str, str] = {}
+        self._notes: dict[tuple[str, str], Source] = {}
+        """By locator and text, so that a long note is not hashed again for each passage."""
         self.sources = {source.id: source for source in thread.sources}
         self.passages: dict[str, list[Excerpt]] = {}
         """By source: those of pages and files. Notes are searched through their index."""
@@ -24,11 +28,22 @@ class Corpus:
             if source.kind in ("web", "file"):
                 self.passages[source.id] = stored_passages(snapshots, source)
 
+    @property
+    def page_keys(self) -> frozenset[str]:
+        """The `same_page_key` of each page that it holds."""
+        return frozenset(same_page_key(s.locator) for s in self.sources.values() if s.kind == "web")
+
+    def read_from(self, locator: str) -> Source | None:
+        """The page or file itself, if it is held. A search service's extract of it is not that."""
+        held = (self.sources[source_id] for source_id in self.passages)
+        return next((s for s in held if s.locator == locator and not s.service), None)
+
     def add(self, source: Source, text: str, passages: list[Excerpt] | None = None) -> Source:
         if source.id not in self.sources:
             self.sources[source.id], self._unsaved[source.id] = source, text
-            if passages is not None:
-                self.passages[source.id] = passages
+        # A file that the owner names may be held already, as a note.
+        if passages is not None:
+            self.passages.setdefault(source.id, passages)
         return self.sources[source.id]
 
     def add_document(self, document: Document) -> Source:
@@ -47,12 +62,17 @@ class Corpus:
             self.links += [document.locator, *document.links]
         return self.add(source, document.text, document.excerpts(source.id))
 
+    def add_found(self, found: Found) -> list[Source]:
+        self.links += found.links
+        return [self.add_document(document) for document in found.documents]
+
     def add_note(self, hit: NoteHit) -> Excerpt:
         locator, text = str(hit.folder / hit.path), hit.note_text
-        note = new_source(
-            "note", locator, hit.title, text, panel_output_of=hit.panel_output_of, date=hit.date
-        )
-        return hit.excerpt.but(source=self.add(note, text).id)
+        if (locator, text) not in self._notes:
+            facts = {"panel_output_of": hit.panel_output_of, "date": hit.date}
+            note = new_source("note", locator, hit.title, text, **facts)
+            self._notes[locator, text] = self.add(note, text)
+        return hit.excerpt.but(source=self._notes[locator, text].id)
 
     def add_stored(self, source: Source, snapshots: Snapshots) -> bool:
         """Take a source over from another thread, with the time at which that one read it."""
@@ -61,10 +81,11 @@ class Corpus:
             self.add(source, text, stored_passages(snapshots, source))
         return text is not None
 
-    def around(self, passage: Excerpt) -> list[Excerpt]:
-        """What follows it, and then what comes before."""
+    def around(self, passage: Excerpt, without: Collection[int]) -> list[Excerpt]:
+        """What follows it, and then what comes before, less what starts at one of `without`."""
         source = self.sources[passage.source]
         every = self.passages.get(source.id) or stored_passages(self._snapshots, source)
+        every = [excerpt for excerpt in every if excerpt.start not in without]
         later = [excerpt for excerpt in every if excerpt.start > passage.start]
         earlier = [excerpt for excerpt in every if excerpt.start < passage.start]
         return [*later[:1], *earlier[-1:], *later[1:2]]

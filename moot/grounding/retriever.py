@@ -1,6 +1,6 @@
 """The one way to retrieve: a query, over the notes, the named sources and the web alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from moot.deliberation.thread import Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search
 from moot.grounding.corpus import Corpus
+from moot.grounding.documents.reading import Document, read_file
 from moot.grounding.notes.index import NoteHit, NotesIndex
-from moot.grounding.outgoing import reach_of, would_leak
+from moot.grounding.outgoing import is_url, reach_of, would_leak
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.selection import ANSWERS, Ranking
 from moot.grounding.titles import Titles
@@ -23,11 +24,12 @@ from moot.store.snapshots import Snapshots
 from moot.store.store import Store
 from moot.text.logins import without_logins
 from moot.text.urls import same_page_key
-from moot.text.words import coverage
+from moot.text.words import counted, coverage
 
 PRIVATE = "it holds words found only in the owner's notes"
 
 _CANDIDATES = 24
+_SHOWN_WARNINGS = 5
 _EVERY_PASSAGE_UP_TO = 1000
 """A named source may say it in other words, so all of it is matched by meaning, up to this many."""
 _SEEDS = 2
@@ -48,17 +50,46 @@ class Retriever:
         self._places, self._settings, self._fetcher = places, settings, fetcher
         self._ranker, self._store = ranker, store
         self._titles = Titles({})
-        self.web = WebSearch(settings.web, fetcher)
+        self._web = WebSearch(settings.web, fetcher)
         self.notes = NotesIndex(places.notes_index, settings.notes, ranker)
 
-    def ask_the_web(self, thread: Thread, query: str, is_private: bool = False) -> Found:
-        """For a query that a model wrote, or that holds an answer from a note if `is_private`."""
-        reach = reach_of(thread, self._settings.web)
-        if not self.web.available(reach):
+    def refresh(self, thread: Thread, report: Callable[[str], None]) -> list[str]:
+        """Index the notes that have changed. Returns notices of what is amiss with them."""
+        brief, folders = thread.brief, note_folders(thread)
+        absent = [folder for folder in brief.notes if not Path(folder).is_dir()]
+        notices = [f"The notes folder {f} does not exist." for f in absent if f != brief.vault]
+        if not folders:
+            return notices
+        warnings = self.notes.refresh(
+            folders, lambda done, total: report(f"indexing notes, {done:.0f} of {total}")
+        )
+        if (more := len(warnings) - _SHOWN_WARNINGS) > 1:
+            rest = f"{counted(more, 'more note')} had warnings. `moot notes search` lists them."
+            return [*notices, *warnings[:_SHOWN_WARNINGS], rest]
+        return [*notices, *warnings]
+
+    def read(self, thread: Thread, locator: str) -> Document | str:
+        """A page or a file, or why it could not be read."""
+        try:
+            if is_url(locator):
+                return self._fetcher.read(locator, reach_of(thread, self._settings.web))
+            return read_file(locator)
+        except MootError as error:
+            return str(error)
+
+    def reaches_a_service(self, thread: Thread) -> bool:
+        return self._web.available(reach_of(thread, self._settings.web))
+
+    def ask_about_the_question(self, thread: Thread) -> Found:
+        return self._web.for_question(thread.brief.question, reach_of(thread, self._settings.web))
+
+    def ask_the_web(self, thread: Thread, query: str, corpus: Corpus, is_private: bool) -> Found:
+        """For a query that a model wrote. Pages that the corpus holds are not fetched again."""
+        if not self.reaches_a_service(thread):
             return Found()
         if is_private or would_leak(thread, query, self._store):
             return withheld("search", query, PRIVATE)
-        return self.web.for_query(query, reach)
+        return self._web.for_query(query, reach_of(thread, self._settings.web), corpus.page_keys)
 
     def rank(
         self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt] = ()
@@ -69,7 +100,8 @@ class Retriever:
         filed = next((hit for hit in hits if hit.panel_output_of), None)
         scores = {corpus.add_note(hit): hit.score for hit in hits if not hit.panel_output_of}
         if filed:
-            scores[corpus.add_note(filed)] = filed.score * _OWN_OUTPUT_WEIGHT
+            if not _has_another_passage(thread, own_output := corpus.add_note(filed)):
+                scores[own_output] = filed.score * _OWN_OUTPUT_WEIGHT
             for cited in self._cited_by(filed, corpus, folders):
                 scores[cited] = max(scores.get(cited, 0), filed.score * _OWN_OUTPUT_WEIGHT)
         scores |= self._rank_documents(thread, query, corpus)
@@ -105,7 +137,7 @@ class Retriever:
         self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt]
     ) -> list[Search]:
         """Read a few of the pages that good web passages link to. A note's links are not sent."""
-        known = {same_page_key(s.locator) for s in corpus.sources.values() if s.kind == "web"}
+        known = set(corpus.page_keys)
         known |= {same_page_key(s.query) for s in thread.searches if s.service == "link"}
         links = {
             same_page_key(link): link.partition("#")[0]
@@ -119,10 +151,12 @@ class Retriever:
         searches = []
         for link in sorted(fresh, key=lambda link: -coverage(query, link))[:_FOLLOWED_PAGES]:
             search = Search(service="link", query=without_logins(link), outcome="found")
-            try:
-                corpus.add_document(self._fetcher.read(link, reach))
-            except MootError as error:
-                search = search.but(outcome="failed", detail=str(error))
+            if would_leak(thread, link, self._store):
+                search = search.but(outcome="withheld", detail=PRIVATE)
+            elif isinstance(read := self.read(thread, link), str):
+                search = search.but(outcome="failed", detail=read)
+            else:
+                corpus.add_document(read)
             searches.append(search)
         return searches
 
@@ -181,6 +215,10 @@ def note_folders(thread: Thread) -> list[Path]:
 
 def withheld(service: str, query: str, why: str) -> Found:
     return Found(searches=(Search(service=service, query=query, outcome="withheld", detail=why),))
+
+
+def _has_another_passage(thread: Thread, excerpt: Excerpt) -> bool:
+    return any(p.source == excerpt.source and p.start != excerpt.start for p in thread.passages)
 
 
 def _best_first(scores: dict[Excerpt, float]) -> list[tuple[Excerpt, float]]:

@@ -81,7 +81,8 @@ class TurnRunner:
             # Nobody overtakes a seat that is still starting, or posts would come out of order.
             ready = measured.index(None) if None in measured else len(measured)
             wants += [want for want in measured[:ready] if want]
-        while grant := self._leases.grant(wants):
+        only_urgent = _is_preparing_an_answer(jobs, threads)
+        while grant := self._leases.grant([w for w in wants if w.urgent or not only_urgent]):
             wants.remove(grant.want)
             unloading = [*self._unloading, *map(self._workers.unload, grant.unload)]
             if grant.want.seat == LIBRARIAN:
@@ -210,3 +211,13 @@ class TurnRunner:
         if time.monotonic() - asked_at >= min(spacing, self._settings.stall_seconds / 4):
             self._pulsing[seat] = time.monotonic(), self._workers.pulse(seat)
         return pulse
+
+
+def _is_preparing_an_answer(jobs: Mapping[str, Job], threads: Mapping[str, Thread]) -> bool:
+    """The search for a direct question takes seconds. A turn that slipped in would take minutes."""
+    return any(
+        turn.id == job.subject and turn.purpose == "answer"
+        for job in jobs.values()
+        if job.kind == "lookup"
+        for turn in threads[job.thread].turns
+    )

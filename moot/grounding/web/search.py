@@ -69,9 +69,9 @@ class WebSearch:
         """Only keywords are sent, and fewer of them again to a service that finds nothing."""
         return self._search(question, reach, self._settings.results, attempts=3)
 
-    def for_query(self, query: str, reach: Reach) -> Found:
-        """A seat's own query. It gets less than a question does, to spare the rate limits."""
-        return self._search(query, reach, min(2, self._settings.results), attempts=2)
+    def for_query(self, query: str, reach: Reach, held: frozenset[str] = frozenset()) -> Found:
+        """A step's or a seat's. It gets less than a question does, to spare the rate limits."""
+        return self._search(query, reach, min(2, self._settings.results), attempts=2, held=held)
 
     def probe(self, reach: Reach) -> list[Search]:
         """Send one fixed word to every service within reach, to see which of them work."""
@@ -81,7 +81,9 @@ class WebSearch:
         # The owner's SearXNG passes queries on. Only Kiwix keeps them to itself.
         return [service for service in self._services if reach.web or service.name == Kiwix.name]
 
-    def _search(self, text: str, reach: Reach, limit: int, attempts: int) -> Found:
+    def _search(
+        self, text: str, reach: Reach, limit: int, attempts: int, held: frozenset[str] = frozenset()
+    ) -> Found:
         topics = topics_of(text)
         services = [
             service
@@ -92,7 +94,7 @@ class WebSearch:
             return Found()
         language = language_of(text)
         queries = [
-            Query(terms, language, limit, reach) for terms in keyword_queries(text, language)
+            Query(terms, language, limit, reach, held) for terms in keyword_queries(text, language)
         ]
         return self._ask(services, queries[:attempts])
 

@@ -23,7 +23,8 @@ _NO_STOP = re.compile(
     r"(?:^\W*\d+|\b(?:[A-Z]|e\.g|i\.e|z\.\s?B|d\.\s?h|vs|cf|ca|bzw|approx|Mrs?|Ms|Dr|St|No|Jr"
     r"|U\.S|Inc|al))\.$"
 )
-_FENCE = re.compile(r"^\s*(?:```|~~~|\$\$\s*$|\\[\[\]]\s*$)", re.MULTILINE)
+_OPENING_FENCE = re.compile(r"(?:[-*>\s]|\d+[.)] )*(`{3,}(?=[^`]*$)|~{3,}|\$\$$|\\\[$)")
+_WIDE_CLOSERS = tuple(mark.encode() for mark in "”」）")
 _NO_CLAIM = re.compile(r"\s*(?:#+ .*|[-*\d. ]*\*\*[^*]+\*\*:?|.*:\**|\$\$.*)\s*", re.DOTALL)
 
 
@@ -80,16 +81,18 @@ class Writer:
     def _compose(self, move: Move, decoder: Decoder, gap: str, opening: str) -> None:
         written = sentences = 0
         while True:
-            sentence, after, tokens = self._sentence(decoder, required=written == 0)
+            before = self.text if written else self.text + gap + opening
+            own, after, tokens = self._sentence(decoder, before, required=written == 0)
             if tokens >= _LONGEST_SENTENCE and not self._is_in_code():
                 self._run_out()
                 return
+            sentence = own
             if written == 0:
-                sentence = (opening + sentence).lstrip()
+                sentence = (opening + own).lstrip()
                 sentence = gap + (_capitalised(sentence) if move.cue and not opening else sentence)
             written += tokens
             is_prose = bool(terms(sentence)) and not self._is_in_code(sentence)
-            if is_prose and self._strays(sentence, move):
+            if is_prose and self._strays(sentence, own, move):
                 return
             self.text += sentence
             if is_prose:
@@ -105,7 +108,9 @@ class Writer:
                     self._run_out()
                 return
 
-    def _sentence(self, decoder: Decoder, required: bool) -> tuple[str, str | None, int]:
+    def _sentence(
+        self, decoder: Decoder, before: str, required: bool
+    ) -> tuple[str, str | None, int]:
         """A sentence, cell or line of code; the line breaks after it, or None at the reply's end;
         and its length in tokens.
 
@@ -115,28 +120,25 @@ class Writer:
         for count in range(_LONGEST_SENTENCE):
             text = self._pending.decode(errors="ignore")
             must_begin = required and not text.strip()
-            banned: tuple[bytes, ...] = () if self._request.takes_handles else (b"[", b"]")
+            is_code = self._is_in_code(text)
+            banned: tuple[bytes, ...] = (b"[", b"]") * (
+                not (self._request.takes_handles or is_code)
+            )
             token, piece = decoder.propose(not must_begin, banned + (b"\n", b".") * must_begin)
             if piece is None:
                 return text, None, count
             visible, newline, rest = piece.partition(b"\n")
+            # A row's last bar and its line break may be one token, and a citation goes before both.
+            may_end = text.strip() and not is_code and (visible.strip() or not newline)
+            if may_end and _ends(_last_line(before + text), text, piece):
+                return text, "", count
             if newline and (self._pending + visible).strip():
                 self._held = token, visible.decode(errors="ignore")
                 whole = (self._pending + visible).decode(errors="ignore")
                 return whole, (newline + rest).decode(errors="ignore"), count + 1
-            if text.strip() and not self._is_in_code(text) and self._ends(text, piece):
-                return text, "", count
             decoder.accept(token)
             self._pending += piece
         return self._pending.decode(errors="ignore"), "", _LONGEST_SENTENCE
-
-    def _ends(self, text: str, following: bytes) -> bool:
-        if following.lstrip().startswith(b"[") or text.count("`") % 2:
-            return False
-        if _is_row(self.text + text):
-            return following.lstrip().startswith(b"|") and bool(terms(text))
-        is_full = _FULL_STOP.search(text) and not _NO_STOP.search(text)
-        return bool(_WIDE_STOP.search(text) or (is_full and following[:1].isspace()))
 
     def _close(self, decoder: Decoder, sentence: str, after: str | None, may_cite: bool) -> None:
         """Cite the sentence if it needs it, and let the model have its line break."""
@@ -162,10 +164,14 @@ class Writer:
         return list(dict.fromkeys(quotables[index].handle for index in nearest))
 
     def _is_in_code(self, more: str = "") -> bool:
-        return len(_FENCE.findall(self.text + more)) % 2 == 1 or bool(_FENCE.match(more))
+        """Whether `more` opens, continues or closes a block of code or a formula."""
+        return _has_open_fence(self.text) or _has_open_fence(self.text + more)
 
-    def _strays(self, sentence: str, move: Move) -> bool:
-        """A model that has said its piece repeats itself, or goes on to write the next prompt."""
+    def _strays(self, sentence: str, own: str, move: Move) -> bool:
+        """A model that has said its piece repeats itself, or goes on to write the next prompt.
+
+        `own` is the sentence less the words that were put in the model's mouth.
+        """
         line = sentence.strip()
         if self._has_left():
             return False
@@ -173,7 +179,7 @@ class Writer:
             return True
         if move.only_if_new:
             # A colon promises a list, which would never come.
-            return line.endswith(":") or coverage(line, " ".join(self._said)) >= _SAME
+            return line.endswith(":") or coverage(own, " ".join(self._said)) >= _SAME
         # One restatement is ordinary prose. A second is the start of a loop.
         is_long = len(terms(line)) >= _FEWEST_TERMS_TO_REPEAT and not _is_row(self.text + sentence)
         if is_long and any(similarity(line, earlier) >= _SAME for earlier in self._said):
@@ -182,8 +188,39 @@ class Writer:
         return False
 
 
+def _ends(line: str, text: str, following: bytes) -> bool:
+    """Whether `text`, which ends `line`, is a whole sentence or cell."""
+    if following.lstrip().startswith(b"[") or text.count("`") % 2:
+        return False
+    is_mid_character = b"\x80" <= following[:1] < b"\xc0"
+    if line.startswith("#") or is_mid_character or following.startswith(_WIDE_CLOSERS):
+        return False
+    if _is_row(line):
+        is_bar = following.lstrip().startswith(b"|") and not text.endswith("\\")
+        return is_bar and bool(terms(text))
+    is_full = _FULL_STOP.search(text) and not _NO_STOP.search(text)
+    return bool(_WIDE_STOP.search(text) or (is_full and following[:1].isspace()))
+
+
+def _has_open_fence(text: str) -> bool:
+    """Only its own kind of fence closes a block, since code may hold the others."""
+    closing = ""
+    for line in map(str.strip, text.split("\n")):
+        if not closing and (fence := _OPENING_FENCE.match(line)):
+            closing = fence[1].replace("[", "]")
+        elif closing in ("$$", "\\]"):
+            closing = "" if line.endswith(closing) else closing
+        elif closing and line.startswith(closing) and not line.strip(closing[0]):
+            closing = ""
+    return bool(closing)
+
+
+def _last_line(text: str) -> str:
+    return text.rpartition("\n")[2].lstrip()
+
+
 def _is_row(text: str) -> bool:
-    return text.rpartition("\n")[2].lstrip().startswith("|")
+    return _last_line(text).startswith("|")
 
 
 def _capitalised(sentence: str) -> str:

@@ -14,8 +14,9 @@ from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher, Reach
 from moot.grounding.web.replies import HttpReply
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Results, ServiceError
+from moot.grounding.web.services.service import Query, Results, ServiceError
 from moot.grounding.web.transport import Deadline, FetchError, Target
+from moot.text.urls import same_page_key
 
 Parameters = Mapping[str, str | int | Sequence[str]]
 
@@ -65,10 +66,11 @@ def json_of(reply: HttpReply) -> Any:
     return json.loads(body_of(reply))
 
 
-def read_each(links: Sequence[str], read: Callable[[str], Document], limit: int) -> Results:
+def read_each(links: Sequence[str], read: Callable[[str], Document], query: Query) -> Results:
     """Read the first results together. One that cannot be read stays a link."""
-    with ThreadPoolExecutor(limit, thread_name_prefix="moot-results") as pool:
-        readings = {link: pool.submit(read, link) for link in links[:limit]}
+    new = [link for link in links[: query.limit] if same_page_key(link) not in query.held]
+    with ThreadPoolExecutor(query.limit, thread_name_prefix="moot-results") as pool:
+        readings = {link: pool.submit(read, link) for link in new}
     documents: dict[str, Document] = {}
     problems: list[str] = []
     for link, reading in readings.items():

@@ -37,4 +37,4 @@ class Kiwix:
             raise ServiceError("its reply is not an RSS feed")
         links = [urljoin(reply.url, link.text) for link in feed.iterfind("channel/item/link")]
         local = query.reach.but(web=False)
-        return read_each(links, lambda url: self._fetcher.read(url, local, deadline), query.limit)
+        return read_each(links, lambda url: self._fetcher.read(url, local, deadline), query)

@@ -33,5 +33,5 @@ class Searxng:
         return read_each(
             links[:_MOST_LINKS],
             lambda url: self._fetcher.read(url, query.reach, deadline),
-            query.limit,
+            query,
         )

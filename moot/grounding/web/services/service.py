@@ -16,6 +16,8 @@ class Query:
     limit: int
     reach: Reach
     """For reading the results."""
+    held: frozenset[str] = frozenset()
+    """The `same_page_key` of each page that the thread has, and that is not fetched again."""
 
     @property
     def text(self) -> str:

@@ -44,7 +44,7 @@ class Wikipedia:
             self._articles[revision] = article
             return article
 
-        return read_each(list(hits), read, query.limit)
+        return read_each(list(hits), read, query)
 
     def _article(self, address: str, title: str, deadline: Deadline) -> Document:
         extract: Parameters = {
