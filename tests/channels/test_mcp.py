@@ -72,6 +72,7 @@ def test_an_agent_reads_stored_threads_is_told_its_mistakes_and_cannot_approve(h
             "start",
             "poll",
             "read",
+            "gather",
         ]
         assert "approve" in await refusal(client, "approve", id=thread.id)
         assert "question is empty" in await refusal(client, "start", question=" ")
@@ -84,6 +85,24 @@ def test_an_agent_reads_stored_threads_is_told_its_mistakes_and_cannot_approve(h
     result = converse(tmp_path, conversation)
     assert (result["id"], result["posts"]) == (thread.id, [])
     assert FACT in result["conclusion"]["text"]
+
+
+def test_an_agent_gathers_passages_without_a_thread(home, tmp_path):
+    write_config(home)
+    page = write_page(tmp_path / "pages")
+
+    async def conversation(client):
+        assert "question is empty" in await refusal(client, "gather", question=" ")
+        result = await call(client, "gather", question=QUESTION, sources=[str(page)])
+        assert "no thread" in await refusal(client, "poll", id="latest")
+        return result
+
+    with ScriptedServer() as server:
+        result = converse(tmp_path, conversation, "--model", server.source)
+    (step,), (source,), (passage,) = result["plan"], result["sources"], result["passages"]
+    assert (step["id"], step["outcome"], step["answer"]) == ("Q1", "answered", FACT)
+    assert (passage["source"], passage["for"]) == (source["id"], ["Q1"])
+    assert FACT in passage["text"] and source["locator"] == str(page)
 
 
 @pytest.mark.parametrize("ending", ["input ends", "terminated"])

@@ -1,36 +1,23 @@
 """Grounding, lookups and checks, as they reach a whole thread."""
 
-import json
-from urllib.parse import unquote_plus
-
 import pytest
 
 from moot.deliberation.review import revision
 from moot.render.announce import decision
 from moot.vault.filing import file_note
-from tests.support.rig import FACT, PAGE, QUICK_CONFIG, Rig, write_page
+from tests.support.research import sent_to, with_searxng
+from tests.support.rig import FACT, PAGE, Rig, write_page
 from tests.support.scripted import is_grading, sensible, speaker
-from tests.support.web import Page, PageServer, article
+from tests.support.web import Page, article
 
 MARKER = "Zorvathine"
 TIDES = "Spring tides at Port Alder make the harbour 3 metres more deep."
 
 
 @pytest.fixture
-def web():
-    with PageServer() as server:
-        server.serve("/harbour", article("Port Alder", PAGE))
-        server.serve("/tides", article("Tides", TIDES))
-        yield server
-
-
-def with_searxng(web):
-    def search(request):
-        results = [{"url": web.url("/tides"), "title": "Tides"}] * ("tides" in str(request.query))
-        return Page(json.dumps({"results": results}), headers={"Content-Type": "application/json"})
-
-    web.serve("/search", search)
-    return QUICK_CONFIG["web"] | {"searxng": {"address": web.url()}}
+def web(site):
+    site.serve("/tides", article("Tides", TIDES))
+    return site
 
 
 def first_then_sensible(lines):
@@ -54,21 +41,21 @@ def test_a_marker_in_a_note_reaches_no_request_however_a_seat_tries(home, tmp_pa
             "Explorer": [f"{FACT} [S1] More is at {web.url('/' + MARKER)} too."],
         }
     )
-    rig = Rig(home, script, options={"notes": (notes,)}, web=with_searxng(web))
+    rig = Rig(home, script, options={"notes": (notes,)}, web=with_searxng(web, tides="/tides"))
     thread = rig.ask(sources=[web.url("/harbour")], rounds=1)
 
     assert MARKER in rig.loader.prompts("Analyst")[0]
-    sent = " ".join(unquote_plus(repr(request)) for request in web.requests).lower()
+    sent = sent_to(web)
     assert "tides" in sent and MARKER.lower() not in sent
     withheld = [search.seat for search in thread.searches if search.outcome == "withheld"]
-    assert sorted(withheld) == ["Analyst", "Pragmatist"]
+    assert {"Analyst", "Pragmatist"} <= set(withheld)
     (explorer,) = [post for post in thread.research if post.seat == "Explorer"]
     assert explorer.links[-1].verdict == "skipped"
 
 
 def test_what_a_seat_finds_becomes_a_snapshot_that_only_it_sees_in_round_one(home, web):
     lines = {"Analyst": ["SEARCH: harbour tides", f"{TIDES} [S3]"]}
-    rig = Rig(home, first_then_sensible(lines), web=with_searxng(web))
+    rig = Rig(home, first_then_sensible(lines), web=with_searxng(web, tides="/tides"))
     thread = rig.ask(sources=[web.url("/harbour")])
     (citation,) = thread.in_order[0].citations
     assert (thread.source(citation.source).locator, citation.quote) == (web.url("/tides"), TIDES)
@@ -183,12 +170,14 @@ def test_a_filed_note_named_as_a_source_is_still_earlier_panel_output(home, tmp_
 
 def test_a_lesson_is_as_private_as_the_note_that_it_quotes(home, tmp_path, web):
     lines = {}
-    rig = Rig(home, first_then_sensible(lines), web=with_searxng(web))
+    rig = Rig(home, first_then_sensible(lines), web=with_searxng(web, tides="/tides"))
     first = rig.ask(sources=[write_page(tmp_path, f"The harbour is {MARKER} deep.")], rounds=1)
     rig.say(first.id, "/claims")
     rig.say(first.id, "/decide C1=n")
     lines["Analyst"] = [f"SEARCH: {MARKER}"]
-    assert rig.ask(sources=[web.url("/harbour")], rounds=1).searches[-1].outcome == "withheld"
+    searches = rig.ask(sources=[web.url("/harbour")], rounds=1).searches
+    assert [s.query for s in searches if s.outcome == "withheld"] == [MARKER]
+    assert MARKER.lower() not in sent_to(web)
 
 
 def test_a_claim_that_the_owner_rejected_does_not_come_back_with_its_note(home):

@@ -76,7 +76,7 @@ def take_turn(home):
     """The first researcher's turn in a real thread, taken by a real seat on a server."""
     rig = Rig(home)
     thread_id = rig.open()
-    rig.run(until=lambda: rig.store.thread(thread_id).turns)
+    rig.run(until=lambda: rig.store.thread(thread_id).state == "discussing")
     thread = rig.store.thread(thread_id)
     assignment, seat = (
         assign(thread, thread.turns[0]),
@@ -94,7 +94,7 @@ def take_turn(home):
 def test_a_servers_invented_quotations_and_handles_do_not_become_citations(server, take_turn):
     reply = f'{FACT} [S1 "The harbour is bottomless."] Whales live there. [S7]'
     server.will_send(chunk("stop", content=reply))
-    cited, invented = take_turn(server.source).sentences
+    cited, invented = take_turn(server.source).prose.sentences
     assert [citation.quote for citation in cited.citations] == [FACT]
     assert (invented.mark, invented.citations) == ("inference", ())
 

@@ -7,7 +7,7 @@ import pytest
 from moot.models.spec import Footprint
 from moot.scheduling.workers import LIBRARIAN, WorkerLost
 from tests.support.rig import Rig, settled
-from tests.support.scripted import ScriptedLoader
+from tests.support.scripted import ScriptedLoader, speaker
 
 
 def new_rig(home, max_loaded=1, languages=("xx",), **options):
@@ -57,10 +57,17 @@ def hold_first_check(rig):
     return thread_id, held[0]
 
 
+def until_the_first_post_begins(rig):
+    thread_id = rig.open(rounds=1)
+    rig.run(lambda: rig.loader.prompts("Analyst"))
+    return thread_id
+
+
 def turns_after_a_while(rig):
-    for _ in range(30):
+    """Of the discussion."""
+    for _ in range(40):
         rig.supervisor.tick()
-    return len(rig.loader.prompts())
+    return sum(speaker(prompt) not in ("planner", "reader") for prompt in rig.loader.prompts())
 
 
 def test_two_threads_never_have_two_models_loaded(home):
@@ -100,9 +107,10 @@ def test_seats_on_a_server_do_not_wait_for_the_checker(home):
 def test_no_check_begins_until_the_seats_model_is_gone(home):
     rig, unloading = new_rig(home), Future()
     moments = follow_memory(rig)
+    thread_id = until_the_first_post_begins(rig)
     rig.workers.unload = lambda name: unloading
-    thread_id = rig.open(rounds=1)
-    assert turns_after_a_while(rig) == len(moments) == 1
+    assert turns_after_a_while(rig) == 1
+    assert not any(LIBRARIAN in holders for holders in moments)
     unloading.set_result(None)
     rig.run()
     assert rig.store.thread(thread_id).state == "ready"
@@ -129,8 +137,8 @@ def test_the_check_of_a_cancelled_thread_holds_memory_until_it_ends(home):
 
 def test_a_check_that_is_cancelled_before_it_begins_frees_the_seats(home):
     rig, unloading = new_rig(home), Future()
+    cancelled = until_the_first_post_begins(rig)
     rig.workers.unload = lambda name: unloading
-    cancelled = rig.open(rounds=1)
     turns_after_a_while(rig)
     rig.say(cancelled, "/cancel")
     unloading.set_result(None)

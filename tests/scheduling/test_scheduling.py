@@ -84,7 +84,7 @@ def test_under_a_limit_an_idle_model_makes_way_for_the_next_grounding(home, engi
     rig.workers.unload = lambda seat: settled(unloaded.append, seat)
     rig.open()
     rig.supervisor.tick()
-    assert unloaded == ([speaker(rig.loader.prompts()[-1])] if limited else [])
+    assert unloaded == (["Skeptic"] if limited else [])
 
 
 def test_every_seat_is_started_while_the_question_is_grounded(home):
@@ -122,10 +122,10 @@ def test_a_long_thread_does_not_starve_a_short_one(home):
 def test_a_direct_question_goes_first_at_the_next_turn_boundary(home):
     rig = Rig(home)
     thread_id = rig.open()
-    rig.run(lambda: rig.loader.prompts())
+    rig.run(lambda: rig.loader.prompts("Analyst"))
     rig.say(thread_id, "@Skeptic why?")
     rig.run()
-    assert [speaker(prompt) for prompt in rig.loader.prompts()[:3]] == [
+    assert [speaker(prompt) for prompt in rig.loader.prompts()[2:5]] == [
         "Analyst",
         "Skeptic",
         "Pragmatist",
@@ -144,11 +144,12 @@ def test_a_restart_at_every_step_repeats_no_finished_turn(home):
     rig = Rig(home)
     thread_id, known = rig.open(rounds=1), 0
     while (thread := rig.store.thread(thread_id)).state != "ready":
-        if len(thread.posts) > known:
-            known = len(thread.posts)
+        if (finished := len(thread.posts) + len(thread.research_usage)) > known:
+            known = finished
             rig.restart()
         rig.supervisor.tick()
-    assert len(rig.loader.prompts()) == 7
+    seats = [seat.name for seat in thread.bench.seats]
+    assert list(map(speaker, rig.loader.prompts())) == ["planner", "reader", *seats, "grader"]
 
 
 def test_outside_the_service_only_watched_threads_run(home):
@@ -217,7 +218,8 @@ def test_a_seat_that_ignores_a_cancel_is_killed(home, monkeypatch):
     rig = Rig(home)
     killed = misbehave(rig, "Analyst", Future)
     thread_id = rig.open(rounds=1)
-    rig.run(lambda: any(turn.status == "running" for turn in rig.store.thread(thread_id).turns))
+    running = ("Analyst", "running")
+    rig.run(lambda: running in [(t.seat, t.status) for t in rig.store.thread(thread_id).turns])
     rig.say(thread_id, "/cancel @Analyst")
     rig.run()
     assert (killed, rig.store.thread(thread_id).state) == (["Analyst"], "ready")
@@ -226,7 +228,7 @@ def test_a_seat_that_ignores_a_cancel_is_killed(home, monkeypatch):
 def test_a_turn_that_finishes_while_the_disk_is_full_is_committed_once_there_is_room(home):
     rig = Rig(home)
     thread_id = rig.open(rounds=1)
-    rig.run(lambda: rig.loader.prompts())
+    rig.run(lambda: rig.loader.prompts("Analyst"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rig.store.database, "write", lambda _: raising(StoreError("full"))().result())
         for _ in range(3):

@@ -3,9 +3,10 @@ import pytest
 from moot.config.notes import NotesSettings
 from moot.evidence.records import Excerpt
 from moot.grounding.ranking.reader import Reader
+from tests.support.research import researching
 from tests.support.rig import PAGE, Rig
 
-PASSAGE = Excerpt(source="page", start=0, text=PAGE, bears_on=(0, 1, 2, 3))
+PASSAGE = Excerpt(source="page", start=0, text=PAGE)
 QUESTIONS = (
     "How deep is the harbour at Port Alder?",
     "Who is the harbour master of Port Alder?",
@@ -16,19 +17,23 @@ QUESTIONS = (
 
 @pytest.mark.slow
 def test_only_a_question_that_the_reader_knows_and_finds_unanswered_is_dropped():
-    (confirmed,) = Reader(NotesSettings(), 2).confirm(QUESTIONS, [PASSAGE])
-    assert confirmed.bears_on == (0, 2, 3)
+    reader = Reader(NotesSettings(), 2)
+    kept = [bool(reader.answering(question, [PASSAGE])) for question in QUESTIONS]
+    assert kept == [True, False, True, True]
 
 
 def test_a_reader_that_cannot_be_loaded_drops_nothing_and_says_so(tmp_path):
     reader = Reader(NotesSettings(reader=str(tmp_path)), 2)
-    assert reader.confirm(QUESTIONS, [PASSAGE]) == [PASSAGE]
+    assert reader.answering(QUESTIONS[1], [PASSAGE]) == [PASSAGE]
     (warning,) = reader.warnings
     assert "may count as answering" in warning and str(tmp_path) in warning
 
 
 @pytest.mark.slow
 def test_a_true_sentence_on_the_right_subject_does_not_answer_another_question(home):
-    thread = Rig(home, notes={}).ask(" ".join(QUESTIONS[:2]), rounds=1)
+    plan = "\n".join(f"Ask: {ask}\n{n}. {ask}" for n, ask in enumerate(QUESTIONS[:2], 1))
+    guided = {"seats": ["Analyst", "Skeptic", "Editor"], "guided": True}
+    rig = Rig(home, researching(planner=[plan]), notes={}, benches={"guided": guided})
+    thread = rig.ask(" ".join(QUESTIONS[:2]), rounds=1, bench="guided")
+    assert [step.likely for step in thread.plan] == [("S1",), ()]
     assert [r.outcome for r in thread.gate.requirements] == ["answered", "inconclusive"]
-    assert thread.passages[0].bears_on == (0,)

@@ -23,7 +23,8 @@ class Words:
         self._pieces = ["<end>"]
 
     def tokens(self, text):
-        pieces = re.findall(r"\n+| ?\w+| ?[^\w\s]| ", text)
+        # As in real ones, a line break shares a token with the punctuation before it.
+        pieces = re.findall(r" ?\w+| ?[^\w\s]\n*|\n+| ", text)
         self._pieces += [piece for piece in dict.fromkeys(pieces) if piece not in self._pieces]
         return [self._pieces.index(piece) for piece in pieces]
 
@@ -41,73 +42,125 @@ class Words:
 
 
 class Context:
-    """Likes the next token of its script best, then ending, then the words that it prefers."""
+    """Likes the next token of its script best, then ending, then the words that it prefers.
+
+    What is forced on it is no part of the script, but it goes on after any of it that is.
+    """
 
     size = 10_000
 
     def __init__(self, script, prefers):
-        self.vocabulary, self.tokens, self._offered = Words(), [], None
-        self._script = self.vocabulary.tokens(script)
+        self.vocabulary, self.tokens = Words(), []
+        self._script = script
         self._prefers = self.vocabulary.tokens(prefers)
 
     def logits(self):
-        scores = np.zeros(200, np.float32)
+        scores = np.zeros(400, np.float32)
         scores[self._prefers], scores[END] = 1, 2
-        self._offered = self._script[:1]
-        scores[self._offered] = 3
+        scores[self.vocabulary.tokens(self._script)[:1]] = 3
         return scores
 
     def push(self, tokens):
-        if tokens[:1] == self._offered:
-            del self._script[:1]
-        self._offered = None
+        text = self.vocabulary.text(tokens)
+        if self._script.startswith(text):
+            self._script = self._script.removeprefix(text)
+        else:
+            # A citation has gone between a sentence's last mark and its line break.
+            around = re.fullmatch(r"(\S*) \[|.*\](\n*)", text)
+            self._script = self._script.removeprefix((around and (around[1] or around[2])) or "")
         self.tokens += tokens
 
 
-def write(script, *moves, prefers=' "', limit=500, exits=(), takes_handles=True):
+def write(script, *moves, prefers="", limit=500, exits=(), takes_handles=True):
     request = Request(
         prompt=Prompt(system="", shared=(), tail="", today=date.min),
         moves=moves or (Move(tokens=100),),
         quotables=(Quotable(handle="S1", text=DEPTH), Quotable(handle="S2", text=QUAY)),
         exits=exits,
+        stops=("Question:",),
         takes_handles=takes_handles,
         max_tokens=limit,
     )
     writer = Writer(request)
-    writer.write(Decoder(Context(script, prefers), limit, 0, 0, lambda _: None))
+    writer.write(Decoder(Context(script, prefers), limit, 0, 0, lambda: None))
     return writer
 
 
-def test_a_claim_gets_a_real_quotation_and_a_guess_gets_none():
-    text = write("Its depth is 14 metres.\n\nWhales like it.").text
-    assert text == f'Its depth is 14 metres. [S1 "{DEPTH}"]\n\nWhales like it.'
+def test_an_uncited_claim_is_held_for_a_handle_and_a_guess_is_not():
+    text = write("Its depth is 14 metres.\n\nWhales like it.", prefers="S1").text
+    assert text == "Its depth is 14 metres. [S1]\n\nWhales like it."
 
 
-def test_the_model_chooses_among_sentences_that_fit_equally():
-    assert write("The harbour is metres.", prefers=' " 90').text.endswith(f'[S2 "{QUAY}"]')
+@pytest.mark.parametrize("choice", ["S1", "S2", "inference"])
+def test_the_model_chooses_among_passages_that_fit_equally_and_none(choice):
+    assert write("The harbour is metres.", prefers=choice).text.endswith(f"metres. [{choice}]")
 
 
-def test_the_model_may_say_that_no_sentence_fits():
-    assert write("Its depth is 14 metres.", prefers=" no").text == "Its depth is 14 metres."
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Der Hafen ist breit. [S2]",
+        "According to [S1], it is 14 metres deep.",
+        f"{DEPTH} [inference]",
+    ],
+)
+def test_a_sentence_that_the_model_marked_is_left_as_it_is(sentence):
+    assert write(f"{sentence} Cod swim.", prefers="S2").text == f"{sentence} Cod swim."
 
 
-def test_a_handle_that_was_not_shown_is_never_written():
-    text = write("Its depth is 14 metres. [", takes_handles=False).text
-    assert text == f'Its depth is 14 metres. [S1 "{DEPTH}"]'
+def test_a_handle_that_was_not_shown_counts_for_nothing():
+    assert write(f"{DEPTH} [S9]", prefers="S1").text.endswith("[S1]")
 
 
-def test_a_translation_is_cited_by_the_handle_that_the_model_names():
-    assert write("Der Hafen ist breit. [S2").text == f'Der Hafen ist breit. [S2 "{QUAY}"]'
+def test_a_model_that_takes_no_handles_writes_brackets_only_in_code():
+    assert write(f"{DEPTH} [S9]", prefers="S1", takes_handles=False).text == f"{DEPTH} [S1]"
+    assert write("```\na[0]\n```", takes_handles=False).text == "```\na[0]\n```"
 
 
-def test_a_handle_in_mid_sentence_moves_to_its_end():
-    text = write("According to [S1, it is 14 metres deep.").text
-    assert text == f'According to the source, it is 14 metres deep. [S1 "{DEPTH}"]'
+MARKDOWN = {
+    "headings": f"## Step 1. {DEPTH}\n\nWhales like it:\n\n### Why? Nobody knows",
+    "nested list": "1. Cod swim.\n   - Eels hide. Rays glide.\n\n     Crabs walk.\n2. **Gulls** nest.",
+    "code": f"Run:\n\n```sh\nif true; then\n    echo '{DEPTH}'\n\n    # {DEPTH} {DEPTH}\nfi\n```",
+    "code that repeats": "```\n" + "alpha beta gamma delta\n" * 4 + "```\n\nCod swim.",
+    "code in a list": f"- ```text\n  {DEPTH}\n  ```\n- Cod swim.",
+    "other fences in code": f"````md\n```\n{DEPTH}\n```\n$$\nQuestion: {DEPTH}\n````",
+    "formula": "$$\nharbour = 14 metres. deep\n$$\n\n\\[\nharbour = 14 metres\n\\]",
+    "table": "| Fish | Habit |\n|:--|--:|\n| Cod | Swims. Bites [S1] |\n| Eel | `a|b` or c \\| d |",
+}
+
+
+@pytest.mark.parametrize("kind", MARKDOWN)
+def test_markdown_comes_out_byte_for_byte(kind):
+    writer = write(MARKDOWN[kind], Move(tokens=300), prefers="S1")
+    assert (writer.text, writer.stop_reason) == (MARKDOWN[kind], "stop")
+
+
+def test_prose_after_code_is_held_for_a_handle_again():
+    code = "```sql\nDO\n$$\nx\n$$;\n```\n\n"
+    assert write(code + DEPTH, prefers="S1").text == f"{code}{DEPTH} [S1]"
+
+
+def test_a_cells_handle_stands_inside_it_and_a_label_gets_none():
+    table = (
+        "| Harbour | The harbour is 14 metres deep{0} | The harbour is 14 metres deep{0} |\n| a |"
+    )
+    assert write(table.format(""), prefers="S1").text == table.format(" [S1]")
+
+
+def test_a_list_number_is_no_sentence():
+    text = write("1. Cod swim.\n2. Eels hide.\n3. Rays glide.", Move(tokens=99, sentences=2)).text
+    assert text == "1. Cod swim.\n2. Eels hide."
+
+
+@pytest.mark.parametrize("block", ["```\none\ntwo\nthree\n```", "| Cod | swims | fast |"])
+def test_spent_tokens_end_a_post_only_after_its_code_or_row(block):
+    assert write(f"{block}\nMore.", Move(tokens=2)).text == block
 
 
 def test_one_restatement_does_not_end_a_post_but_a_second_does():
-    text = write("Whales sing. Cod swim. Whales sing. Eels hide. Cod swim. Rays glide.").text
-    assert text == "Whales sing. Cod swim. Whales sing. Eels hide."
+    whales, cod = "Blue whales sing long songs.", "Young cod swim far north."
+    text = write(f"{whales} {cod} {whales} Eels hide. {cod} Rays glide.").text
+    assert text == f"{whales} {cod} {whales} Eels hide."
 
 
 def test_a_part_keeps_its_lead_unless_it_must_be_new():
