@@ -1,6 +1,6 @@
 """How much of a manual survives reading, beside trafilatura alone.
 
-python -m benchmarks.html_reading /usr/share/doc/sqlite3 /usr/share/doc/python3.11/html
+python -m benchmarks.html_reading /usr/share/doc/sqlite3 /usr/share/doc/postgresql-doc-15/html
 """
 
 import argparse
