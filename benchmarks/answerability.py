@@ -2,8 +2,7 @@
 
     python -m benchmarks.answerability xquad.en.json
 
-Each XQuAD paragraph gives one question, which is asked with and without that paragraph. The
-paragraphs that `benchmarks.answers` asks about are left out, so that it can serve as a test.
+Each XQuAD paragraph gives one question, which is asked with and without that paragraph.
 """
 
 import argparse
@@ -17,13 +16,12 @@ from typing import NamedTuple
 
 import yaml
 
-from benchmarks.answers import draw_cases
 from benchmarks.xquad import read_xquad
 from moot.config.notes import NotesSettings
 from moot.grounding.notes.index import NotesIndex
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.reader import Reader
-from moot.grounding.ranking.selection import select
+from moot.grounding.ranking.selection import ANSWERS, select
 from moot.models.loader import cores
 
 _EVERYDAY = Path(__file__).with_name("data") / "answerability.yaml"
@@ -40,9 +38,8 @@ class Case(NamedTuple):
 
 def xquad_cases(file: Path) -> tuple[list[str], list[Case]]:
     collection, chance = read_xquad(file), random.Random(5)
-    reserved = {case.paragraph for case in draw_cases(file, 20, 10)[0]}
     cases = []
-    for place in sorted(set(range(len(collection.paragraphs))) - reserved):
+    for place in range(len(collection.paragraphs)):
         question = chance.choice([q.text for q in collection.questions if q.paragraph == place])
         cases += [Case(question, True), Case(question, False, place)]
     return collection.paragraphs, cases
@@ -74,11 +71,13 @@ def measure(name: str, notes: Sequence[str], cases: Sequence[Case]) -> None:
         for case in cases:
             hits = index.search(case.question, [folder], _CANDIDATES)
             ranking = [(h.excerpt, h.score) for h in hits if h.path != f"{case.without}.md"]
-            ranked = select([ranking], [], _EVIDENCE_CHARACTERS, set())
-            read = reader.confirm([case.question], ranked)
+            chosen = select(ranking, _EVIDENCE_CHARACTERS)
+            ranked = [
+                excerpt for excerpt, score in ranking if score >= ANSWERS and excerpt in chosen
+            ]
+            read = reader.answering(case.question, ranked)
             for method, excerpts in (("ranker", ranked), ("ranker and reader", read)):
-                is_answered = any(excerpt.bears_on for excerpt in excerpts)
-                right[method, case.answerable] += is_answered == case.answerable
+                right[method, case.answerable] += bool(excerpts) == case.answerable
     if warnings := [*ranker.warnings, *reader.warnings]:
         raise SystemExit("\n".join(warnings))
     totals = Counter(case.answerable for case in cases)

@@ -29,8 +29,8 @@ from moot.models.spec import ModelSpec
 from moot.paths import Places
 
 _DEPTH, _READ, _WRITTEN, _TRIES = 1024, 512, 16, 5
-_OPTIONS = (" The harbour is deep]", " Ferries leave daily]", " no passage says this]")
-_GRAMMAR = b'root ::= [^\\[\\n]+ "[" ("The harbour is deep" | "no passage says this") "]"'
+_OPTIONS = ("S1]", "S12]", "inference]")
+_GRAMMAR = b'root ::= [^\\[\\n]+ "[" ("S1" | "S12" | "inference") "]"'
 
 
 def time_settings(model: Path) -> None:
@@ -99,7 +99,7 @@ def time_steering(file: Path) -> None:
     if model is None:
         raise SystemExit(f"{file} could not be loaded: {native.take_error()}")
     scores = _Scores(Vocabulary(model))
-    decoder = Decoder(cast(Context, scores), scores.size, 0.3, 0, lambda _: None)
+    decoder = Decoder(cast(Context, scores), scores.size, 0.3, 0, lambda: None)
     vocab = llama_cpp.llama_model_get_vocab(model)
     assert vocab is not None
     grammar = llama_cpp.llama_sampler_init_grammar(vocab, _GRAMMAR, b"root")
@@ -110,7 +110,7 @@ def time_steering(file: Path) -> None:
         llama_cpp.llama_sampler_apply(grammar, candidates.candidates)
 
     print(f"\nMilliseconds, with the {scores.vocabulary.size:,} tokens of {file.name}:")
-    print(f"  moot, one token of free text: {_milliseconds(lambda: decoder.sentence(1, True)):.2f}")
+    print(f"  moot, one token of free text: {_milliseconds(lambda: decoder.propose(True)):.2f}")
     print(
         f"  moot, a whole choice of citation: {_milliseconds(lambda: decoder.choose(_OPTIONS)):.2f}"
     )

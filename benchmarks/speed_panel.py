@@ -28,6 +28,8 @@ from benchmarks.speed_workload import (
 )
 from moot.client.session import POLL_SECONDS, Session
 from moot.config.panel import Ask, Panel
+from moot.deliberation.effects import Job
+from moot.deliberation.step import new_thread
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Sentence
 from moot.models.files.header import memory_need
@@ -140,7 +142,14 @@ def run_checking(workload: Workload, work: Path, thread: Thread) -> CheckingRun:
     panel = _new_panel(workload, work, "checking", {})
     parts = (panel.places, panel.settings, Fetcher(panel.settings.web), workload.threads)
     started = time.perf_counter()
-    Gatherer(*parts).ground(thread, lambda _: None)
+    gatherer, unread = (
+        Gatherer(*parts),
+        new_thread(thread.id, thread.brief, thread.bench, thread.created_at),
+    )
+    gatherer.do(Job(thread=thread.id, kind="ground"), unread, lambda _: None)
+    for step in thread.steps:
+        gatherer.do(Job(thread=thread.id, kind="search", subject=step.id), thread, lambda _: None)
+    gatherer.unload()
     grounded = time.perf_counter()
     examiner = Examiner(*parts)
     sentences: list[Sentence] = []
@@ -149,6 +158,7 @@ def run_checking(workload: Workload, work: Path, thread: Thread) -> CheckingRun:
         examiner.unload()
         sentences += examiner.support(thread, post)
     examiner.conflicts(thread)
+    examiner.disputes(thread)
     return CheckingRun(
         grounding_seconds=grounded - started,
         checking_seconds=time.perf_counter() - grounded,
@@ -249,6 +259,8 @@ def _as_tokens(taken: Taken, tokeniser: Context) -> Turn:
 
 def _stage(thread: Thread, turn: Taken) -> str:
     """Turns run one at a time, so the next post is of this turn's round."""
+    if turn.ended <= dict(thread.history)["discussing"]:
+        return "research"
     post = next((post for post in thread.posts if post.at >= turn.ended), None)
     return f"round {post.round}" if post and post.role != "editor" else "conclusion"
 

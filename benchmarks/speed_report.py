@@ -27,13 +27,19 @@ class Results(Record):
 
 def floors(turns: Sequence[Turn]) -> list[int]:
     """For each turn: the evidence and transcript that its model has not read, and its own tail."""
-    known: dict[str, int] = {}
     result = []
-    for turn in turns:
-        before = known.get(turn.source, 0)
-        known[turn.source] = max(before, len(turn.shared))
-        result.append(known[turn.source] - before + len(turn.tail))
+    for place, turn in enumerate(turns):
+        # Planning, reading and grading begin with other words than the discussion does.
+        earlier = (other.shared for other in turns[:place] if other.source == turn.source)
+        known = max((_in_common(shared, turn.shared) for shared in earlier), default=0)
+        result.append(len(turn.shared) - known + len(turn.tail))
     return result
+
+
+def _in_common(first: Sequence[int], second: Sequence[int]) -> int:
+    """The length of their common beginning."""
+    pairs = list(zip(first, second, strict=False))
+    return next((place for place, (a, b) in enumerate(pairs) if a != b), len(pairs))
 
 
 def report(results: Results) -> Iterator[str]:

@@ -13,6 +13,7 @@ from moot.models.files.progress import Report
 from moot.models.loader import Loader
 from moot.models.request import Completion, Model, Move, Prompt, Request, Usage, Watcher
 from moot.models.spec import Footprint, ModelSpec
+from moot.prompts import hops, planning
 from moot.records import Record
 
 QUESTION = "How do objects, classes, attributes and methods work in Python?"
@@ -102,6 +103,11 @@ def at_full_length(request: Request, tokens: int) -> Request:
     and begun with other words. The first is a cited one, so that no post is refused. It is not
     its quotation word for word, or the checker would pass it without loading its model.
     """
+    if request.prompt.system == planning.CONTRACT:
+        # Every model gets the same plan, and so the same evidence.
+        return request.but(moves=(Move(lead=f"Ask: {QUESTION}\n1. {QUESTION}"),))
+    if request.prompt.system == hops.CONTRACT:
+        return request
     sentences = [quotable for quotable in request.quotables if 30 < len(quotable.text) < 100]
     if not sentences or not any(move.tokens for move in request.moves):
         return request
