@@ -1,6 +1,7 @@
 import json
 
 from moot.export.stats import bench_stats
+from tests.support.review import moot
 from tests.support.rig import Rig
 from tests.support.scripted import is_grading, sensible, speaker
 
@@ -10,7 +11,7 @@ def explorer_never_cites(prompt):
     return "I feel that it is deep." if is_explorer else sensible(prompt)
 
 
-def test_each_seat_is_counted_over_the_threads_of_its_bench(moot, home):
+def test_each_seat_is_counted_over_the_threads_of_its_bench(home):
     rig = Rig(home, explorer_never_cites)
     first, _ = rig.ask(rounds=1), rig.ask(rounds=2)
     rig.ask(rounds=1, bench="fast")
@@ -18,7 +19,7 @@ def test_each_seat_is_counted_over_the_threads_of_its_bench(moot, home):
     rig.say(first.id, "/decide C1=n")
     (verdict,) = rig.store.thread(first.id).verdicts
 
-    fast, small = json.loads(moot("stats", "--json").stdout)
+    fast, small = json.loads(moot("stats", "--json").out)
     assert (fast["threads"], small["threads"], small["states"]) == (1, 2, {"ready": 2})
     seats = {seat["seat"]: seat for seat in small["seats"]}
     analyst, explorer = seats["Analyst"], seats["Explorer"]
@@ -28,7 +29,7 @@ def test_each_seat_is_counted_over_the_threads_of_its_bench(moot, home):
     assert (explorer["posts"], explorer["cited_share"]) == (0, None)
     assert {name for name in seats if seats[name]["rejected_claims"]} == set(verdict.seats)
 
-    table = moot("stats", "--bench", "SMALL").stdout
+    table = moot("stats", "--bench", "SMALL").out
     assert table.startswith("small: 2 threads (2 ready)") and "fast" not in table
     row = next(line for line in table.splitlines() if line.startswith("Explorer"))
     assert row.split()[2:7] == ["0", "-", "-", "6", "3"]
@@ -44,6 +45,6 @@ def test_time_is_the_models_and_a_change_of_model_starts_a_new_row(home):
     assert bench.seconds_per_thread == 3 * len(threads[0].posts)
 
 
-def test_with_no_threads_it_says_so(moot):
-    assert "No threads yet" in moot("stats").stderr
-    assert json.loads(moot("stats", "--json").stdout) == []
+def test_with_no_threads_it_says_so():
+    assert "No threads yet" in moot("stats").err
+    assert json.loads(moot("stats", "--json").out) == []

@@ -152,7 +152,7 @@ def test_planted_faults_reach_the_critic_the_editor_and_the_owner(home):
     assert {frozenset(("Pragmatist", "Explorer")), frozenset(("Analyst", "Investigator"))} <= pairs
     told = decision(thread)
     assert thread.state == "ready"
-    assert f"{reversal} [2] *(flagged" in told and "Pragmatist and Explorer disagree" in told
+    assert f"{reversal} [2] ⚠" in told and "Pragmatist and Explorer disagree" in told
 
 
 def test_a_placeholder_address_in_a_remark_breaks_nothing(home):

@@ -224,10 +224,10 @@ def test_on_llama_server_each_sentence_is_truly_cited_or_marked(real_server, tak
     # So small a model writes a handle only when it is told the very words.
     task = f"Repeat exactly: {FACT} [S1] Whales live there. [S7]"
     draft = take_turn(f"{real_server}/v1", task=task, temperature=0.0)
-    citations = [citation for sentence in draft.sentences for citation in sentence.citations]
+    citations = [citation for sentence in draft.prose.sentences for citation in sentence.citations]
     assert citations, draft.raw
     assert all(c.passage == "S1" and PAGE[c.start : c.end] == c.quote for c in citations)
-    assert all(s.citations or s.mark in ("inference", "hypothesis") for s in draft.sentences)
+    assert all(s.citations or s.mark in ("inference", "hypothesis") for s in draft.prose.sentences)
     again = take_turn(f"{real_server}/v1", task="Say yes.").usage
     assert 0 < again.cached_tokens < again.prompt_tokens
 

@@ -19,6 +19,7 @@ def turn(source, shared, tail):
 def test_the_floor_is_what_is_shared_once_for_each_model_and_every_tail():
     turns = [turn("a", 100, 10), turn("b", 100, 20), turn("a", 150, 10), turn("a", 150, 30)]
     assert floors(turns) == [110, 120, 60, 30]
+    assert floors([turns[0].but(shared=(3,) * 80), *turns]) == [90, 110, 120, 60, 30]
 
 
 def test_a_full_length_thread_is_held_to_the_memory_limit_beside_the_short_ones():

@@ -132,6 +132,21 @@ def test_a_direct_question_goes_first_at_the_next_turn_boundary(home):
     ]
 
 
+def test_no_turn_slips_in_while_the_search_for_a_direct_question_runs(home):
+    rig, searching = Rig(home), Future()
+    thread_id, errand = rig.open(), rig.workers.errand
+    rig.run(lambda: rig.loader.prompts("Pragmatist"))
+    rig.say(thread_id, "@Skeptic why?")
+    rig.workers.errand = lambda job, t: searching if job.kind == "lookup" else errand(job, t)
+    for _ in range(20):
+        rig.supervisor.tick()
+    assert speaker(rig.loader.prompts()[-1]) == "Pragmatist"
+    rig.workers.errand = errand
+    searching.set_exception(MootError("The notes index is damaged."))
+    rig.run()
+    assert list(map(speaker, rig.loader.prompts()[4:6])) == ["Skeptic", "Explorer"]
+
+
 def test_a_message_that_arrives_twice_is_acted_on_once(home):
     rig = Rig(home)
     message = Incoming(id="zulip:7", channel="zulip", text=f"/research Harbour :: {QUESTION}")

@@ -33,6 +33,7 @@ KILLS = ("seat", "supervisor", "zulip", "everything")
 WEIGHTS = (4, 3, 3, 1)
 OWNERS_AT_ONCE = 2
 TIMEOUT = 900
+SEAT_FOR = {"planner": "Editor", "reader": "Editor", "grader": "Skeptic"}
 
 
 class Harness:
@@ -59,10 +60,12 @@ class Harness:
 
     def _answer(self, prompt):
         """A model may only ever be asked for a turn that is still owed."""
-        seat, name = speaker(prompt), re.search(r"Question: .*\((case\d+)\)", prompt)[1]
-        opening = next(entry for entry in self._feed() if entry.title == name)
-        if all(turn.seat != seat for turn in self.store.thread(opening.thread).turns):
-            self.reruns.append((name, seat))
+        seat = SEAT_FOR.get(speaker(prompt), speaker(prompt))
+        # Reading for the brief of an extra round is the one prompt without the question.
+        for name in re.findall(r"\((case\d+)\)", prompt)[-1:]:
+            opening = next(entry for entry in self._feed() if entry.title == name)
+            if all(turn.seat != seat for turn in self.store.thread(opening.thread).turns):
+                self.reruns.append((name, speaker(prompt)))
         self.speaking = seat
         time.sleep(0.15)
         return sensible(prompt)

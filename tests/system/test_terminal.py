@@ -42,7 +42,8 @@ def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, h
     resumed = moot("resume", "--json")
     assert json.loads(resumed.stdout)["state"] == "ready"
     speakers = [speaker(prompt) for prompt in server.prompts]
-    assert speakers[:5] == ["Analyst", "Pragmatist", "Explorer", "Explorer", "Investigator"]
+    assert speakers[:2] == ["planner", "reader"]
+    assert speakers[2:7] == ["Analyst", "Pragmatist", "Explorer", "Explorer", "Investigator"]
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.processes import moot, service
 from tests.support.rig import FACT, QUESTION, write_config, write_page
-from tests.support.scripted import ScriptedLoader, is_grading, sensible, speaker
+from tests.support.scripted import ScriptedLoader, sensible, speaker
 from tests.support.zulip_server import ZulipServer
 
 pytestmark = pytest.mark.slow
@@ -22,8 +22,11 @@ def script(prompt):
         return "ASK: What kind of ship do you have?"
     if "The owner asks you" in prompt:
         return f"{seat} is fairly sure."
-    if seat in ("Explorer", "Editor") and not is_grading(prompt):
+    if seat == "Explorer":
         return f"{FACT} [S1] {GUESS}"
+    if seat == "Editor":
+        explorers_claim = re.search(rf"{GUESS} (\[K\d+\])", prompt)[1]
+        return f"{FACT} [S1] {GUESS} {explorers_claim}"
     return sensible(prompt)
 
 

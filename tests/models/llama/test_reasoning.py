@@ -17,7 +17,7 @@ def reason(real, open_context):
         context = open_context(real)
         context.read(context.vocabulary.template_tokens(prompt), lambda: None)
         start = len(context.tokens)
-        Decoder(context, budget + 16, 0, 0, lambda _: None).reason(family, budget)
+        Decoder(context, budget + 16, 0, 0, lambda: None).reason(family, budget)
         return context.vocabulary.text(context.tokens[start:])
 
     return run

@@ -119,7 +119,7 @@ def test_a_model_that_takes_no_handles_writes_brackets_only_in_code():
 
 MARKDOWN = {
     "headings": f"## Step 1. {DEPTH}\n\nWhales like it:\n\n### Why? Nobody knows",
-    "nested list": "1. Cod swim.\n   - Eels hide. Rays glide.\n\n     Crabs walk.\n2. **Gulls** nest.",
+    "nested list": "1. Cod swim.\n   - Eels hide. Rays too.\n\n     Crabs.\n2. **Gulls** nest.",
     "code": f"Run:\n\n```sh\nif true; then\n    echo '{DEPTH}'\n\n    # {DEPTH} {DEPTH}\nfi\n```",
     "code that repeats": "```\n" + "alpha beta gamma delta\n" * 4 + "```\n\nCod swim.",
     "code in a list": f"- ```text\n  {DEPTH}\n  ```\n- Cod swim.",
