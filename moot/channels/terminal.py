@@ -11,13 +11,13 @@ from contextlib import contextmanager
 
 from rich.console import Console, Group
 from rich.live import Live
-from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn
 from rich.rule import Rule
 from rich.spinner import Spinner
 from rich.text import Text
 
+from moot.channels.terminal_markdown import print_body
 from moot.client.session import POLL_SECONDS, Session
 from moot.deliberation.states import WORKING
 from moot.dispatch.commands import Approve, Claims, Conclude, Decide
@@ -32,10 +32,10 @@ _LIVE_CHARACTERS = 600
 
 
 def print_markdown(console: Console, heading: str, body: str, style: str = "cyan") -> None:
-    """A pipe gets the Markdown itself, with its lines unbroken."""
-    if console.is_terminal:
+    """A pipe gets the Markdown itself, as does a terminal with no italics to mark with."""
+    if console.is_terminal and not console.is_dumb_terminal:
         console.print(Rule(Text(heading, f"bold {style}"), align="left", style=f"dim {style}"))
-        console.print(Padding(Markdown(body, hyperlinks=False), (0, 0, 1, 2)))
+        print_body(console, body)
     else:
         print(f"## {heading}\n\n{body}\n", file=console.file, flush=True)
 

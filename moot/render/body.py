@@ -8,7 +8,7 @@ from moot.deliberation.thread import Post, Thread
 from moot.evidence.records import Sentence
 from moot.render.fences import code_block, indented
 from moot.render.formulas import acts, formula_block, inline_formula, spans
-from moot.render.inert import ZERO_WIDTH, inert, without_prices
+from moot.render.inert import ZERO_WIDTH, could_end_formula, inert, without_prices
 from moot.render.marks import FLAG, HYPOTHESIS, REJECTED, mark_of
 from moot.render.nesting import Item, Node, Run, nested
 
@@ -34,15 +34,11 @@ def words(text: str, in_cell: bool = False, escape_prices: bool = False) -> str:
     if not len(formulas) == in_prose == line.count(_STAND_IN):
         # Markup touches a formula, and took it along into code.
         line, formulas = inert(text), []
-    if escape_prices or _could_end_formula(text):
+    if escape_prices or could_end_formula(text):
         line = without_prices(line)
     if in_cell:
         line = line.replace("\\|", f"\\{ZERO_WIDTH}|").replace("|", "\\|")
     return re.sub(_STAND_IN, lambda match: formulas.pop(0) if formulas else match[0], line)
-
-
-def _could_end_formula(text: str) -> bool:
-    return bool(re.search(r"\$(?!\d)", text))
 
 
 @dataclass(frozen=True)
@@ -88,7 +84,7 @@ class _Writer:
 
     def _run(self, places: Run, in_cell: bool = False) -> str:
         sentences = [self.post.sentences[place] for place in places]
-        escape = self.escape_prices or any(_could_end_formula(s.text) for s in sentences)
+        escape = self.escape_prices or any(could_end_formula(s.text) for s in sentences)
         return " ".join(self._sentence(sentence, in_cell, escape) for sentence in sentences)
 
     def _sentence(self, sentence: Sentence, in_cell: bool, escape_prices: bool) -> str:

@@ -1,16 +1,11 @@
-"""Telling formulas from prices, and TeX that does nothing but show a formula."""
+"""The formulas in a sentence, and TeX that does nothing but show a formula."""
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from moot.render.inert import CODE_SPAN, one_line, printable
+from moot.render.inert import CODE_SPAN, FORMULA, one_line, printable
 
-# Neither `$HOME/$USER`, `$5-$10` nor `$5 or 10$` is one. `$n$th` is.
-FORMULA = re.compile(
-    r"(?<![A-Za-z\d\\$])\$(?!\s|\d[^$\\=^_]* [a-z]{2})(?P<tex>[^$`\n]+)(?<![\s\\])\$"
-    r"(?:(?=th\b)|(?![A-Za-z\d_${]))"
-)
 _CODE_OR_FORMULA = re.compile(f"{CODE_SPAN.pattern}|{FORMULA.pattern}")
 # What links, loads, styles, covers the text beside it or changes later formulas.
 _ACTS = re.compile(

@@ -12,6 +12,11 @@ ZERO_WIDTH = "\u200b"
 _JOINERS = "\u200c\u200d"
 
 CODE_SPAN = re.compile(r"(`[^` ](?:[^`]*[^` ])?`)")
+# Neither `$HOME/$USER`, `$5-$10` nor `$5 or 10$` is one. `$n$th` is.
+FORMULA = re.compile(
+    r"(?<![A-Za-z\d\\$])\$(?!\s|\d[^$\\=^_]* [a-z]{2})(?P<tex>[^$`\n]+)(?<![\s\\])\$"
+    r"(?:(?=th\b)|(?![A-Za-z\d_${]))"
+)
 _MARKUP = re.compile(
     r"""
       \[[^\[\]]{0,60}\] | </?[A-Za-z][^<>]{0,60}>   # short ones whole, so that they read well
@@ -39,7 +44,7 @@ def inert(text: str) -> str:
         line += piece if is_span else piece.replace("`", "ˋ")
         is_code += [is_span] * len(piece)
     is_markup = [False] * len(line)
-    for match in _MARKUP.finditer(line):
+    for match in (*_MARKUP.finditer(line), *FORMULA.finditer(line)):
         for place in range(*match.span()):
             is_markup[place] = not is_code[place]
     for start, end in _words(line):
@@ -48,6 +53,7 @@ def inert(text: str) -> str:
     runs = groupby(zip(line, is_code, is_markup, strict=True), key=lambda row: row[1] or row[2])
     pieces = (("".join(c for c, _, _ in run if c != "`"), as_code) for as_code, run in runs)
     shown = "".join(code(piece) if as_code else piece for piece, as_code in pieces)
+    shown = without_prices(shown) if could_end_formula(shown) else shown
     return ZERO_WIDTH * bool(_OPENS_BLOCK.match(shown)) + without_templates(shown)
 
 
@@ -65,7 +71,11 @@ def without_templates(text: str) -> str:
 
 def without_prices(line: str) -> str:
     """To a reader of formulas, a price's dollar sign can open one that ends anywhere."""
-    return re.sub(r"(`[^`]+`)|\$", lambda match: match[1] or r"\$", line)
+    return re.sub(r"(`[^`]+`)|\\?\$", lambda match: match[1] or r"\$", line)
+
+
+def could_end_formula(text: str) -> bool:
+    return bool(re.search(r"\$(?!\d)", text))
 
 
 def one_line(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation
 from moot.render.fences import code_block
-from moot.render.inert import inert
+from moot.render.inert import could_end_formula, inert, without_prices
 
 _FENCE = re.compile(r"(?P<fence>`{3,})(?P<language>[^`]*)")
 _LINE_BREAK = "  \n"
@@ -68,7 +68,8 @@ def passage_text(text: str) -> str:
 
 
 def _prose(text: str, line: Callable[[str], str]) -> str:
-    return _LINE_BREAK.join(filter(None, map(line, text.split("\n"))))
+    shown = _LINE_BREAK.join(filter(None, map(line, text.split("\n"))))
+    return without_prices(shown) if could_end_formula(shown) else shown
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[Stretch]:

@@ -84,7 +84,8 @@ def test_flags_refusals_and_missing_turns_come_before_the_question(home, vault):
 
     assert asked
     for text in (before_asking, moot("show", "latest").out):
-        assert f"{FACT} [1] *(flagged: 14 differs)*" in text
+        assert f"{FACT} [1] ⚠" in text
+        assert f"“{FACT}”  \n  ⚠ 14 differs" in text
         assert "link refused: 403" in text
         assert "Missing turns: Explorer in round 1." in text
         assert "The tide table could not be read." in text

@@ -3,12 +3,14 @@
 import json
 
 import lxml.html
+import pypdfium2
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from moot.deliberation.thread import Filing
+from moot.deliberation.plan import SubQuestion
+from moot.deliberation.thread import Filing, Parent
 from moot.export.report import render_report
 from moot.export.report.statements import CONTEXT_CHARACTERS
 from moot.export.report.timing import clock_time
@@ -18,7 +20,8 @@ from moot.render import announce
 from moot.store.snapshots import run_directory
 from tests.support import browser
 from tests.support.rig import FACT, Rig
-from tests.support.troubled_thread import DEPTH, START, SURVEY_URL, troubled_thread
+from tests.support.structured import CONCLUSION, QUOTED_CODE, structured_thread
+from tests.support.troubled_thread import DEPTH, DREDGED, START, SURVEY_URL, troubled_thread
 
 MARKUP = (
     "</script></title></style></pre><script>window.ran = 1</script>"
@@ -63,15 +66,72 @@ def matrix(page):
     return {row[0].text: [text_of(cell) for cell in row[1:]] for row in rows}
 
 
-def test_each_sentence_of_the_conclusion_carries_its_mark_in_words(troubled):
-    assert list(map(text_of, found(parsed(*troubled), "conclusion", "sentence"))) == [
-        "The harbour is 14 metres deep at low water. cited [1]",
-        "It was dredged in 1997. flagged [1] the passage says 1987, not 1997",
-        "Two ferries sail each day. not checked [2]",
-        "So most coasters can enter at any tide. inference",
-        "Berths may be cheaper in winter. hypothesis",
-        "No pilot is needed. rejected by the owner the port requires one",
+def test_each_sentence_of_the_conclusion_carries_a_quiet_mark(troubled):
+    page = parsed(*troubled)
+    sentences = found(page, "conclusion", "sentence")
+    assert [(sentence[0].tag, text_of(sentence)) for sentence in sentences] == [
+        ("span", "The harbour is 14 metres deep at low water. [1]"),
+        ("span", "It was dredged in 1997. [2] ⚠"),
+        ("span", "Two ferries sail each day. [3]"),
+        ("i", "So most coasters can enter at any tide."),
+        ("i", "Berths may be cheaper in winter.†"),
+        ("s", "No pilot is needed. rejected by the owner: the port requires one"),
     ]
+    assert "1 not checked" in text_of(found(page, "conclusion", "tally")[0])
+    assert "the passage says 1987, not 1997" in text_of(evidence(page, 1))
+
+
+def test_every_claim_in_a_list_or_a_cell_opens_its_evidence(places):
+    thread, snapshots = structured_thread(places)
+    page, claims = parsed(thread, snapshots), thread.conclusion.claims
+    assert len(found(page, "conclusion", "sentence")) == len(claims)
+    assert text_of(evidence(page, 2).find_class("claim")[0]).startswith("North, Depth: 14 metres")
+    assert evidence(page, -1).findtext(".//blockquote[@class='verbatim']/mark") == QUOTED_CODE
+
+
+def test_the_plan_shows_what_each_step_searched_found_and_quoted(places):
+    thread, snapshots = structured_thread(places)
+    thread.plan.append(SubQuestion(id="Q4", question="Why?", after=("Q1",), status="dropped"))
+    page = parsed(thread, snapshots)
+    assert section(page, "step-Q1").startswith("answered Q1 How deep")
+    assert f"2 passages in Harbour survey Read 14 metres {DEPTH}" in section(page, "step-Q1")
+    assert "Searched “alder” · wikipedia: failed" in section(page, "step-Q2")
+    assert page.get_element_by_id("step-Q3").findtext(".//pre/code") == QUOTED_CODE
+    assert section(page, "step-Q4") == "dropped Q4 Why? Added by the owner. After Q1."
+
+
+def test_sources_that_disagree_stand_side_by_side_with_their_dates(troubled):
+    thread, snapshots = troubled
+    thread.sources[0] = thread.sources[0].but(date="1990-05-01")
+    older, other = map(text_of, found(parsed(thread, snapshots), "disputes", "conflict")[0])
+    assert older == f"{DREDGED} Harbour survey, § Depths, page 3 · dated 1990-05-01"
+    assert "The Alder Gazette" in other and "undated" in other
+
+
+def test_a_follow_up_shows_the_thread_that_it_follows(troubled):
+    thread, snapshots = troubled
+    parent = Parent(id="ff0011", title="Ports", asked="", question="?", conclusion=("Alder.",))
+    thread.brief, thread.meaning = thread.brief.but(parent=parent), "How deep is Alder?"
+    page = parsed(thread, snapshots)
+    assert "Follows up thread ff0011: Ports" in section(page, "follows")
+    assert "no independent support" in section(page, "follows")
+    assert "Understood as: How deep is Alder?" in text_of(page.find(".//header"))
+
+
+def test_a_seat_that_works_alone_has_no_rounds_matrix_or_discussion(home):
+    rig = Rig(home, options={"bench": "quick"})
+    page = written_report(rig, rig.ask().id)
+    ids = set(page.xpath("//@id"))
+    assert "plan" in ids and not ids & {"contradictions", "discussion"}
+    assert {href[1:] for href in page.xpath("//a/@href") if href[0] == "#"} <= ids
+    assert "round" not in text_of(page.find(".//header"))
+    assert evidence(page, 0).findtext(".//mark") == FACT
+
+
+@pytest.mark.parametrize("tex", [r"\frac{", "a^b^c", r"\left(", r"\href{javascript:x}{y}"])
+def test_a_formula_that_cannot_be_set_is_shown_as_its_source(places, tex):
+    page = parsed(*structured_thread(places, f"$$\n{tex}\n$$"))
+    assert [code.text for code in found(page, "conclusion", "prose")[0].iter("code")] == [tex]
 
 
 def test_a_title_cut_from_the_question_does_not_repeat_it(troubled):
@@ -345,6 +405,50 @@ def test_nothing_overflows_sideways_however_long_its_words(driver, visit, size):
           .map((box) => box.scrollWidth - box.clientWidth)"""
     )
     assert overflow == [0, 0]
+
+
+WIDE = f"""{CONCLUSION}
+| {UNBREAKABLE} | b |
+|---|---|
+| `{UNBREAKABLE}` | ${"x + " * 60}x$ |
+
+So ${"x + " * 60}x$.
+
+```
+{UNBREAKABLE} the-end
+```
+
+$${"x + " * 60}x$$
+"""
+
+
+@pytest.fixture
+def wide(places, tmp_path):
+    path = tmp_path / "wide.html"
+    path.write_text(render_report(*structured_thread(places, WIDE)), encoding="utf-8")
+    return path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(320, 568), browser.DESKTOP])
+def test_wide_blocks_stay_within_the_page_and_a_cell_can_be_clicked(driver, wide, size):
+    browser.show(driver, wide, size)
+    assert driver.execute_script("return document.documentElement.scrollWidth") == size[0]
+    above, below = driver.find_elements(By.CSS_SELECTOR, "mfrac > *")
+    assert above.rect["y"] < below.rect["y"]
+    driver.find_element(By.CSS_SELECTOR, "td .sentence").click()
+    assert highlights_in_sight(driver) == [DEPTH]
+
+
+@pytest.mark.slow
+def test_on_paper_quotations_and_addresses_are_spelt_out_and_no_code_is_cut_off(driver, wide):
+    browser.show(driver, wide, browser.DESKTOP)
+    pages = pypdfium2.PdfDocument(browser.printed(driver))
+    text = " ".join(" ".join(p.get_textpage().get_text_bounded() for p in pages).split())
+    conclusion = text.partition("REQUIREMENTS")[0]
+    for words in (DEPTH, SURVEY_URL, "the passage says 1987, not 1997", "the-end"):
+        assert words in conclusion
+    assert "Tide almanac" in text and "Select a sentence" not in text
 
 
 @pytest.mark.slow

@@ -11,6 +11,7 @@ from moot.store.snapshots import Snapshots, run_directory
 from tests.support.review import ask_and_settle, moot, ready_thread, store, stored
 from tests.support.rig import FACT, PAGE, QUESTION
 from tests.support.storage import open_to_others
+from tests.support.structured import QUOTED_CODE, structured_thread
 
 SEATS = ["Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic", "Editor"]
 
@@ -49,8 +50,21 @@ def test_a_run_directory_holds_the_whole_thread(places, thread):
     state = json.loads(text("state.json"))
     assert (state["bench"], [seat["name"] for seat in state["seats"]]) == ("small", SEATS)
     assert [entry["state"] for entry in state["history"]][-2:] == ["gating", "ready"]
-    usages = [*(post.usage for post in thread.posts), *thread.other_usage]
+    usages = [*(post.usage for post in thread.posts), *thread.other_usage, *thread.research_usage]
     assert state["usage"]["prompt_tokens"] == sum(usage.prompt_tokens for usage in usages)
+
+
+def test_the_brief_and_the_sources_show_the_plan(places):
+    thread = stored(structured_thread(places)[0])
+    run = run_directory(places, write_run(places, store(), thread.id))
+    brief, sources = ((run / name).read_text() for name in ("brief.md", "sources.md"))
+
+    assert "- **Q2** What does a berth cost? → **not researched**" in brief
+    assert "- **Added Q3:** How is a boat moored?" in brief
+    assert "**S5** · Lines: how many? · for Q3" in sources
+    assert f"```yaml\n{QUOTED_CODE}\n```" in sources
+    assert f"**Q1** {QUESTION} → " in sources
+    assert "Q3 → notes: “mooring”: found" in sources
 
 
 def test_each_claim_points_at_its_passage_in_a_snapshot(places, thread):

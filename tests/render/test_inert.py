@@ -14,9 +14,7 @@ FRAMES = ["{}", "# {}", "- {}", "> “{}”", "x *({})*", "~~{}~~ [x](https://ex
 def assert_only_words(text):
     shown = inert(text)
     for frame in FRAMES if shown else ():
-        # A price is escaped by whoever writes for a renderer that knows formulas.
-        framed = frame.format(shown).replace("$", "S")
-        assert structure(framed) == structure(frame.format("word"))
+        assert structure(frame.format(shown)) == structure(frame.format("word"))
     assert_no_plugin_acts(shown)
 
 
@@ -33,7 +31,7 @@ def test_any_text_becomes_words_and_loses_none(text):
     def letters(line):
         return [c for c in line if c.isprintable() and c not in " `ˋ"]
 
-    assert letters(visible(inert(text).replace("$", "S"))) == letters(text.replace("$", "S"))
+    assert letters(visible(inert(text))) == letters(text)
 
 
 @given(markup)
@@ -50,6 +48,7 @@ def test_code_is_always_one_span(text):
         ("Call __init__ first.", "Call `__init__` first."),
         ("So a*b*c is 6.", "So `a*b*c` is 6."),
         ("Set $HOME and $PATH.", "Set `$HOME` and `$PATH`."),
+        ("So $a + b$ is 6.", "So `$a + b$` is 6."),
         ("A Vec<T> holds a <T>.", "A `Vec<T>` holds a `<T>`."),
         ("Use COUNT(*), (not a[0]).", "Use `COUNT(*)`, (not `a[0]`)."),
         ("It lies in C:\\Users\\*.", "It lies in `C:\\Users\\*`."),

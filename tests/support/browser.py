@@ -1,5 +1,6 @@
 """Headless Chromium, as found on PATH. No driver is ever downloaded."""
 
+import base64
 import os
 import shutil
 from contextlib import contextmanager
@@ -38,6 +39,11 @@ def chromium():
         options.add_argument("--no-sandbox")
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
         yield driver
+
+
+def printed(driver):
+    """The open page as a PDF."""
+    return base64.b64decode(driver.execute_cdp_cmd("Page.printToPDF", {})["data"])
 
 
 def show(driver, path, size=PHONE, dark=False, scale=1):

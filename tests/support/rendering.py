@@ -1,7 +1,11 @@
-"""Markdown as Obsidian reads it, as nearly as markdown-it can."""
+"""Markdown as Obsidian and Zulip read it, as nearly as the libraries at hand can."""
 
 import re
+from itertools import pairwise
 
+import lxml.html
+import markdown as python_markdown
+from markdown.inlinepatterns import SimpleTagInlineProcessor
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -49,6 +53,44 @@ ACTIVE_TEXT = [
 ]
 
 
+def as_obsidian(markdown):
+    return lxml.html.fragment_fromstring(READER.render(markdown), create_parent="div")
+
+
+def as_zulip(message):
+    """Python-Markdown, as in Zulip: lists nest by two, with no escapes and narrower emphasis."""
+    reader = python_markdown.Markdown(
+        extensions=["tables", "sane_lists", "nl2br", "fenced_code"], tab_length=2
+    )
+    reader.preprocessors.deregister("html_block")
+    for name in ("escape", "html", "em_strong", "em_strong2", "not_strong"):
+        reader.inlinePatterns.deregister(name, strict=False)
+    for tag, pattern, priority in (
+        ("var", r"\B(\$\$)([^$_\n][^$\n]*)\$\$\B", 185),
+        ("strong", r"(\*\*)(.+?)\*\*", 65),
+        ("em", r"(\*)([^\s*^](?:[^*^\n]*[^\s*^])?)\*", 60),
+        ("s", r"(~~)([^~\n]+)~~", 55),
+    ):
+        reader.inlinePatterns.register(SimpleTagInlineProcessor(pattern, tag), tag, priority)
+    html = reader.convert("\n".join(_with_lists_parted(message)))
+    return lxml.html.fragment_fromstring(html, create_parent="div")
+
+
+def _with_lists_parted(message):
+    """Zulip puts an empty line before an item that follows anything but an item of its kind."""
+
+    def kind(line):
+        return (item := re.match(r" *([-*+]|\d\.) ", line)) and len(item[1])
+
+    fence = None
+    for before, line in pairwise(["", *message.split("\n")]):
+        if not fence and before and kind(line) and kind(line) != kind(before):
+            yield ""
+        yield line
+        if mark := re.match("`{3,}|~{3,}", line):
+            fence = None if line == fence else fence or mark[0]
+
+
 def tokens(markdown):
     for token in READER.parse(markdown):
         yield from token.children or [token]
@@ -70,9 +112,10 @@ def visible(markdown):
 
 def assert_no_plugin_acts(markdown):
     """For the syntax of Obsidian and its plugins, which markdown-it does not know."""
-    assert not re.search(r"<%|\{\{|\{%|%%", markdown)
+    assert "<%" not in markdown
     for token in tokens(markdown):
-        if token.type == "code_inline":
+        assert token.type == "fence" or not re.search(r"\{\{|\{%|%%", token.content)
+        if token.type in ("code_inline", "fence"):
             assert not token.content.strip().startswith(("=", "$="))
         elif token.type == "text":
             assert not re.search(r"\[\[|::|==|(?<!\S)#\d*[^\W\d]", token.content)

@@ -1,6 +1,8 @@
 """Save a PNG of a report with one passage opened.
 
 python -m tests.support.screenshot REPORT.html OUT.png [--sentence N] [--phone] [--dark]
+
+With a name that ends in .pdf, it saves the report as printed.
 """
 
 import argparse
@@ -28,6 +30,9 @@ def main():
     size = width, arguments.height or height
     with browser.chromium() as driver:
         browser.show(driver, arguments.report, size, arguments.dark, scale=2)
+        if arguments.picture.suffix == ".pdf":
+            arguments.picture.write_bytes(browser.printed(driver))
+            return
         sentences = driver.find_elements(By.CLASS_NAME, "sentence")
         if not 1 <= arguments.sentence <= len(sentences):
             parser.error(f"the report has {len(sentences)} marked sentences")

@@ -1,12 +1,17 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 import yaml
 
-from moot.deliberation.thread import SourceCheck, Verdict
+from moot.deliberation.plan import SubQuestion
+from moot.deliberation.thread import Parent, SourceCheck, Verdict
 from moot.evidence.records import LinkCheck, Support
+from moot.grounding.documents.markdown_note import read_markdown
 from moot.grounding.notes.note import read_note
-from moot.vault.note import render_note
+from moot.paths import Places
+from moot.vault.links import file_link
+from moot.vault.note import END_OF_CONCLUSION, render_note
 from tests.support.rendering import (
     ACTIVE_TEXT,
     READER,
@@ -14,8 +19,9 @@ from tests.support.rendering import (
     structure,
     visible,
 )
-from tests.support.review import ready_thread
+from tests.support.review import moot, ready_thread, store, stored
 from tests.support.rig import FACT, QUESTION
+from tests.support.structured import QUOTED_CODE, structured_thread
 
 TODAY = date(2027, 3, 4)
 URL = "https://example.org/harbour_(Alder)?a=$1"
@@ -55,7 +61,7 @@ def test_a_note_has_front_matter_the_question_marked_sentences_and_footnotes():
     fields = front_matter(text)
     assert (fields["title"], fields["date"], fields["gate"]) == ("Harbour depth", TODAY, "passed")
     assert fields["moot_thread"] == thread.id
-    assert f"> {QUESTION}\n\n{FACT}[^1]\n\nEditor finds that worth knowing. *(inference)*\n" in text
+    assert f"> {QUESTION}\n\n{FACT}[^1]\n\n*Editor finds that worth knowing.*\n" in text
     assert visible(text).endswith(f"“{FACT}” Port Alder, read {read}.")
     assert [href for kind, href in structure(text) if kind == "link_open"] == [
         "https://example.org/harbour_%28Alder%29?a=$1"
@@ -86,11 +92,13 @@ def test_a_rejected_claim_is_struck_through_wherever_it_stands_as_a_claim():
 def test_a_flag_stays_even_on_a_claim_that_the_owner_accepted():
     thread = draft(support=SUPPORTED.but(supported=False, reason="the number differs"))
     thread.verdicts = [Verdict(claim=FACT, accepted=True, reason="", seats=())]
-    assert f"{FACT}[^1] *(flagged: the number differs)*" in note(thread)
+    assert f"{FACT}[^1] ⚠" in note(thread)
+    assert note(thread).endswith("⚠ the number differs\n")
 
 
 def test_a_claim_that_no_checker_saw_says_so():
-    assert f"{FACT}[^1] *(not checked)*" in note(draft(support=SUPPORTED.but(checked=False)))
+    assert note(draft(support=SUPPORTED.but(checked=False))).count("not checked") == 1
+    assert "not checked" not in note(draft())
 
 
 @pytest.mark.parametrize("fault", ["quotes_gone", "quotes_not_in_snapshot"])
@@ -98,7 +106,7 @@ def test_a_claim_whose_quotation_the_gate_did_not_find_is_flagged(fault):
     thread = draft()
     check = SourceCheck(source=thread.conclusion.citations[0].source, **{fault: (FACT,)})
     thread.gate = thread.gate.but(sources=(check,))
-    assert f"{FACT}[^1] *(flagged: " in note(thread, "I know it")
+    assert f"{FACT}[^1] ⚠" in note(thread, "I know it")
 
 
 def test_a_footnote_says_when_its_link_is_dead():
@@ -115,10 +123,14 @@ def test_a_recalled_address_is_no_link_and_is_marked_as_not_read():
 
 def saying(text):
     """A note with `text` in every place that a page, a model or a chat message can fill."""
-    citation = ready_thread().conclusion.citations[0].but(quote=text)
+    citation = ready_thread().conclusion.citations[0].but(quote=text.replace("\n", " "))
     flag = SUPPORTED.but(supported=False, reason=text)
     thread = draft(title=text, text=text, citations=(citation,), support=flag)
-    thread.brief = thread.brief.but(title=text, question=text)
+    parent = Parent(id="abc123", title=text, asked=text, question=text, conclusion=())
+    thread.brief = thread.brief.but(title=text, question=text, parent=parent)
+    thread.subject, thread.remarks, thread.round_briefs = text, [text], {2: text}
+    thread.plan = [SubQuestion(id="Q1", question=text, status="skipped")]
+    thread.passages = [passage.but(heading=f"{text} x") for passage in thread.passages]
     thread.verdicts = [Verdict(claim=f"{text} x", accepted=False, reason=text, seats=())]
     thread.gate = thread.gate.but(
         doubts=(text,),
@@ -146,3 +158,104 @@ def test_no_text_can_add_to_or_take_from_the_structure_of_a_note(text):
 def test_technical_text_reads_as_written(text):
     assert f"{QUESTION}{text}Editor finds" in visible(note(draft(text=text)))
     assert visible(saying(text)).count(text) == visible(saying("words")).count("words")
+
+
+@pytest.fixture
+def structured():
+    return structured_thread(Places.from_environment())[0]
+
+
+def test_a_filed_note_is_found_by_its_conclusion_and_nothing_else(structured):
+    rejected = "So most coasters can enter."
+    structured.verdicts = [Verdict(claim=rejected, accepted=False, reason="Silt.", seats=())]
+    parent = Parent(id="abc123", title="Ports", asked="", question="", conclusion=())
+    structured.brief, structured.meaning = structured.brief.but(parent=parent), "Is it navigable?"
+    text = note(structured, override="I have a copy")
+
+    indexed = read_markdown(text, "note.md").text
+
+    assert text.index("h_0") < text.index(f"\n{END_OF_CONCLUSION}\n") < text.index("Marks:")
+    for said in ("14 metres deep", "Berths", "They may be late", "for tide in tides", "h_0"):
+        assert said in indexed
+    for other in ("How deep", "navigable", "Ports", "a copy", "Marks", "Mind the tides", "1987"):
+        assert other in text and other not in indexed
+    assert "coasters" not in indexed and "Silt" not in indexed
+
+
+def test_the_title_names_the_subject_unless_the_owner_gave_one(vault):
+    stored(ready_thread(QUESTION, vault, id="aaa111", subject="Depth of Port Alder"))
+    stored(ready_thread("My harbour", vault, id="bbb222", subject="Depth of Port Alder"))
+    for thread_id, title in (("aaa111", "Depth of Port Alder"), ("bbb222", "My harbour")):
+        moot("approve", thread_id, "--yes")
+        path = Path(store().thread(thread_id).filing.path)
+        assert path.name.endswith(f" {title}.md")
+        assert front_matter(path.read_text())["title"] == title
+        assert f"\n# {title}\n" in path.read_text()
+
+
+def test_a_footnote_links_to_the_heading_and_keeps_quoted_code(structured):
+    text = render_note(structured, TODAY, None, Path("/notes"))
+    assert "[^4]: your note [[Port/Mooring#Lines how many?|Mooring › Lines how many?]]" in text
+    assert [t.content for t in READER.parse(text) if t.info == "yaml"] == [f"{QUOTED_CODE}\n"]
+
+
+@pytest.mark.parametrize(
+    ("locator", "heading", "page", "expected"),
+    [
+        ("/v/Tides.md", "", None, "[[Tides|Tides]]"),
+        ("/v/a/Tides.md", "x]] <b> #y|z", None, "[[a/Tides#x b y z|Tides › x b y z]]"),
+        ("/v/Survey.pdf", "Depths", 3, "[[Survey.pdf#page=3|Survey.pdf]]"),
+        (
+            "/v2/My log.md",
+            "May (2)",
+            None,
+            "[My log › May (2)](file:///v2/My%20log.md#May%20%282%29)",
+        ),
+        ("/v/C# tips.md", "", None, "[C# tips](file:///v/C%23%20tips.md)"),
+        ("/w/costs.csv", "Costs", None, "[costs.csv](file:///w/costs.csv)"),
+    ],
+)
+def test_only_what_lies_in_the_vault_gets_a_wiki_link(locator, heading, page, expected):
+    assert file_link(locator, Path("/v"), heading, page) == expected
+
+
+def test_the_note_records_the_steering_and_each_sub_question(structured):
+    structured.round_briefs = {2: "Look at the fees"}
+    structured.posts[0] = structured.posts[0].but(kind="answer", asked="Is it tidal?")
+    structured.plan[1] = structured.plan[1].but(status="dropped")
+    given = ("https://me:secret@example.org/fees", "/notes/Fees.md")
+    structured.brief = structured.brief.but(sources=given)
+
+    text = render_note(structured, TODAY, None, Path("/notes"))
+
+    for line in (
+        "**Said:** Mind the tides.",
+        "**Brief for round 2:** Look at the fees",
+        "**Asked Analyst:** Is it tidal?",
+        "**Added Q3:** How is a boat moored?",
+        "**Dropped Q2:** What does a berth cost?",
+        "**Gave a source:** [example.org/fees](https://example.org/fees)",
+        "**Gave a source:** [[Fees|Fees]]",
+        "**Q3** How is a boat moored? → **answered**: Moor at the north berth with 4 lines.",
+    ):
+        assert f"\n- {line}\n" in text
+    assert "secret" not in text
+
+
+@pytest.mark.parametrize("earlier", ["filed", "unfiled", "deleted"])
+def test_a_follow_up_links_to_the_earlier_note_as_it_stands_at_approval(vault, earlier):
+    later = ready_thread("On Sundays", vault, id="bbb222")
+    parent = Parent(id="aaa111", title="Harbour depth", asked="", question="", conclusion=())
+    later.brief = later.brief.but(parent=parent)
+    stored(later)
+    if earlier != "deleted":
+        stored(ready_thread(vault=vault, id="aaa111"))
+    expected = "“Harbour depth”, thread aaa111, which is not filed"
+    if earlier == "filed":
+        moot("approve", "aaa111", "--yes")
+        name = Path(store().thread("aaa111").filing.path).stem
+        expected = f"[[{name}|{name}]]"
+
+    moot("approve", "bbb222", "--yes")
+
+    assert f"> [!info] Follows up\n> {expected}\n" in store().thread("bbb222").filing.text

@@ -1,7 +1,8 @@
 """Markdown that Zulip shows but does not act on: no mention, widget or embed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 from urllib.parse import unquote
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
@@ -14,9 +15,12 @@ _ZERO_WIDTH_SPACE = "\u200b"
 _UNSENDABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 # Zulip has no escapes, so an invisible character parts each trigger from what completes it.
 _TRIGGER = re.compile(r"@(?=_?\*)|#(?=\*\*)|<(?=time:)|!(?=\[)|\\(?=`)")
+# Code is left fit to paste. Zulip acts on nothing in it, but a mention would be too loud a mistake.
+_MENTION = re.compile(r"@(?=_?\*\*?[^\s*][^*]*\*)")
+_LONGEST_FENCE = 20
 _FENCE = re.compile(r"\s*(?P<fence>`{3,20}|~{3,})(?P<label>[^`~]*)")
 _LANGUAGE = re.compile(r"[\w+#-]{0,20}", re.ASCII)
-_NOT_CODE = {"", "quote", "quoted", "spoiler", "math"}
+_NOT_CODE = {"", "quote", "quoted", "spoiler"}
 _INLINE = re.compile(
     rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)"
     r"|(?P<url>(?:https?://|(?<![\w.-])[\w.-]+\.\w+(?::\d+)?/|/?user_uploads/)[^\s<>`\"]+)",
@@ -32,8 +36,11 @@ _MEDIA = re.compile(
 
 def inert(markdown: str) -> str:
     """The same text, harmless, with every fence closed."""
-    scanned = list(_scan(_TRIGGER.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", clean(markdown))))
-    lines = [_INLINE.sub(_without_embed, line) if prose else line for line, _, prose in scanned]
+    scanned = list(_scan(clean(markdown)))
+    lines = [
+        _INLINE.sub(_without_embed, _parted(_TRIGGER, line)) if prose else _parted(_MENTION, line)
+        for line, _, prose in scanned
+    ]
     if left_open := scanned[-1][1]:
         lines.append(left_open[0])
     return "\n".join(lines).strip("\n").rstrip()
@@ -53,6 +60,16 @@ def as_code_block(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
+def fence_for(lines: Sequence[str]) -> str:
+    """Only an identical line closes a fence, so a short one serves where a longer is too long."""
+    longest = max(map(len, re.findall("`+", "\n".join(lines))), default=0)
+    if longest < _LONGEST_FENCE:
+        return "`" * max(3, longest + 1)
+    taken = {line.strip() for line in lines}
+    fences = (sign * length for length in count(3) for sign in "~`")
+    return next(fence for fence in fences if fence not in taken)
+
+
 def open_fence(markdown: str) -> str | None:
     """The line that would reopen the code block in which this text ends."""
     *_, (_, fence, _) = _scan(markdown)
@@ -64,6 +81,10 @@ def clean(text: str) -> str:
     return _UNSENDABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def _parted(trigger: re.Pattern[str], line: str) -> str:
+    return trigger.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", line)
+
+
 def _scan(markdown: str) -> Iterator[tuple[str, tuple[str, str] | None, bool]]:
     """Each line, the (fence, language) that is open after it, and whether it is prose.
 
@@ -72,8 +93,7 @@ def _scan(markdown: str) -> Iterator[tuple[str, tuple[str, str] | None, bool]]:
     fence: tuple[str, str] | None = None
     for line in markdown.split("\n"):
         if fence:
-            mark = line.strip()
-            if mark.startswith(fence[0]) and len(set(mark)) == 1:
+            if line.rstrip() == fence[0]:
                 line, fence = fence[0], None
             yield line, fence, False
         elif opening := _FENCE.fullmatch(line):
@@ -81,7 +101,8 @@ def _scan(markdown: str) -> Iterator[tuple[str, tuple[str, str] | None, bool]]:
             if not _LANGUAGE.fullmatch(label):
                 yield label, None, True
                 label = ""
-            fence = (opening["fence"][:20], "text" if label.lower() in _NOT_CODE else label)
+            language = "text" if label.lower() in _NOT_CODE else label
+            fence = (opening["fence"][:_LONGEST_FENCE], language)
             yield "".join(fence), fence, False
         else:
             yield line, None, True

@@ -2,6 +2,7 @@
 
 import re
 
+from moot.channels.zulip.dialect import in_dialect
 from moot.channels.zulip.escaping import (
     CODE_SPAN,
     LINK,
@@ -12,20 +13,31 @@ from moot.channels.zulip.escaping import (
     open_fence,
 )
 
-_BREAKS = [re.compile(p) for p in (r"\n\s*\n", r"\n", r"(?<=[.!?])\s+|(?<=[。！？])", r"\s+")]
-_UNBREAKABLE = re.compile(f"{CODE_SPAN}|{LINK}")
+_SENTENCE_END = r"(?<=[.!?*\]†⚠])\s+(?![\[†⚠])|(?<=[。！？])"
+_BREAKS = [re.compile(p) for p in (r"\n\s*\n(?! )", r"\n(?! )", r"\n", _SENTENCE_END, r"\s+")]
+_MARKED = r"\$\$[^$\n]+\$\$|~~[^~\n]+~~|\*\*[^*\n]+\*\*|\*[^*\s][^*\n]*\*"
+# A heading stays with what it heads.
+_HEADING = r"(?m:^#{1,6} .*\n+(?:.|\Z))"
+_UNBREAKABLE = re.compile(f"{CODE_SPAN}|{LINK}|{_MARKED}|{_HEADING}")
+_BLOCK = re.compile(
+    r"^(?:#{1,6} .*\n+)*(?:(?P<fence>`{3,}|~{3,}).*\n(?:.*\n)*?(?P=fence)$"
+    r"|(?P<header>\|.*\n\|[-|: ]+\n)\|.*(?:\n\|.*)*)",
+    re.MULTILINE,
+)
+_NESTED_LINES = re.compile(r"(?P<indent> +).*(?:\n+ .*)*")
 _ROOM_FOR_NUMBER_AND_FENCE = 50
 _SMALLEST_PIECE = 100
+_LONGEST_LABEL = 21
 
 
 def compose(heading: str, body: str, limit: int, mention: str = "", footer: str = "") -> list[str]:
     """Inert messages, each under a heading. `mention` and `footer` stay live, on the last one."""
     heading = heading[: min(200, limit // 5)]
     room = limit - len(bold(heading) + mention + footer) - _ROOM_FOR_NUMBER_AND_FENCE
-    size = room
+    size, body = room, in_dialect(clean(body))
     while True:
         # Made inert after cutting, because a cut can turn code into prose. That adds length.
-        pieces = [inert(piece) for piece in _split(clean(body), max(size, _SMALLEST_PIECE))]
+        pieces = [inert(piece) for piece in _split(body, max(size, _SMALLEST_PIECE))]
         if size <= _SMALLEST_PIECE or all(len(piece) <= room for piece in pieces):
             break
         size = size * 9 // 10
@@ -48,7 +60,12 @@ def _split(text: str, size: int) -> list[str]:
     pieces = []
     text = text.strip("\n").rstrip()
     while len(text) > size:
-        end, resume = _best_break(text, size)
+        block = next((b for b in _BLOCK.finditer(text) if b.start() <= size < b.end()), None)
+        if block and block.start() and (len(block[0]) <= size or block.start() > size // 2):
+            pieces.append(text[: block.start()].rstrip())
+            text = text[block.start() :]
+            continue
+        end, resume = _last_line_in(block, size) or _best_break(text, size)
         piece, line_goes_on = text[:end], "\n" not in text[end:resume]
         # A new line keeps its indentation.
         text = text[resume if line_goes_on else text.rindex("\n", end, resume) + 1 :]
@@ -56,9 +73,29 @@ def _split(text: str, size: int) -> list[str]:
             text = f"{fence}\n{text}"
         elif line_goes_on and piece.rpartition("\n")[2].startswith(">"):
             text = f"> {text}"
-        if piece.strip():
-            pieces.append(piece)
-    return [*pieces, text]
+        elif block and block["header"] and block.end("header") < end and not line_goes_on:
+            text = block["header"] + text
+        else:
+            text = _at_margin(text)
+        pieces.append(piece)
+    return [*filter(str.strip, pieces), text]
+
+
+def _last_line_in(block: re.Match[str] | None, size: int) -> tuple[int, int] | None:
+    """A table or code that no message can hold is cut between lines, after at least one."""
+    if block is None:
+        return None
+    first_line = block.end("header") if block["header"] else block.end("fence") + _LONGEST_LABEL
+    end = block.string.rfind("\n", first_line, size)
+    return (end, end + 1) if end > 0 else None
+
+
+def _at_margin(text: str) -> str:
+    """Nested items that open a message have no list to stand in, and would be taken for code."""
+    if (nested := _NESTED_LINES.match(text)) is None:
+        return text
+    moved = re.sub(rf"(?m)^ {{1,{len(nested['indent'])}}}", "", nested[0])
+    return moved + text[nested.end() :]
 
 
 def _best_break(text: str, size: int) -> tuple[int, int]:

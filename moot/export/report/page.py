@@ -9,12 +9,18 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from moot.deliberation.provenance import shared_sources
-from moot.deliberation.thread import Brief, Thread
+from moot.deliberation.thread import Thread
 from moot.evidence.records import Source
 from moot.export.report.agreement import contradiction_matrix, source_uses
 from moot.export.report.cautions import cautions
+from moot.export.report.research import step_records
 from moot.export.report.statements import MEANINGS, Statements
 from moot.export.report.timing import clock_time, model_times, stage_times
+from moot.render.formulas import spans
+from moot.render.marks import flags
+from moot.render.nesting import nested
+from moot.render.quotations import quoted_stretches
+from moot.render.references import place_in_source
 from moot.render.status import stage
 from moot.store.snapshots import Snapshots
 from moot.text.words import counted
@@ -31,10 +37,12 @@ def render_report(thread: Thread, snapshots: Snapshots) -> str:
     statements = Statements(thread, snapshots)
     return _template().render(
         thread=thread,
-        headline=_headline(thread.brief),
+        headline=_headline(thread),
         stage=stage(thread),
         statements=statements,
         cautions=cautions(thread, statements.unverifiable),
+        steps=step_records(thread),
+        has_discussion=_has_discussion(thread),
         matrix=contradiction_matrix(thread),
         shared_sources=shared_sources(thread),
         uses=source_uses(thread),
@@ -46,6 +54,8 @@ def render_report(thread: Thread, snapshots: Snapshots) -> str:
 @cache
 def _template() -> "Template":
     from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    from moot.export.report.mathml import mathml
 
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -67,14 +77,22 @@ def _template() -> "Template":
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     environment.globals.update(style=style, script=script, policy=policy, meanings=MEANINGS)
+    shared = (flags, mathml, nested, place_in_source, quoted_stretches, spans)
+    environment.globals.update({function.__name__: function for function in shared})
     return environment.get_template("report.html")
 
 
-def _headline(brief: Brief) -> str:
+def _headline(thread: Thread) -> str:
     """A title that is only the question cut short gives way to the question, if that fits."""
-    is_cut_short = brief.title.endswith("…") and brief.question.startswith(brief.title[:-1])
-    fits = len(brief.question) <= _LONGEST_HEADLINE
-    return brief.question if is_cut_short and fits else brief.title
+    title, question = thread.title, thread.brief.question
+    is_cut_short = title.endswith("…") and question.startswith(title[:-1])
+    return question if is_cut_short and len(question) <= _LONGEST_HEADLINE else title
+
+
+def _has_discussion(thread: Thread) -> bool:
+    """A seat that works alone has none, unless it was steered or wrote a second draft."""
+    has_other_posts = any(post.id != thread.conclusion_id for post in thread.posts)
+    return not thread.bench.is_solo or has_other_posts or bool(thread.remarks)
 
 
 def _asset(name: str) -> str:

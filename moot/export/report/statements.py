@@ -9,6 +9,7 @@ from moot.deliberation.provenance import origins, same_source
 from moot.deliberation.thread import ClaimRef, Post, Thread
 from moot.evidence.records import Citation, LinkCheck, Sentence, Source
 from moot.render.marks import mark_of
+from moot.render.quotations import quoted_stretches
 from moot.store.snapshots import Snapshots
 
 CONTEXT_CHARACTERS = 220
@@ -34,6 +35,7 @@ class Quotation:
     link: LinkCheck | None
     before: str = ""
     after: str = ""
+    is_code: bool = False
     fault: str = ""
     """Why it cannot be shown in its snapshot."""
 
@@ -47,7 +49,8 @@ class Statement:
     """A key of MEANINGS, or empty for a remark."""
     reason: str
     quotations: tuple[Quotation, ...]
-    source_numbers: tuple[int, ...]
+    numbers: tuple[int, ...]
+    """Of its quotations in its post, as in the Markdown."""
     origins: tuple[ClaimRef, ...]
 
 
@@ -56,10 +59,10 @@ class Statements:
 
     def __init__(self, thread: Thread, snapshots: Snapshots) -> None:
         self._thread, self._snapshot = thread, cache(snapshots.text)
-        self._distinct = same_source(thread)
+        distinct = same_source(thread)
         posts = [thread.conclusion, *thread.in_order] if thread.conclusion else thread.in_order
-        cited = dict.fromkeys(self._distinct[c.source] for post in posts for c in post.citations)
-        self.numbers = {source: number for number, source in enumerate(cited, 1)}
+        self.sources = list(dict.fromkeys(distinct[c.source] for p in posts for c in p.citations))
+        """Those that are cited, the conclusion's first."""
         self.of_post = {
             post.id: [self._statement(post, place) for place in range(len(post.sentences))]
             for post in thread.posts
@@ -85,7 +88,6 @@ class Statements:
     def _statement(self, post: Post, place: int) -> Statement:
         sentence = post.sentences[place]
         mark, reason = mark_of(self._thread, sentence)
-        numbers = {self.numbers[self._distinct[c.source]] for c in sentence.citations}
         is_derived = post.role == "editor" and sentence.mark != "remark"
         return Statement(
             anchor=f"{post.id}-{place + 1}",
@@ -94,7 +96,7 @@ class Statements:
             mark=mark,
             reason=reason,
             quotations=tuple(self._quotation(post, c) for c in sentence.citations),
-            source_numbers=tuple(sorted(numbers)),
+            numbers=tuple(post.citations.index(c) + 1 for c in sentence.citations),
             origins=tuple(origins(self._thread, sentence)) if is_derived else (),
         )
 
@@ -107,7 +109,8 @@ class Statements:
         if text[citation.start : citation.end] != citation.quote:
             return Quotation(citation, source, heading, link, fault="does not hold the quotation")
         before, after = _before(text, citation.start), _after(text, citation.end)
-        return Quotation(citation, source, heading, link, before, after)
+        is_code = any(s.language is not None for s in quoted_stretches(self._thread, citation))
+        return Quotation(citation, source, heading, link, before, after, is_code)
 
 
 def _before(text: str, start: int) -> str:

@@ -3,10 +3,11 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
+from moot.channels.zulip.dialect import in_dialect
 from moot.channels.zulip.escaping import inert, open_fence
 from moot.channels.zulip.splitting import compose, unformatted
+from tests.support.rendering import as_obsidian, as_zulip
 
 PICTURE = "https://example.org/cat.png"
 
@@ -75,9 +76,90 @@ def test_a_split_spares_links_and_reopens_quotations_and_code():
         assert re.fullmatch(r"```python\n(    x = 1\n)+```", body)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"It costs \$5 or $6, and $x_1$.", "It costs $5 or $6, and $$x_1$$."),
+        ("其中$x$是", "其中\u200b$$x$$\u200b是"),
+        ("`$a$` and $5-$10", "`$a$` and $5-$10"),
+        ("*2^3 and $a^b$* ~~about ~4~~", "*2&#94;3 and $$a^b$$* ~~about &#126;4~~"),
+        ("$$\na\nb\n$$", "```math\na\nb\n```"),
+        ("### C#", "### C#\u200b"),
+        ("| a |\n| - |\n| b \\| `c \\| d` |", "| a |\n| - |\n| b &#124; `c | d` |"),
+        (
+            "1. a\n   - b\n\n     ```sh\n      c\n     ```\n   - d",
+            "1. a\n  - b\n\n```sh\n c\n```\n- d",
+        ),
+    ],
+)
+def test_markdown_is_put_in_zulips_dialect(text, expected):
+    assert inert(in_dialect(text)) == expected
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from(["-", "1."])), min_size=1, max_size=7))
+@settings(max_examples=60, deadline=None)
+def test_lists_nest_in_zulip_as_they_do_elsewhere(items):
+    lines, margins = [], [0]
+    for number, (depth, marker) in enumerate(items):
+        del margins[depth + 1 :]
+        lines.append(f"{' ' * margins[-1]}{marker} item{number}")
+        margins.append(margins[-1] + len(marker) + 1)
+    text = "\n".join(lines)
+
+    def depths(page):
+        return [len(item.xpath("ancestor::li")) for item in page.iter("li")]
+
+    assert depths(as_zulip(in_dialect(text))) == depths(as_obsidian(text))
+
+
+@pytest.mark.parametrize("inner", ["```", "`" * 30 + "\n~~~", "#![allow(x)] `\\` <time:1> $a$ \\$"])
+def test_code_arrives_as_written_whatever_fences_it_holds(inner):
+    (body,) = bodies(compose("H", f"{'`' * 40}rust\n{inner}\n{'`' * 40}\n\nAfter.", 1000))
+    assert [pre.text_content() for pre in as_zulip(body).iter("pre")] == [f"{inner}\n"]
+    assert as_zulip(body).findtext("p") == "After."
+
+
+def table(rows):
+    return "| a | b |\n| --- | --- |" + "".join(f"\n| row {n} | *One. Two.* |" for n in range(rows))
+
+
+@pytest.mark.parametrize("block", [table(11), "```sh\n" + "  step one\n\n" * 22 + "```"])
+def test_a_block_that_fits_one_message_moves_to_the_next_with_its_heading(block):
+    text = f"{'Words. ' * 12}End.\n\n### Head\n\n{block}"
+    assert bodies(compose("H", text, 400)) == [f"{'Words. ' * 12}End.", f"### Head\n\n{block}"]
+
+
+def test_a_table_too_long_for_one_message_repeats_its_header():
+    pages = list(map(as_zulip, bodies(compose("H", table(40), 400))))
+    assert len(pages) > 2 and all(page.xpath("//th/text()") == ["a", "b"] for page in pages)
+    names = [name for page in pages for name in page.xpath("//td[1]/text()")]
+    assert names == [f"row {n}" for n in range(40)]
+
+
+def test_a_split_parts_no_sentence_from_its_mark_and_makes_no_code_of_a_list():
+    for body in bodies(compose("H", "It is so. [1] ⚠ *It is. Or $a + b$.*† " * 40, 400)):
+        assert re.fullmatch(r"( ?(It is so\. \[1\] ⚠|\*It is\. Or \$\$a \+ b\$\$\.\*†))+", body)
+    pages = map(as_zulip, bodies(compose("H", "- a\n  - b\n" + "    - deep item\n" * 60, 400)))
+    assert sum(len(page.xpath("//li")) for page in pages) == 62
+
+
 PIECES = st.sampled_from(
     [
-        *("word ", "Stop. ", "句子。", "\n", "\n\n", "> ", "`", "``", "\n```\n", "\n~~~quote\n"),
+        *(
+            "word ",
+            "Stop. ",
+            "句子。",
+            "\n",
+            "\n\n",
+            "> ",
+            "\n- ",
+            "\n|a|b|\n|-|-|\n",
+            "$",
+            "`",
+            "``",
+            "\n```\n",
+            "\n~~~quote\n",
+        ),
         *("@", "**", "@**all**", "_", "\\", "[", "](", ")", "!", "x" * 150, f" {PICTURE} "),
     ]
 )
@@ -90,9 +172,8 @@ def test_any_text_is_split_into_inert_messages_that_fit_and_lose_nothing(text):
     for message in messages:
         assert len(unformatted(message)) <= 400
         assert open_fence(message) is None
-        assert not re.search(r"@_?\*", message)
-        blocks = MarkdownIt().parse(message)
-        prose = [t for block in blocks for t in block.children or () if t.type != "code_inline"]
-        assert not any(PICTURE in f"{token.content}{token.attrs}" for token in prose)
+        assert "@**all**" not in message
+        prose = "".join(as_zulip(message).xpath("//text()[not(ancestor::code)] | //@href"))
+        assert PICTURE not in prose and not re.search(r"@_?\*", prose)
     for letter in "句S":
         assert "".join(bodies(messages)).count(letter) == text.count(letter)

@@ -26,6 +26,15 @@ function closeEvidence() {
   sentenceOf(evidence).focus({ preventScroll: true });
 }
 
+// Paper cannot be unfolded.
+function unfoldForPrinting() {
+  const folded = document.querySelectorAll("#sources details:not([open])");
+  const setOpen = (open) => folded.forEach((details) => (details.open = open));
+  setOpen(true);
+  addEventListener("afterprint", () => setOpen(false), { once: true });
+}
+
+addEventListener("beforeprint", unfoldForPrinting);
 addEventListener("hashchange", markOpenSentence);
 addEventListener("load", markOpenSentence);
 addEventListener("keydown", (event) => {
