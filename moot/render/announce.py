@@ -86,9 +86,10 @@ def warnings(thread: Thread) -> list[str]:
 
 
 def requirement_lines(thread: Thread) -> list[str]:
-    lines = []
+    lines, grader = [], "own grade" if thread.bench.is_solo else "critic"
     for requirement in thread.gate.requirements if thread.gate else ():
-        line = f"**{requirement.outcome}** (critic: {requirement.grade}): {inert(requirement.text)}"
+        grade = f"{grader}: {requirement.grade}"
+        line = f"**{requirement.outcome}** ({grade}): {inert(requirement.text)}"
         if requirement.follow_up:
             line += f" To follow up: {code(requirement.follow_up)}"
         lines.append(line)

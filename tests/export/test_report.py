@@ -124,6 +124,9 @@ def test_a_seat_that_works_alone_has_no_rounds_matrix_or_discussion(home):
     ids = set(page.xpath("//@id"))
     assert "plan" in ids and not ids & {"contradictions", "discussion"}
     assert {href[1:] for href in page.xpath("//a/@href") if href[0] == "#"} <= ids
+    assert "The editor’s own grade" in section(page, "requirements")
+    assert "Discussion" not in section(page, "time")
+    assert section(page, "plan").count("sources: found") == 1
     assert "round" not in text_of(page.find(".//header"))
     assert evidence(page, 0).findtext(".//mark") == FACT
 

@@ -32,6 +32,8 @@ def stage_times(thread: Thread) -> list[Span]:
     ):
         # The clock may have been set back.
         seconds[state] += max(0, ended - began)
+    if thread.bench.is_solo and not thread.rounds:
+        seconds.pop("discussing", None)
     return [Span(name, seconds[state]) for state, name in _STAGES.items() if state in seconds]
 
 
