@@ -15,6 +15,8 @@ class SubQuestion(Record):
     question: str
     """`#1` in it stands for the answer to `Q1`."""
     after: tuple[str, ...] = ()
+    synonyms: str = ""
+    """Other words in which a source might say it."""
     requirement: int | None = None
     """The index of the requirement that it serves. None for one that the owner added later."""
     option: str = ""

@@ -15,7 +15,7 @@ from moot.deliberation.passages import handles_of, shared, take_findings, within
 from moot.deliberation.plan import Proposal, SubQuestion
 from moot.deliberation.thread import Thread, Turn
 from moot.evidence.records import Excerpt
-from moot.text.words import counted, shorten
+from moot.text.words import counted, shorten, terms
 
 ANSWER_TO = re.compile(r"#(\d+)")
 _MEANINGS_FOLLOWED = 3
@@ -152,19 +152,21 @@ def earlier_steps(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
     return [s for s in before if is_a_chain and s.requirement == step.requirement and s.findings]
 
 
-def in_context(thread: Thread, step: SubQuestion) -> str:
-    """A second query, for what a step's own words leave out: the owner's, and the answers so far.
+def second_query(thread: Thread, step: SubQuestion) -> str:
+    """For what a step's own words miss. It stays on this machine, and may be empty.
 
-    It is for this machine alone. Empty where it would only be the whole question again.
+    Of several asks, a step repeats the subject that they share, which drowns what sets it apart.
+    So the owner's ask is searched for bare, with the answers so far and the planner's synonyms.
     """
     if step.requirement is None or step.option:
         return ""
-    question = " ".join(thread.question.split())
-    for other in thread.requirements:
-        if other != thread.requirements[step.requirement]:
-            question = question.replace(other, "")
     answers = [found.text for earlier in earlier_steps(thread, step) for found in earlier.findings]
-    return " ".join([question, *answers]) if answers or len(thread.requirements) > 1 else ""
+    fresh = [word for word in step.synonyms.split() if not terms(word) <= terms(step.text)]
+    if len(thread.requirements) > 1:
+        return " ".join([thread.requirements[step.requirement], *answers, *fresh])
+    if answers:
+        return " ".join([thread.question, *answers])
+    return " ".join([step.text, *fresh]) if fresh else ""
 
 
 def rests_on_private_sources(thread: Thread, step: SubQuestion) -> bool:

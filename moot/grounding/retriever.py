@@ -6,7 +6,7 @@ from pathlib import Path
 
 from moot.config.settings import Settings
 from moot.deliberation.plan import SubQuestion
-from moot.deliberation.research import in_context
+from moot.deliberation.research import second_query
 from moot.deliberation.thread import Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search
@@ -122,14 +122,14 @@ class Retriever:
     def rank_for(
         self, thread: Thread, step: SubQuestion, corpus: Corpus, seeds: Sequence[Excerpt]
     ) -> Ranking:
-        """By a step's own words and by their context, in turn."""
+        """By a step's second query and by its own words, in turn."""
         own = self.rank(thread, step.text, corpus, seeds)
-        if not (context := in_context(thread, step)):
+        if not (context := second_query(thread, step)):
             return own
         quoted = {seed.text for seed in seeds}
         wider = [p for p in self.rank(thread, context, corpus, seeds) if p[0].text not in quoted]
         merged: dict[Excerpt, float] = {}
-        for excerpt, score in filter(None, chain.from_iterable(zip_longest(own, wider))):
+        for excerpt, score in filter(None, chain.from_iterable(zip_longest(wider, own))):
             merged[excerpt] = max(score, merged.get(excerpt, 0))
         return list(merged.items())
 

@@ -12,9 +12,11 @@ from moot.prompts.hops import NOT_FOUND
 from moot.prompts.plan_reply import read_plan
 from moot.prompts.task import ABSTAIN, ASK, MORE, READ, SEARCH, UNSURE
 from moot.text.urls import find_urls
-from moot.text.words import shorten
+from moot.text.words import shorten, terms
 
 _MAX_LINE = 500
+_TAKEN = 0.6
+"""The share of an answer's words, less the question's, that its passage must hold."""
 _ACTIONS: dict[str, Literal["search", "read", "more"]] = {
     SEARCH: "search",
     READ: "read",
@@ -61,9 +63,16 @@ def read_draft(assignment: Assignment, completion: Completion) -> Draft:
 
 
 def _with_findings(draft: Draft, assignment: Assignment) -> Draft:
-    """A model that was led into “Answer:” may still go on to say that there is none."""
-    prose = _with_prose(draft, assignment).prose
-    found = (s for s in prose.sentences if not _opens_with(s.text, NOT_FOUND))
+    """An answer is kept only if its own words stand in the passage: the next hop builds on it."""
+    prose, asked = _with_prose(draft, assignment).prose, terms(assignment.question)
+    held = {p.handle: terms(f"{p.trail} {p.text}") for p in assignment.passages}
+    found = []
+    for claim in prose.claims:
+        said = (terms(claim.text) - asked) or terms(claim.text)
+        backing = [c for c in claim.citations if len(said & held[c.passage]) > _TAKEN * len(said)]
+        # A model that was led into "Answer:" may still go on to say that there is none.
+        if backing and not _opens_with(claim.text, NOT_FOUND):
+            found.append(claim.but(citations=tuple(backing)))
     return draft.but(prose=prose.but(sentences=tuple(found)))
 
 

@@ -20,14 +20,16 @@ def hop_task(thread: Thread, step: SubQuestion) -> Task:
     question = step.text
     if step.option:
         question = f"What do the passages say about {step.option}, as to {step.criterion}?"
-    form = "only the name, date or number" if is_a_link else "one short sentence"
+    form = "copy the one sentence that answers it, word for word"
+    if is_a_link or step.option:
+        form = "give only the name, date or number" if is_a_link else "say it in one short sentence"
     known = "".join(
         f"Known: {earlier.text} {earlier.findings[0].text}\n"
         for earlier in earlier_steps(thread, step)
     )
     text = (
         f"{defuse(known)}Question: {defuse(question)}\n\n"
-        f"Reply “{FOUND}” and {form}, then the passage's handle in square brackets. If passages "
+        f"Reply “{FOUND}” and {form}. Put the passage's handle after it, in square brackets. If passages "
         "give different answers, or the name stands for different things, add a line for each. "
         f"If no passage states the answer, reply “{NOT_FOUND}”"
     )

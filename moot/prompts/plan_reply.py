@@ -16,7 +16,7 @@ MAX_REQUIREMENTS = 8
 _MOST_OPTIONS, _MOST_CRITERIA, _MOST_STEPS = 4, 5, 24
 _LONGEST_STEP = 300
 _FIELD = re.compile(
-    r"[\s*#-]*(?P<key>Title|Meaning|Ask|Options|Criteria)\W*?:[\s*]*(?P<value>.*)", re.I
+    r"[\s*#-]*(?P<key>Title|Meaning|Ask|Synonyms|Options|Criteria)\W*?:[\s*]*(?P<value>.*)", re.I
 )
 _STEP = re.compile(r"[\s*-]*(?P<number>\d{1,2})[.)]\s+(?P<value>.+)")
 _URL = re.compile(r"\s*<?https?://[^\s>]*[^\s>.,?!]>?")
@@ -30,6 +30,8 @@ class _Reply:
     asks: list[str] = field(default_factory=list)
     steps: list[tuple[int, str, int]] = field(default_factory=list)
     """Each one's number, its words, and how many asks came before it."""
+    synonyms: dict[str, str] = field(default_factory=dict)
+    """By a step's words."""
 
 
 def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Proposal | None:
@@ -74,6 +76,8 @@ def _parse(text: str) -> _Reply:
             reply.steps.append((int(step["number"]), words, len(reply.asks)))
         elif (found := _FIELD.match(line)) and found["key"].lower() == "ask":
             reply.asks.append(found["value"].strip(' "“”?.'))
+        elif found and found["key"].lower() == "synonyms" and reply.steps:
+            reply.synonyms[reply.steps[-1][1]] = shorten(found["value"], _LONGEST_STEP)
         elif found:
             reply.fields.setdefault(found["key"].lower(), found["value"].strip())
     return reply
@@ -88,12 +92,15 @@ def _steps(reply: _Reply, places: Sequence[int], subject: frozenset[str]) -> Ite
         if not set(waits_for) <= numbers.keys() or not (waits_for or terms(words) & subject):
             numbers.pop(str(number), None)  # Numbering may begin anew under each ask.
             continue
+        synonyms = reply.synonyms.get(words, "")
         words = ANSWER_TO.sub(lambda match: f"#{numbers.get(match[1], match[1])}", words)
         after = tuple(dict.fromkeys(f"Q{numbers[name]}" for name in waits_for))
         if words not in kept:
             kept[words] = len(kept) + 1
             requirement = places[asks_before - 1] if asks_before else 0
-            yield SubQuestion(id="", question=words, after=after, requirement=requirement)
+            yield SubQuestion(
+                id="", question=words, after=after, synonyms=synonyms, requirement=requirement
+            )
         numbers[str(number)] = kept[words]
 
 

@@ -13,15 +13,18 @@ CONTRACT = (
 EXAMPLES = """\
 Give a short title. Copy the first thing that the owner asks after "Ask:", and give its steps. \
 Then do the same for the next thing, if there is one. A step asks for one fact, and can be \
-understood alone. Write #1 for the answer to step 1. For a choice between options, list the \
+understood alone. After it you may give other words in which a manual would say it. \
+Write #1 for the answer to step 1. For a choice between options, list the \
 options, and then the owner's criteria and one more that an expert would check.
 
 Question: Why did our seedlings die in April, and what fixed the problem?
 Title: Seedlings lost in April
 Ask: Why did our seedlings die in April
 1. Why did the seedlings die in April?
+Synonyms: young plants, killed, lost
 Ask: what fixed the problem
 2. What stopped the seedlings from dying?
+Synonyms: remedy, solved, survived
 
 Question: Which river runs through the town where the painter of Harbour at Dusk was born?
 Title: The birthplace of Harbour at Dusk's painter
@@ -52,11 +55,14 @@ Question: We heat our greenhouse with an LPG burner. Can I leave it on at night,
 to run, and how do I keep the damp down?
 Title: Heating a greenhouse with LPG
 Ask: Can I leave it on at night
-1. Is an LPG (liquefied petroleum gas) burner safe in a greenhouse at night?
+1. Is an LPG burner safe in a greenhouse at night?
+Synonyms: liquefied petroleum gas, heater, unattended, overnight
 Ask: what does it cost to run
 2. What does an LPG greenhouse burner cost to run?
+Synonyms: fuel consumption, price
 Ask: how do I keep the damp down
 3. How can the humidity in a greenhouse be reduced?
+Synonyms: condensation, moisture, ventilation
 
 """
 CASE_AGAINST = "drawbacks and limits"

@@ -28,6 +28,7 @@ _SHORTLIST = 48
 _RERANKED = 12
 _REMEMBERED = 5000
 _KEYWORD_WEIGHT = 0.55
+_SECTION_WEIGHT = 0.4
 _CLOSE_CALL = 1.2  # in log-odds of relevance
 _MARGIN = 1e-6
 
@@ -68,6 +69,7 @@ class Ranker:
         shortlist = best_first(keywords, max(embedded, top))
         vectors = self._remembered([texts[row] for row in shortlist])
         scores = self.relevance(keywords[shortlist], self.similarity(query, vectors))
+        scores = _with_their_sections([excerpts[row] for row in shortlist], scores)
         return [(excerpts[shortlist[row]], float(scores[row])) for row in best_first(scores, top)]
 
     def rerank(
@@ -161,6 +163,18 @@ class Ranker:
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+
+def _with_their_sections(excerpts: Sequence[Excerpt], scores: Scores) -> Scores:
+    """Each is drawn towards the best under its heading: a list's items seldom name their subject."""
+    best: dict[tuple[str, str], float] = {}
+    sections = [(excerpt.source, excerpt.trail or excerpt.heading) for excerpt in excerpts]
+    own = np.array([_log_odds(float(score)) for score in scores])
+    for section, log_odds in zip(sections, own, strict=True):
+        best[section] = max(log_odds, best.get(section, log_odds))
+    pull = _SECTION_WEIGHT * (np.array([best[section] for section in sections]) - own)
+    has_heading = np.array([bool(excerpt.heading) for excerpt in excerpts])
+    return np.where(has_heading & (scores > 0), _logistic(own + pull), scores).astype(np.float32)
 
 
 def _with_trail(excerpt: Excerpt) -> str:
