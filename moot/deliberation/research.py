@@ -131,7 +131,10 @@ def choose_core(thread: Thread) -> list[str]:
     room = int(bench.evidence_characters * (_PANEL_CORE_SHARE if is_shared_out else 1))
     quoted = chain.from_iterable(zip_longest(*(step.cited for step in thread.steps)))
     core = within(thread, filter(None, quoted), bench.evidence_characters)
-    ranks = zip_longest(*(step.passages for step in thread.steps), thread.leads)
+    # A question that asks several things at once matches each of them only loosely.
+    gaps = [""] * (len(thread.requirements) - 1)
+    leads = [entry for handle in thread.leads for entry in (*gaps, handle)]
+    ranks = zip_longest(*(step.passages for step in thread.steps), leads)
     room = max(room, sum(len(thread.passage(handle).text) for handle in core))
     return within(thread, [*core, *filter(None, chain.from_iterable(ranks))], room)
 
@@ -148,8 +151,13 @@ def earlier_steps(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
     A planner often writes "that town" for `#1`, so this goes beyond what a step waits for.
     """
     before = takewhile(lambda other: other.id != step.id, thread.steps)
-    is_a_chain = step.requirement is not None and not step.option
-    return [s for s in before if is_a_chain and s.requirement == step.requirement and s.findings]
+    chain_of = None if step.option else step.requirement
+    return [
+        other
+        for other in before
+        if other.findings
+        and (other.id in step.after or (chain_of is not None and other.requirement == chain_of))
+    ]
 
 
 def second_query(thread: Thread, step: SubQuestion) -> str:

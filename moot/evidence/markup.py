@@ -29,7 +29,12 @@ _CODE_OR_QUOTATION = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _QUOTATION_END = re.compile(r"""["”]\.?[\])]""")
-_HANDLE = re.compile(r"[\[(【,] ?([SK]\d+)\b")
+_AS_A_NOUN = re.compile(
+    r"`[^`]+`|\b(?:(?P<before>[Aa]ccording to |[Aa]s \w+ in |In )(?=\[)|(?:[Tt]he )?[Pp]assages? )"
+    r"(?P<handles>\[?S\d+\]?(?:,? (?:and )?\[?S\d+\]?)*)"
+)
+"""As in "According to passage S2, ...". The reader never sees a handle, so words take its place."""
+_HANDLE = re.compile(r"(?:[\[(【,] ?|[Pp]assage )([SK]\d+)\b")
 
 
 class Mention(NamedTuple):
@@ -76,6 +81,7 @@ def scan(text: str, quotations: list[str], openers: Container[str] = ()) -> Iter
     those are on the next line.
     """
     prose, position = "", 0
+    text = _AS_A_NOUN.sub(_named_in_words, text)
     for match in _MARKUP.finditer(text):
         prose += text[position : match.start()] + (match["code"] or "")
         position = match.end()
@@ -93,6 +99,14 @@ def scan(text: str, quotations: list[str], openers: Container[str] = ()) -> Iter
             opens = begins_line and (has_words_after or (handle in openers and is_heading))
             yield Mention("opening handle" if opens else "handle", handle, "".join(given))
     yield Mention("prose", prose + text[position:])
+
+
+def _named_in_words(match: re.Match[str]) -> str:
+    if not match["handles"]:
+        return match[0]
+    opens = not match["before"] and match.string[: match.start()].rstrip(" ")[-1:] in ".!?\n"
+    handles = ", ".join(re.findall(r"S\d+", match["handles"]))
+    return f"{match['before'] or ''}{'The' if opens else 'the'} source [{handles}]"
 
 
 def _quotation(text: str, start: int, passage: Passage | None) -> tuple[str, int]:

@@ -20,7 +20,7 @@ from moot.grounding.named_sources import NamedSources, named_ids
 from moot.grounding.outgoing import is_private_step
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.reader import Reader
-from moot.grounding.ranking.selection import ANSWERS, best_of_each, select
+from moot.grounding.ranking.selection import ANSWERS, best_of_each, select, with_second_opinions
 from moot.grounding.retriever import Retriever, note_folders
 from moot.grounding.seat_lookups import SeatLookups
 from moot.grounding.web.fetch import Fetcher
@@ -126,7 +126,7 @@ class Gatherer:
         if followed:
             ranking = retriever.rank_for(thread, step, corpus, seeds)
         room = thread.bench.evidence_characters // 2
-        excerpts = select(ranking, room, named_ids(thread, corpus))
+        excerpts = select(with_second_opinions(ranking), room, named_ids(thread, corpus))
         local = local_searches(query, excerpts, corpus, bool(note_folders(thread)))
         likely = [excerpt for excerpt, score in ranking if score >= ANSWERS and excerpt in excerpts]
         if thread.bench.guided:

@@ -107,10 +107,12 @@ def _read(thread: Thread, turn: Turn) -> Assignment:
         turn,
         hops.hop_task(thread, step),
         contract=hops.CONTRACT,
-        opening=hops.OPENING,
+        # A model that writes handles itself begins with one, and then describes that passage.
+        takes_handles=False,
+        opening=hops.opening(step),
         question=step.text,
-        # As its own, so that no state is saved for a prompt that is read once. The best goes last.
-        own=_passages(thread, reversed(reading_for(thread, step))),
+        # As its own, so that no state is saved for a prompt that is read once.
+        own=_passages(thread, reading_for(thread, step)),
     )
 
 

@@ -35,9 +35,9 @@ def asked(prompt):
 
 
 def first_passage(prompt):
-    """The best one's handle and first sentence. A reader gets the best one last."""
+    """The best one's handle and first sentence."""
     found = re.findall(r"^\[(S\d+)\] .*\n(.+?[.!?])(?:\s|$)", prompt, re.M)
-    return found[-1 if speaker(prompt) == "reader" else 0] if found else None
+    return found[0] if found else None
 
 
 def sensible(prompt):

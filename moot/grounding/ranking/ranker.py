@@ -1,7 +1,7 @@
 """How much a passage bears on a question, judged by its words and by its meaning."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -29,6 +29,7 @@ _RERANKED = 12
 _REMEMBERED = 5000
 _KEYWORD_WEIGHT = 0.55
 _SECTION_WEIGHT = 0.4
+_BARE_CODE = 2.0  # in log-odds of relevance
 _CLOSE_CALL = 1.2  # in log-odds of relevance
 _MARGIN = 1e-6
 
@@ -69,7 +70,7 @@ class Ranker:
         shortlist = best_first(keywords, max(embedded, top))
         vectors = self._remembered([texts[row] for row in shortlist])
         scores = self.relevance(keywords[shortlist], self.similarity(query, vectors))
-        scores = _with_their_sections([excerpts[row] for row in shortlist], scores)
+        scores = _in_their_places([excerpts[row] for row in shortlist], scores)
         return [(excerpts[shortlist[row]], float(scores[row])) for row in best_first(scores, top)]
 
     def rerank(
@@ -86,6 +87,7 @@ class Ranker:
             pairs = [(query, text) for text in texts]
             verdicts = model.predict(pairs, batch_size=4, activation_fn=lambda x: x)
         both = np.add(verdicts, [_log_odds(score) for _, score in leaders], dtype=np.float32)
+        both -= _handicaps(excerpt for excerpt, _ in leaders)
         order = best_first(both, len(leaders))
         return [
             *((leaders[old][0], ranked[new][1]) for new, old in enumerate(order)),
@@ -165,8 +167,8 @@ class Ranker:
             self.warnings.append(warning)
 
 
-def _with_their_sections(excerpts: Sequence[Excerpt], scores: Scores) -> Scores:
-    """Each is drawn towards the best under its heading: a list's items seldom name their subject."""
+def _in_their_places(excerpts: Sequence[Excerpt], scores: Scores) -> Scores:
+    """Each is drawn towards the best under its heading, as a list's items seldom name a subject."""
     best: dict[tuple[str, str], float] = {}
     sections = [(excerpt.source, excerpt.trail or excerpt.heading) for excerpt in excerpts]
     own = np.array([_log_odds(float(score)) for score in scores])
@@ -174,7 +176,14 @@ def _with_their_sections(excerpts: Sequence[Excerpt], scores: Scores) -> Scores:
         best[section] = max(log_odds, best.get(section, log_odds))
     pull = _SECTION_WEIGHT * (np.array([best[section] for section in sections]) - own)
     has_heading = np.array([bool(excerpt.heading) for excerpt in excerpts])
-    return np.where(has_heading & (scores > 0), _logistic(own + pull), scores).astype(np.float32)
+    return np.where(
+        scores > 0, _logistic(own + pull * has_heading - _handicaps(excerpts)), 0
+    ).astype(np.float32)
+
+
+def _handicaps(excerpts: Iterable[Excerpt]) -> NDArray[np.floating]:
+    """Bare code is marked down: its names and comments match any query, and explain little."""
+    return _BARE_CODE * np.array([excerpt.text.startswith("```") for excerpt in excerpts], float)
 
 
 def _with_trail(excerpt: Excerpt) -> str:

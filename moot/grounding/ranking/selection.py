@@ -11,6 +11,7 @@ ANSWERS = 0.5
 Ranking = Sequence[tuple[Excerpt, float]]
 
 _SHARE_OF_BEST = 0.25
+_NEARLY_AS_GOOD = 0.75
 
 
 def select(ranking: Ranking, characters: int, named: Collection[str] = ()) -> list[Excerpt]:
@@ -31,6 +32,17 @@ def select(ranking: Ranking, characters: int, named: Collection[str] = ()) -> li
             characters -= len(excerpt.text)
             chosen[excerpt.text] = excerpt
     return list(chosen.values())
+
+
+def with_second_opinions(ranking: Ranking) -> Ranking:
+    """Another source's best passage moves up to third place, if it is nearly as good as the first.
+
+    One long page would otherwise fill the list, and hide a source that adds to it or denies it.
+    """
+    leaders = {excerpt.source for excerpt, _ in ranking[:2]}
+    floor = max(ANSWERS, _NEARLY_AS_GOOD * max((score for _, score in ranking[:2]), default=0))
+    other = [pair for pair in ranking[2:] if pair[0].source not in leaders and pair[1] >= floor][:1]
+    return [*ranking[:2], *other, *(pair for pair in ranking[2:] if pair not in other)]
 
 
 def best_of_each(ranking: Ranking, sources: Collection[str]) -> list[Excerpt]:

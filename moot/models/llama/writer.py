@@ -156,7 +156,8 @@ class Writer:
     def _candidates(self, sentence: str) -> list[str]:
         quotables = self._request.quotables
         known = {quotable.handle for quotable in quotables}
-        is_marked = known.intersection(handles_in(sentence)) or f"[{OWN_VIEW}]" in sentence
+        named = handles_in(sentence)
+        is_marked = f"[{OWN_VIEW}]" in sentence or any(h in known or h[0] == "K" for h in named)
         is_label = _is_row(self.text) and len(terms(sentence)) < _FEWEST_TERMS_TO_REPEAT
         if is_marked or is_label or _NO_CLAIM.fullmatch(sentence):
             return []
