@@ -31,7 +31,7 @@ _STATES = re.compile(r"(?<=<!-- states -->).*?(?=<!-- /states -->)", re.DOTALL)
 
 _CLI_OPENING = """\
 Results go to standard output and progress to standard error. Exit statuses and JSON are described
-in [Scripts, Python and MCP](integration.md). `moot --version` prints the version, and
+in [Script it](integration.md). `moot --version` prints the version, and
 `moot --install-completion` sets up completion for your shell."""
 
 _CONFIG_OPENING = """\
@@ -55,7 +55,15 @@ they were meant, with a warning that names the line. Any other fault is an error
 
 
 def cli_page() -> str:
-    return _page("Command line", _CLI_OPENING, *_commands(typer.main.get_command(app), "moot"))
+    root: Any = typer.main.get_command(app)
+    ask = root.commands["ask"]
+    shared = _parameters(ask, [p for p in ask.params if _is_for_the_panel(p)])
+    return _page("Command line", _CLI_OPENING, "## Panel options", shared, *_commands(root, "moot"))
+
+
+def _is_for_the_panel(parameter: TyperArgument | TyperOption) -> bool:
+    """Several commands take these, so they are listed once."""
+    return parameter.rich_help_panel == "Panel options"
 
 
 def _commands(group: Any, path: str) -> Iterator[str]:
@@ -71,14 +79,23 @@ def _commands(group: Any, path: str) -> Iterator[str]:
 def _command(command: Any, path: str) -> Iterator[str]:
     arguments = [p for p in command.params if isinstance(p, TyperArgument)]
     options = [p for p in command.params if isinstance(p, TyperOption) and not p.hidden]
-    rows = [(_argument(p), p.help) for p in arguments]
-    rows += [(_option(p, typer.Context(command)), p.help) for p in options]
-    usage = [path, *map(_argument, arguments), *(["[OPTIONS]"] if options else [])]
+    own = [p for p in options if not _is_for_the_panel(p)]
+    usage = [path, *map(_argument, arguments)]
+    usage += ["[OPTIONS]"] * bool(own) + ["[PANEL OPTIONS]"] * (own != options)
     yield f"## {path}"
     yield inspect.cleandoc(command.help or "")
     yield f"```\n{' '.join(usage)}\n```"
-    if rows:
-        yield _table(("Argument", "Meaning"), ((f"`{name}`", text or "") for name, text in rows))
+    if arguments or own:
+        yield _parameters(command, [*arguments, *own])
+
+
+def _parameters(command: Any, parameters: Sequence[TyperArgument | TyperOption]) -> str:
+    context = typer.Context(command)
+    names = (
+        _option(p, context) if isinstance(p, TyperOption) else _argument(p) for p in parameters
+    )
+    rows = ((f"`{name}`", p.help or "") for name, p in zip(names, parameters, strict=True))
+    return _table(("Argument", "Meaning"), rows)
 
 
 def _argument(argument: TyperArgument) -> str:
@@ -101,7 +118,7 @@ def configuration_page() -> str:
         "moot looks for it in the working directory, and then beside `config.yaml`.",
         *_settings(RayConfig),
         "## Role front matter",
-        "[Roles and models](roles-and-models.md) has an example, and says where the files go.",
+        "[Choose models](choose-models.md) has an example, and says where the files go.",
         *_settings(RoleHeader),
     )
 
