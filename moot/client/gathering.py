@@ -28,7 +28,6 @@ from moot.paths import Places, private_directory, write_atomically
 from moot.prompts.briefing import assign
 from moot.prompts.drafts import write_draft
 from moot.store.snapshots import run_directory
-from moot.text.words import counted
 
 _DOING = {"plan": "planning", "read": "reading for"}
 _MARK = "gathered.txt"
@@ -118,9 +117,4 @@ def _notices(thread: Thread) -> list[str]:
     notices = [n for n in thread.notices if n != NO_SOURCES and not n.startswith(MACHINE_BLOCK_IS)]
     if not thread.core:
         notices.append("No passage was found.")
-    if thread.unread_notes:
-        notices.append(
-            f"{counted(thread.unread_notes, 'file')} among your notes could not be read. "
-            "`moot notes unread` says why."
-        )
     return notices

@@ -134,7 +134,10 @@ def caveats(thread: Thread) -> list[str]:
     ]
     if missing := [f"{post.seat} in round {post.round}" for post in thread.missing]:
         notes.append(f"Missing turns: {', '.join(missing)}.")
-    if thread.unread_notes:
+    outcomes = (
+        {requirement.outcome for requirement in thread.gate.requirements} if thread.gate else set()
+    )
+    if thread.unread_notes and outcomes != {"answered"}:
         notes.append(
             f"{counted(thread.unread_notes, 'file')} among your notes could not be read, and may "
             "hold what was not found."

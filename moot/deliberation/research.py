@@ -30,6 +30,10 @@ def take_grounds(change: Change, event: Grounded) -> None:
     thread.context = event.context if thread.brief.context is None else thread.brief.context
     thread.grounded, thread.unread_notes = True, event.unread_notes
     change.note(event.findings.notices, aloud=False)
+    if event.unread_notes:
+        files = counted(event.unread_notes, "file")
+        notice = f"{files} among your notes could not be read. `moot notes unread` says why."
+        change.note([notice], aloud=False)
     change.add_turn(thread.bench.editor.name, "plan")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Learn, Show, Unlearn
 from moot.deliberation.events import Decided
+from moot.deliberation.outcomes import assess_requirements
 from moot.deliberation.provenance import origins
 from moot.deliberation.thread import Lesson, Post, Verdict
 from moot.text.words import terms
@@ -46,6 +47,10 @@ def decide(change: Change, event: Decided) -> None:
     lines = [_record(change, number, accepted, event.reason) for number, accepted in event.verdicts]
     if thread.state == "filed":
         lines.append("The filed note is yours now, and moot does not change it.")
+    elif thread.gate and thread.conclusion:
+        # A requirement whose only answer was rejected is answered no longer.
+        assessed = assess_requirements(thread, thread.conclusion)
+        thread.gate = thread.gate.but(requirements=assessed)
     change.reply("\n".join(lines))
 
 

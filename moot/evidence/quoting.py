@@ -15,6 +15,9 @@ _SHORTLIST = 3
 _MOST_QUOTED = 3
 _WORTH_ANOTHER = 0.25
 """The share of a claim's words that a further sentence must bring, to be quoted too."""
+_KEPT_WHOLE = re.compile(
+    r"^(?:```.*\n((?:(?!```).*\n)*?(?!```).*\S.*)\n+```$|.* \| .*)", re.MULTILINE
+)
 _IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
 
 
@@ -59,7 +62,7 @@ def quote(
 
 
 def _covering(text: str, claim: str, about: str, language: str) -> list[Span]:
-    spans = sentence_spans(text, language) or [(0, len(text))]
+    spans = _quotable_spans(text, language) or [(0, len(text))]
     features = [_features(text[start:end]) for start, end in spans]
     on_topic = _weights([_features(about) & found for found in features])
     left = wanted = _features(claim)
@@ -74,9 +77,19 @@ def _covering(text: str, claim: str, about: str, language: str) -> list[Span]:
         left -= gain
     joined: list[Span] = []
     for index in sorted(chosen):
-        start = joined.pop()[0] if index - 1 in chosen else spans[index][0]
+        follows = joined and not text[joined[-1][1] : spans[index][0]].strip()
+        start = joined.pop()[0] if follows else spans[index][0]
         joined.append((start, spans[index][1]))
     return joined
+
+
+def _quotable_spans(text: str, language: str) -> list[Span]:
+    """Sentences, but a table's row and a block of code whole: a part of one says little."""
+    wholes = [match.span(match.lastindex or 0) for match in _KEPT_WHOLE.finditer(text)]
+    fences = [match.span() for match in _KEPT_WHOLE.finditer(text)]
+    sentences = sentence_spans(text, language)
+    outside = (s for s in sentences if not any(start <= s[0] < end for start, end in fences))
+    return sorted([*wholes, *outside])
 
 
 def _weights(shared: Sequence[frozenset[str]]) -> list[float]:

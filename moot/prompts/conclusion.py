@@ -103,4 +103,11 @@ def _found(thread: Thread, passages: Sequence[Passage]) -> list[str]:
         for step in thread.steps
         if step.status == "done" and shown.issuperset(step.cited)
     ]
-    return ["\n- ".join(["The research found:", *lines])] if lines else []
+    notes = ["\n- ".join(["The research found:", *lines])] if lines else []
+    several = (step for step in thread.steps if len(step.findings) > 1)
+    if any(len({citation.source for citation in step.citations}) > 1 for step in several):
+        notes.append(
+            "Where sources give different answers, or a name stands for different things, give "
+            "each answer and say what it holds for."
+        )
+    return notes
