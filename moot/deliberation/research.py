@@ -19,7 +19,7 @@ from moot.text.words import counted, shorten, terms
 
 ANSWER_TO = re.compile(r"#(\d+)")
 _MEANINGS_FOLLOWED = 3
-_PANEL_CORE_SHARE = 0.65
+_PANEL_CORE_SHARE = 0.5
 """Of `evidence_characters`. The rest is for what each researcher digs up."""
 
 

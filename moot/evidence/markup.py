@@ -30,7 +30,8 @@ _CODE_OR_QUOTATION = re.compile(
 )
 _QUOTATION_END = re.compile(r"""["”]\.?[\])]""")
 _AS_A_NOUN = re.compile(
-    r"`[^`]+`|\b(?:(?P<before>[Aa]ccording to |[Aa]s \w+ in |In )(?=\[)|(?:[Tt]he )?[Pp]assages? )"
+    r"`[^`]+`|(?:(?:^|(?<=[.!?] )|(?<=\n))(?=\[S\d+\] (?:also|[a-z]+s) )"
+    r"|\b(?P<before>[Aa]ccording to |[Aa]s \w+ in |In )(?=\[)|\b(?:[Tt]he )?[Pp]assages? )"
     r"(?P<handles>\[?S\d+\]?(?:,? (?:and )?\[?S\d+\]?)*)"
 )
 """As in "According to passage S2, ...". The reader never sees a handle, so words take its place."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from moot.evidence.blocks import parse_blocks
 from moot.evidence.markup import handles_in, lift_quotations, scan
-from moot.evidence.quoting import quote
+from moot.evidence.quoting import meant, quote
 from moot.evidence.records import Block, Citation, Mark, Passage, Prose, Sentence
 from moot.text.sentences import sentence_spans
 
@@ -172,6 +172,7 @@ class _Reader:
         for handle, given in piece.handles:
             if passage := self._passages.get(handle):
                 about = f"{subject} {shown.question}"
+                passage = passage if given else meant(passage, piece.text, shown.passages)
                 found += quote(passage, piece.text, shown.language, given, about)
         own = {citation.passage for citation in found}
         for handle, _ in piece.handles:

@@ -12,6 +12,7 @@ from moot.text.words import terms
 _MIN_COVERAGE = 0.45
 _NEARLY_AS_GOOD = 0.9
 _SHORTLIST = 3
+_CLEARLY_MEANT, _FEWEST_TO_TELL = 0.7, 4
 _MOST_QUOTED = 3
 _WORTH_ANOTHER = 0.25
 """The share of a claim's words that a further sentence must bring, to be quoted too."""
@@ -33,6 +34,19 @@ def closest(claim: str, sentences: Sequence[str]) -> list[int]:
     ]
     good.sort(key=lambda i: (-round(weights[i], 6), len(sentences[i])))
     return [i for i in good[:_SHORTLIST] if weights[i] >= _NEARLY_AS_GOOD * weights[good[0]]]
+
+
+def meant(named: Passage, claim: str, shown: Sequence[Passage]) -> Passage:
+    """A model mixes handles up. Where another passage has the claim's words, it meant that one.
+
+    A paraphrase or a translation has few words of any passage, and keeps its handle.
+    """
+    wanted = _features(claim)
+    shares = {p.handle: len(wanted & _features(p.text)) / (len(wanted) or 1) for p in shown}
+    if shares[named.handle] >= _MIN_COVERAGE or len(wanted) < _FEWEST_TO_TELL:
+        return named
+    best = max(shown, key=lambda passage: shares[passage.handle])
+    return best if shares[best.handle] >= _CLEARLY_MEANT else named
 
 
 def quote(

@@ -51,6 +51,8 @@ class Request(Record):
     quotables: tuple[Quotable, ...] = ()
     takes_handles: bool = True
     """Whether the model may write handles by itself. If not, it picks among likely ones."""
+    opens_with_handles: bool = False
+    """Whether a line may begin with one. Otherwise a small model starts by copying a passage."""
     exits: tuple[str, ...] = ()
     """A reply that begins with one of these ends with its first line."""
     stops: tuple[str, ...] = ()

@@ -113,6 +113,7 @@ class Assignment(Record):
             quotables=self.quotables,
             stops=_NEXT_PROMPT,
             takes_handles=self.takes_handles,
+            opens_with_handles=bool(self.objections),
             exits=self.exits,
             max_tokens=self.max_tokens,
             thinking_tokens=self.thinking_tokens,

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from moot.deliberation.outline import FROM_PASSAGES
-from moot.deliberation.plan import Section, SectionKind
+from moot.deliberation.plan import Section, SectionKind, SubQuestion
 from moot.deliberation.provenance import disagreements, disputes, shared_sources
 from moot.deliberation.thread import Thread, Turn
 from moot.evidence.markup import defuse
 from moot.evidence.records import Passage
 from moot.models.request import Move
-from moot.prompts.discussion import how_to_cite, what_is_asked, with_way_out
+from moot.prompts.discussion import how_to_cite, quotations, what_is_asked, with_way_out
 from moot.prompts.layout import sentence_text
 from moot.prompts.task import Task
 
@@ -73,7 +73,10 @@ def conclusion_task(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> 
         f"code block. If something is disputed or unknown, say so last. {cite} "
         f"Use at most {words} words.",
     ]
-    task = Task("\n\n".join(text), (Move(tokens=words * 5 // 2),))
+    # With no thinking and no discussion, nothing else has made it go over the evidence.
+    is_unprepared = not (thread.bench.thinking_tokens or thread.discussion or criteria)
+    found = " ".join(quotations(thread.steps, passages)) if is_unprepared else ""
+    task = Task("\n\n".join(text), (Move(cue=found and f"{found}\n\n", tokens=words * 5 // 2),))
     return with_way_out(task, thread, turn, passages)
 
 
@@ -99,7 +102,7 @@ def _found(thread: Thread, passages: Sequence[Passage]) -> list[str]:
     """What reading gave for each step, so that a chain of hops need not be found again."""
     shown = {passage.handle for passage in passages}
     lines = [
-        f"{defuse(step.text)} {' '.join(map(sentence_text, step.findings)) or 'Not found.'}"
+        f"{defuse(step.text)} {_answer_to(thread, step, passages)}"
         for step in thread.steps
         if step.status == "done" and shown.issuperset(step.cited)
     ]
@@ -111,3 +114,10 @@ def _found(thread: Thread, passages: Sequence[Passage]) -> list[str]:
             "each answer and say what it holds for."
         )
     return notes
+
+
+def _answer_to(thread: Thread, step: SubQuestion, passages: Sequence[Passage]) -> str:
+    """A link in a chain by its answer. Any other by its quotation, since a reader may be wrong."""
+    if step.option or any(step.id in later.after for later in thread.steps):
+        return " ".join(map(sentence_text, step.findings)) or "Not found."
+    return " ".join(quotations([step], passages)) or "Not found."

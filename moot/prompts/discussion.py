@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from moot.deliberation.plan import SubQuestion
 from moot.deliberation.preparation import share_of, weakest_first
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.deliberation.turns import may_ask, may_look_up
@@ -10,9 +11,14 @@ from moot.evidence.markup import defuse
 from moot.evidence.records import Passage
 from moot.models.request import Move
 from moot.prompts.task import ABSTAIN, ASK, MORE, NO_OBJECTION, READ, SEARCH, UNCHANGED, Task
+from moot.text.sentences import split_sentences
 from moot.text.words import shorten
 
 _SUSPECTS = 5
+_FIRST_POST = (
+    "Answer in the first sentence. Go on with the facts from the passages. Then give your own "
+    "view, in a paragraph of its own."
+)
 
 
 def discussion_task(
@@ -68,28 +74,45 @@ def what_is_asked(thread: Thread) -> str:
     return "\n- ".join([f"{text}\nIt asks:", *map(defuse, thread.requirements)])
 
 
+def quotations(steps: Sequence[SubQuestion], passages: Sequence[Passage]) -> list[str]:
+    """What reading quoted for these steps. In a long prompt, a model would overlook it."""
+    shown = {passage.handle for passage in passages}
+    cited = dict.fromkeys(c for step in steps for c in step.citations if c.passage in shown)
+    return [f"“{defuse(shorten(c.quote, 300))}” [{c.passage}]" for c in cited]
+
+
 def _research(
     thread: Thread, turn: Turn, seen: Sequence[Post], passages: Sequence[Passage]
 ) -> Task:
-    tokens = thread.bench.post_tokens
-    if seen:
-        lines = [_engagement(turn, seen)]
+    """A seat's own part comes last and alone: shown the whole question there, it answers that."""
+    tokens, share = thread.bench.post_tokens, share_of(thread, thread.bench.seat(turn.seat))
+    is_a_chain = any(step.after for step in thread.steps)
+    is_divided = len(share) < len(thread.steps) and not is_a_chain
+    steps = share if is_divided else thread.steps
+    found = " ".join(quotations(steps, passages))
+    parts = [f"The search turned up: {found}"] if found else []
+    parts.append(
+        f"{_engagement(turn, seen) if seen else _FIRST_POST} Write no headings. "
+        f"{how_to_cite(passages)} Use at most {tokens * 3 // 10} words."
+    )
+    if is_divided:
+        parts.append(f"Other seats take the other parts. Yours alone is: {_part(thread, share)}")
     else:
-        lines = ["Answer the question from the passages. Give the answer first, then the facts."]
-        share = share_of(thread, thread.bench.seat(turn.seat))
-        if len(share) < len(thread.steps):
-            own = " ".join(defuse(step.text) for step in share)
-            lines = [
-                f"The panel has divided the question. Your part: {own}",
-                "Answer your part from the passages. Give the answer first, then the facts.",
-            ]
-    lines.append(
-        "Put your own interpretation, advice and doubts in a last paragraph, apart from the facts. "
-        f"{how_to_cite(passages)} Use at most {tokens * 2 // 5} words."
-    )
-    return Task(
-        f"The question: {defuse(thread.question)}\n\n{' '.join(lines)}", (Move(tokens=tokens),)
-    )
+        parts.append(f"The question: {defuse(thread.question)}")
+    return Task("\n\n".join(parts), (Move(cue=_quotation_first(found, seen), tokens=tokens),))
+
+
+def _quotation_first(found: str, seen: Sequence[Post]) -> str:
+    """A model that does not think answers from habit, unless it has just said the evidence."""
+    return f"{found}\n\n" if found and not seen else ""
+
+
+def _part(thread: Thread, share: Sequence[SubQuestion]) -> str:
+    """With what the owner said of their case, which a planner tends to leave out of a step."""
+    sentences = split_sentences(thread.question, thread.brief.language)
+    asks = thread.requirements if len(thread.requirements) > 1 else ()
+    case = [s for s in sentences if s[-1] not in "?？" and not any(ask in s for ask in asks)]
+    return defuse(" ".join([*case, *(step.text for step in share)]))
 
 
 def _engagement(turn: Turn, seen: Sequence[Post]) -> str:
@@ -108,15 +131,20 @@ def _attack(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> Task:
     suspects = [claim for _, claim in weakest_first(thread, turn.round)[:_SUSPECTS]]
     listed = "".join(f"\n[{claim.id}] {defuse(claim.statement)}" for claim in suspects)
     example = suspects[0].id if suspects else "K1"
-    text = (
+    found = quotations(thread.steps, passages)
+    text = f"The search turned up: {' '.join(found)}\n\n" * bool(found) + (
         f"These claims of round {turn.round} look weakest:{listed}\n\n"
         "Attack those that the passages contradict or leave unproven, three at most. Give each a "
         f"paragraph that begins with its id, as in [{example}], and then says what is wrong or "
         "what the passages say instead. Do not repeat the claim, and pass over those that hold. "
-        f"{how_to_cite(passages)} Use at most {tokens * 2 // 5} words.\n\n"
+        f"{how_to_cite(passages)} Use at most {tokens * 3 // 10} words.\n\n"
         f"If all of them hold, write only: {NO_OBJECTION}"
     )
-    return Task(text, (Move(tokens=tokens),), (ABSTAIN, NO_OBJECTION), exits=(NO_OBJECTION,))
+    move = Move(tokens=tokens)
+    has_other_ways = turn.round in thread.round_briefs or thread.bench.seat(turn.seat).tools
+    if suspects and not has_other_ways:
+        move = move.but(choices=tuple(f"[{claim.id}]" for claim in suspects), way_out=NO_OBJECTION)
+    return Task(text, (move,), (ABSTAIN, NO_OBJECTION), exits=(NO_OBJECTION,))
 
 
 def _with_tools(thread: Thread, turn: Turn, task: Task, passages: Sequence[Passage]) -> Task:

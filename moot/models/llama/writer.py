@@ -121,9 +121,9 @@ class Writer:
             text = self._pending.decode(errors="ignore")
             must_begin = required and not text.strip()
             is_code = self._is_in_code(text)
-            banned: tuple[bytes, ...] = (b"[", b"]") * (
-                not (self._request.takes_handles or is_code)
-            )
+            request, is_new_line = self._request, not _last_line(before + text).strip("-* ")
+            may_cite = request.takes_handles and (request.opens_with_handles or not is_new_line)
+            banned: tuple[bytes, ...] = () if may_cite or is_code else (b"[", b"]")
             token, piece = decoder.propose(not must_begin, banned + (b"\n", b".") * must_begin)
             if piece is None:
                 return text, None, count
