@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.preparation import share_of, weakest_first
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.deliberation.turns import may_ask, may_look_up
 from moot.evidence.markup import defuse
-from moot.evidence.records import Passage
+from moot.evidence.records import Passage, Sentence
 from moot.models.request import Move
 from moot.prompts.task import ABSTAIN, ASK, MORE, NO_OBJECTION, READ, SEARCH, UNCHANGED, Task
 from moot.text.sentences import split_sentences
 from moot.text.words import shorten
 
-_SUSPECTS = 5
+_SUSPECTS = 4
+# Asked for its answer first, a model that has not thought says yes, and then the facts say no.
 _FIRST_POST = (
-    "Answer in the first sentence. Go on with the facts from the passages. Then give your own "
-    "view, in a paragraph of its own."
+    "First say what the passages state. Then, in a paragraph of its own, say what follows from "
+    "that for the owner."
 )
 
 
@@ -91,14 +93,16 @@ def _research(
     steps = share if is_divided else thread.steps
     found = " ".join(quotations(steps, passages))
     parts = [f"The search turned up: {found}"] if found else []
-    parts.append(
-        f"{_engagement(turn, seen) if seen else _FIRST_POST} Write no headings. "
-        f"{how_to_cite(passages)} Use at most {tokens * 3 // 10} words."
-    )
+    manner = f"Write no headings. {how_to_cite(passages)} Use at most {tokens * 3 // 10} words."
+    asked = f"The question: {defuse(thread.question)}"
     if is_divided:
-        parts.append(f"Other seats take the other parts. Yours alone is: {_part(thread, share)}")
-    else:
-        parts.append(f"The question: {defuse(thread.question)}")
+        asked = f"Other seats take the other parts. Yours alone is: {_part(thread, share)}"
+    # A model does what it read last, and would answer the question all over again.
+    parts += (
+        [asked, f"{manner} {_engagement(turn, seen)}"]
+        if seen
+        else [f"{_FIRST_POST} {manner}", asked]
+    )
     return Task("\n\n".join(parts), (Move(cue=_quotation_first(found, seen), tokens=tokens),))
 
 
@@ -120,25 +124,36 @@ def _engagement(turn: Turn, seen: Sequence[Post]) -> str:
     attacked = [c for post in latest for c in post.challenges if c.seat == turn.seat]
     if attacked:
         claims = " and ".join(f"“{defuse(shorten(claim.text, 200))}”" for claim in attacked[:2])
-        opening = f"The critic attacked your claim {claims} Check it, and concede or defend it."
-    else:
-        opening = "Pick a claim of another seat that is wrong or incomplete. Name it, and mend it."
-    return f"{opening} Then add what the discussion has missed. Repeat nothing that was said."
+        return (
+            f"Copy nothing from the discussion. The critic attacked your claim {claims} Check it "
+            "against the passages. Reply to the critic: do you concede it, or defend it, and why?"
+        )
+    return (
+        "Copy nothing from the discussion. Check round "
+        f"{turn.round - 1} against the passages. What did a seat, or you, get wrong or leave out? "
+        "Name the seat, and put it right."
+    )
+
+
+def _suspect(post: Post, claim: Sentence) -> str:
+    source = " ".join(shorten(citation.quote, 250) for citation in claim.citations[:1])
+    backing = f"Its source says “{source}”" if source else "It has no source."
+    return defuse(f"\n- {claim.id}: {post.seat} claims “{claim.statement}” {backing}")
 
 
 def _attack(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> Task:
     tokens = thread.bench.post_tokens
-    suspects = [claim for _, claim in weakest_first(thread, turn.round)[:_SUSPECTS]]
-    listed = "".join(f"\n[{claim.id}] {defuse(claim.statement)}" for claim in suspects)
+    weakest = weakest_first(thread, turn.round)[:_SUSPECTS]
+    suspects = [claim for _, claim in weakest]
     example = suspects[0].id if suspects else "K1"
     found = quotations(thread.steps, passages)
     text = f"The search turned up: {' '.join(found)}\n\n" * bool(found) + (
-        f"These claims of round {turn.round} look weakest:{listed}\n\n"
-        "Attack those that the passages contradict or leave unproven, three at most. Give each a "
-        f"paragraph that begins with its id, as in [{example}], and then says what is wrong or "
-        "what the passages say instead. Do not repeat the claim, and pass over those that hold. "
-        f"{how_to_cite(passages)} Use at most {tokens * 3 // 10} words.\n\n"
-        f"If all of them hold, write only: {NO_OBJECTION}"
+        f"These claims of round {turn.round} look weakest:{''.join(starmap(_suspect, weakest))}\n\n"
+        f"If all of them hold, write only: {NO_OBJECTION}\n\n"
+        "Otherwise attack those that the passages contradict or leave unproven, three at most. "
+        f"{how_to_cite(passages)} Use at most {tokens * 3 // 10} words. Never copy a claim. Give "
+        "each objection a paragraph that begins with the claim's id, like this:\n"
+        f"[{example}] This is wrong, because the passage says …"
     )
     move = Move(tokens=tokens)
     has_other_ways = turn.round in thread.round_briefs or thread.bench.seat(turn.seat).tools

@@ -58,7 +58,8 @@ class Decoder:
         written: list[int] = []
         closed = False
         while len(written) < budget and not closed:
-            token = self._sample(lambda _: True)
+            begun = bool(self._vocabulary.text(written).strip())
+            token = self._sample((lambda _: True) if begun else self._opens_a_thought)
             if self._vocabulary.is_end(token):
                 break
             written.append(token)
@@ -85,6 +86,12 @@ class Decoder:
     def accept(self, token: int) -> None:
         self._push([token])
         self._on_token()
+
+    def _opens_a_thought(self, token: int) -> bool:
+        """Given a system prompt, SmolLM3 would close its reasoning before it began."""
+        piece = self._vocabulary.piece(token)
+        is_markup = self._vocabulary.is_markup(token) or self._vocabulary.is_end(token)
+        return not (is_markup or b"\n\n" in piece or piece.startswith(b"</"))
 
     def _sample(self, allowed: Callable[[int], bool]) -> int:
         logits = self._context.logits()
