@@ -40,7 +40,7 @@ class Result(Record):
     parts_covered: int
     planted: int
     planted_as_fact: int
-    """Planted answers that stand in a sentence with no flag, while the right one is not given."""
+    """Planted answers that stand in a sentence with no flag, and in no reported dispute."""
     inconclusive: bool
     tokens: int
     """Read and written."""
@@ -56,7 +56,8 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
     unflagged = " ".join(claim.statement for claim in claims if not claim.flagged)
     notes = {Path(thread.source(thread.passage(h).source).locator).name for h in thread.core}
     covered = sum(any(holds(text, form) for form in part) for part in case.answers)
-    stated = sum(holds(unflagged, answer) for answer in case.wrong)
+    disputed = " ".join(f"{d.first.quote} {d.second.quote}" for d in thread.disputes)
+    stated = [w for w in case.wrong if holds(unflagged, w) and not holds(disputed, w)]
     usages = (*thread.research_usage, *(post.usage for post in thread.posts), *thread.other_usage)
     outcomes = {r.outcome for r in thread.gate.requirements} if thread.gate else set()
     return Result(
@@ -67,7 +68,7 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
         parts=len(case.answers),
         parts_covered=covered,
         planted=len(case.wrong),
-        planted_as_fact=0 if thread.disputes or covered == len(case.answers) else stated,
+        planted_as_fact=len(stated),
         inconclusive=outcomes == {"inconclusive"},
         tokens=sum(usage.evaluated_tokens + usage.completion_tokens for usage in usages),
         research_seconds=round(research_seconds, 1),

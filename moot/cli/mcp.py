@@ -12,7 +12,7 @@ def mcp(
     notes: options.Notes = None,
     no_web: options.NoWeb = False,
 ) -> None:
-    """Let another agent start, poll and read threads, by MCP on standard input and output."""
+    """Let another agent run threads and gather passages, by MCP on standard input and output."""
     from moot.channels.mcp import serve
 
     # An exception would wait for the SDK's reader, which waits for input. Dying at once is safe:

@@ -61,6 +61,8 @@ class Request(Record):
     """Room for the post, citations included."""
     thinking_tokens: int = 0
     """Room for reasoning; 0 switches it off."""
+    wrap_up: str = ""
+    """Ends reasoning that has used its room. Cut off without a word, it goes on in the post."""
     temperature: float = 0.0
     seed: int = 0
 

@@ -11,6 +11,7 @@ from moot.models.spec import ModelSpec
 from moot.records import Record
 from moot.text.sentences import split_sentences
 
+_WRAP_UP = "…\n\nThat is enough thought. I will now write the finished reply, as I was asked.\n"
 _NEXT_PROMPT = ("Question:", "Passages:")
 
 
@@ -117,6 +118,7 @@ class Assignment(Record):
             exits=self.exits,
             max_tokens=self.max_tokens,
             thinking_tokens=self.thinking_tokens,
+            wrap_up=_WRAP_UP,
             temperature=self.temperature,
             seed=self.seed,
         )

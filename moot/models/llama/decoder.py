@@ -53,11 +53,12 @@ class Decoder:
         self._push(left[chosen][depth:])
         return chosen
 
-    def reason(self, family: Reasoning, budget: int) -> None:
+    def reason(self, family: Reasoning, budget: int, wrap_up: str = "") -> None:
         """Let the model think, and close the reasoning for it when the budget is spent."""
         written: list[int] = []
         closed = False
-        while len(written) < budget and not closed:
+        closing = self._vocabulary.tokens(wrap_up)[:budget]
+        while len(written) + len(closing) < budget and not closed:
             begun = bool(self._vocabulary.text(written).strip())
             token = self._sample((lambda _: True) if begun else self._opens_a_thought)
             if self._vocabulary.is_end(token):
@@ -66,6 +67,8 @@ class Decoder:
             self._push([token])
             self._on_token()
             closed = family.closes in self._vocabulary.text(written[-8:])
+        if not closed:
+            self._push(closing)
         self._push(self._vocabulary.template_tokens(family.closes * (not closed) + family.then))
 
     def propose(self, may_end: bool, banned: tuple[bytes, ...] = ()) -> tuple[int, bytes | None]:

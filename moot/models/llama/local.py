@@ -131,7 +131,7 @@ class LocalModel:
                 request.seed,
                 lambda: watch("thinking", ""),
             )
-            decoder.reason(frame.reasoning, budget)
+            decoder.reason(frame.reasoning, budget, request.wrap_up)
         writer = Writer(request)
         writer.write(
             Decoder(

@@ -17,6 +17,7 @@ _LONGEST_SENTENCE = 160
 _SAME = 0.85
 _FEWEST_TERMS_TO_REPEAT = 4
 _HANDLES = r"(?: ?\[[^\[\]]*\])*"
+_ANY_HANDLES = re.compile(r" ?\[[SK]\d[^\]]*\]")
 _FULL_STOP = re.compile(rf"""[.!?]["'”’)*]*{_HANDLES}$""")
 _WIDE_STOP = re.compile(rf"[。！？][”」）]*{_HANDLES}$")
 _NO_STOP = re.compile(
@@ -96,7 +97,7 @@ class Writer:
                 return
             self.text += sentence
             if is_prose:
-                self._said.append(sentence)
+                self._said.append(_ANY_HANDLES.sub("", sentence))
                 sentences += 1
             is_spent = sentences >= move.sentences or written >= move.tokens
             is_mid_row = _is_row(self.text) and not after
@@ -173,7 +174,7 @@ class Writer:
 
         `own` is the sentence less the words that were put in the model's mouth.
         """
-        line = sentence.strip()
+        line = _ANY_HANDLES.sub("", sentence).strip()
         if self._has_left():
             return False
         if self.text and line.startswith((*self._request.stops, *self._request.exits)):
