@@ -152,6 +152,7 @@ class _Reader:
                 header = next(b for b in blocks[piece.block :: -1] if b.kind == "header")
                 names = (row_names.get(piece.block, ""), header.columns[piece.cell])
                 subject = ", ".join(filter(None, names))
+            piece.handles = self._consistent(piece.handles)
             known = (*self._shown.claims, *self._shown.openers)
             citations = () if piece.is_remark else self._citations(piece, subject)
             is_name = piece.text.endswith(":") or (is_row and not piece.cell)
@@ -166,6 +167,17 @@ class _Reader:
                 subject=subject,
                 origins=tuple(dict.fromkeys(h for h, _ in piece.handles if h in known)),
             )
+
+    def _consistent(self, handles: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Less each claim that cites none of the passages named beside it: its id was made up."""
+        named = {handle for handle, _ in handles if handle in self._passages}
+        claims = self._shown.claims
+        return [
+            (handle, given)
+            for handle, given in handles
+            if not (named and handle in claims)
+            or named.intersection(citation.passage for citation in claims[handle].citations)
+        ]
 
     def _citations(self, piece: _Piece, subject: str) -> tuple[Citation, ...]:
         shown, found = self._shown, list[Citation]()

@@ -65,17 +65,17 @@ def conclusion_task(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> 
     if thread.discussion:
         cite += " If you take a claim from the discussion, you may give its id instead."
         shape += " Keep to what survived the objections, and do not mention the seats."
+        shape += " A quotation outranks a seat's reading of it, so keep to its words."
     text = [
-        *_found(thread, passages),
         *editor_notes(thread),
+        *_found(thread, passages),
         what_is_asked(thread),
         f"Write the conclusion, for someone who has read none of this. {shape} Put a command in a "
         f"code block. If something is disputed or unknown, say so last. {cite} "
         f"Use at most {words} words.",
     ]
-    # With no thinking and no discussion, nothing else has made it go over the evidence.
-    is_unprepared = not (thread.bench.thinking_tokens or thread.discussion or criteria)
-    found = " ".join(quotations(thread.steps, passages)) if is_unprepared else ""
+    # A model that has just said the evidence keeps to it. The cue is left out of the post.
+    found = "" if criteria else " ".join(quotations(thread.steps, passages))
     task = Task("\n\n".join(text), (Move(cue=found and f"{found}\n\n", tokens=words * 5 // 2),))
     return with_way_out(task, thread, turn, passages)
 

@@ -15,6 +15,8 @@ from moot.text.words import coverage, similarity, terms
 _LONGEST_SENTENCE = 160
 """Tokens."""
 _SAME = 0.85
+_MOST_CITATIONS = 3
+"""For one sentence. A small model can loop on handles as well as on words."""
 _FEWEST_TERMS_TO_REPEAT = 4
 _HANDLES = r"(?: ?\[[^\[\]]*\])*"
 _ANY_HANDLES = re.compile(r" ?\[[SK]\d[^\]]*\]")
@@ -124,7 +126,8 @@ class Writer:
             is_code = self._is_in_code(text)
             request, is_new_line = self._request, not _last_line(before + text).strip("-* ")
             may_cite = request.takes_handles and (request.opens_with_handles or not is_new_line)
-            banned: tuple[bytes, ...] = () if may_cite or is_code else (b"[", b"]")
+            may_cite &= text.count(" [") < _MOST_CITATIONS
+            banned: tuple[bytes, ...] = () if may_cite or is_code else (b"[",)
             token, piece = decoder.propose(not must_begin, banned + (b"\n", b".") * must_begin)
             if piece is None:
                 return text, None, count
