@@ -74,8 +74,8 @@ def find_fault(thread: Thread, turn: Turn, draft: Draft) -> str:
         return ""
     if not draft.prose.claims:
         return "it was empty"
-    if turn.purpose == "round" and not turn.refusal and _only_copies(thread, draft):
-        return "it only copied what the discussion had said"
+    if _is_attack(thread, turn) and not turn.refusal and _only_copies(thread, draft):
+        return "it only copied the claims that it was to attack"
     if _must_cite(thread, turn) and draft.had_passages and not draft.prose.citations:
         return "it cited no passage"
     return ""
@@ -97,9 +97,13 @@ def _quotes_a_finding(thread: Thread, prose: Prose) -> bool:
     return is_all_found and any(a.overlaps(b) for a in prose.citations for b in found)
 
 
+def _is_attack(thread: Thread, turn: Turn) -> bool:
+    return turn.purpose == "round" and thread.bench.seat(turn.seat).role == "critic"
+
+
 def _only_copies(thread: Thread, draft: Draft) -> bool:
     """A very small model is held to such sentences, so a guided bench lets them pass."""
-    said = {claim.text for post in map(thread.post, draft.saw) for claim in post.claims}
+    said = {claim.text for post in thread.research for claim in post.claims}
     return not thread.bench.guided and all(claim.text in said for claim in draft.prose.claims)
 
 

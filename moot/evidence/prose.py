@@ -181,10 +181,12 @@ class _Reader:
 
     def _citations(self, piece: _Piece, subject: str) -> tuple[Citation, ...]:
         shown, found = self._shown, list[Citation]()
+        named = {handle for handle, _ in piece.handles if handle in self._passages}
         for handle, given in piece.handles:
             if passage := self._passages.get(handle):
                 about = f"{subject} {shown.question}"
-                passage = passage if given else meant(passage, piece.text, shown.passages)
+                if not given and len(named) == 1:
+                    passage = meant(passage, piece.text, shown.passages)
                 found += quote(passage, piece.text, shown.language, given, about)
         own = {citation.passage for citation in found}
         for handle, _ in piece.handles:

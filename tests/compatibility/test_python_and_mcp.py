@@ -9,6 +9,7 @@ import pytest
 
 import moot
 from tests.compatibility.harness import FACT, differences, mcp, schema_fields, stored
+from tests.compatibility.marks import thread_differences
 
 PYTHON = stored("python.json")
 
@@ -80,5 +81,7 @@ def test_the_mcp_tools_keep_their_arguments_and_results(threads):
     expected = {key: filed[key] for key in ("id", "state", "reason", "notices")}
     expected |= {"done": True, "progress": "", "posts": len(filed["posts"])}
     assert differences(expected, status) == []
-    assert differences(filed, whole) == differences(filed | {"posts": []}, short) == []
+    assert (
+        thread_differences(filed, whole) == thread_differences(filed | {"posts": []}, short) == []
+    )
     assert all(mistake["isError"] for mistake in mistakes)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import subprocess
 import time
 from pathlib import Path
@@ -25,37 +24,10 @@ from tests.compatibility.harness import (
     run,
     stored,
 )
+from tests.compatibility.marks import thread_differences
 
 NOTE = (DATA / "note.md").read_text(encoding="utf-8")
 PRINTED = stored("printed.json")
-
-
-def with_quiet_marks(post):
-    """Release 1's `text` with the same words and numbers, and a mark for each bracketed label."""
-    text = post["text"]
-    for sentence in post["sentences"]:
-        words, label = sentence["text"], sentence["label"]
-        if label in ("inference", "hypothesis"):
-            text = text.replace(
-                f"{words} *({label})*", f"*{words}*" + "†" * (label == "hypothesis")
-            )
-    text = re.sub(r" \*\((not checked|earlier panel output)\)\*", "", text)
-    return re.sub(r"\*\(flagged: .*?\)\*", "⚠", text)
-
-
-def without_legend(text):
-    """And with the caveats on one line."""
-    own, _, below = text.partition("\n\n---\n\n")
-    caveats = below.partition("**Bear in mind:**\n- ")[2].replace("\n- ", " ")
-    return f"{own}\n\n{caveats}" if caveats else own
-
-
-def with_texts(thread, reword):
-    def reworded(post):
-        return post and post | {"text": reword(post)}
-
-    posts = list(map(reworded, thread["posts"]))
-    return thread | {"posts": posts, "conclusion": reworded(thread["conclusion"])}
 
 
 def require_whole(threads):
@@ -63,8 +35,7 @@ def require_whole(threads):
         assert differences(then, printed(name), name) == []
     for title, then in threads.items():
         now = printed("show", then["id"])
-        bare = with_texts(now, lambda post: without_legend(post["text"]))
-        assert differences(with_texts(then, with_quiet_marks), bare, title) == []
+        assert thread_differences(then, now, title) == []
         for source in now["sources"]:
             snapshot = Path(source["snapshot"]).read_bytes()
             assert hashlib.sha256(snapshot).hexdigest() == source["sha256"]

@@ -180,3 +180,14 @@ def test_after_a_retry_the_critic_waits_for_the_round_that_it_attacks():
     table.run().tell(events.RetryRequested)
     (critic,) = [post for post in table.run().thread.posts if post.role == "critic"]
     assert len(critic.saw) == 4
+
+
+def test_a_critic_that_only_copies_a_claim_is_asked_once_more():
+    table = Table(rounds=1).run_to("Skeptic")
+    table.do(table.job("lookup"))
+
+    table.write("Skeptic", f"[K1] {FACT} [S1]")
+    assert "only copied" in table.turn("Skeptic").refusal
+
+    table.write("Skeptic", f"[K1] {FACT} [S1]")
+    assert table.thread.missing == []

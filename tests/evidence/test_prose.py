@@ -116,3 +116,26 @@ def test_an_objection_is_tied_to_its_claim_however_it_is_laid_out(form):
         (OPENERS["K2"], ("K2",)),
         ("It is old.", ()),
     ]
+
+
+def test_a_handle_that_was_mixed_up_gives_way_to_the_passage_with_the_claims_words():
+    (claim,) = read("The harbour is 14 metres deep. [S2]").claims
+    assert quotes(claim) == [DEPTH]
+
+
+def test_a_paraphrase_keeps_the_handle_that_it_was_given():
+    (claim,) = read("Water levels swing widely twice each month. [S2]").claims
+    assert quotes(claim) == [TIDES]
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("According to passage S2, tides are high.", "According to the source, tides are high."),
+        ("As stated in [S2], tides are high.", "As stated in the source, tides are high."),
+        ("[S2] states that tides are high.", "The source states that tides are high."),
+    ],
+)
+def test_a_handle_used_as_a_noun_becomes_words_and_a_citation(written, shown):
+    (claim,) = read(written).claims
+    assert (claim.text, quotes(claim)) == (shown, [TIDES])

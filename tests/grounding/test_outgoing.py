@@ -30,13 +30,13 @@ def test_the_critic_does_search_the_web_for_a_claim_from_a_page(home, site):
     assert "dredged" in sent_to(site)
 
 
-def test_an_answer_from_a_note_stays_although_it_cites_a_page(home, site):
+def test_an_answer_from_a_note_that_cites_a_page_is_neither_kept_nor_sent(home, site):
     plan = (QUESTION, "What lies beside #1?")
     script = researching(plan, reader=["Answer: the kitchen floor [{dredged}]"])
     rig = with_note(home, site, f"{FACT} {EVERYDAY}", script)
     thread = rig.ask(sources=[site.url("/harbour")], bench="quick")
-    assert thread.source(thread.plan[0].findings[0].citations[0].source).kind == "web"
-    assert "kitchen" in thread.plan[1].text and "kitchen" not in sent_to(site)
+    assert thread.plan[0].findings == () and thread.plan[1].status == "done"
+    assert "kitchen" not in sent_to(site)
 
 
 def test_the_choice_of_a_link_gives_no_name_away(home, site):

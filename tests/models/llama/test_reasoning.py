@@ -13,11 +13,11 @@ COUNTING = "one, two, three, four,"
 
 @pytest.fixture
 def reason(real, open_context):
-    def run(prompt, family, budget):
+    def run(prompt, family, budget, wrap_up=""):
         context = open_context(real)
         context.read(context.vocabulary.template_tokens(prompt), lambda: None)
         start = len(context.tokens)
-        Decoder(context, budget + 16, 0, 0, lambda: None).reason(family, budget)
+        Decoder(context, budget + 16, 0, 0, lambda: None).reason(family, budget, wrap_up)
         return context.vocabulary.text(context.tokens[start:])
 
     return run
@@ -31,13 +31,18 @@ def test_reasoning_is_closed_for_the_model_when_its_budget_is_spent(reason):
     assert reason(COUNTING, Reasoning("", "</think>", then="\n"), 3) == " five, six</think>\n"
 
 
+def test_reasoning_that_is_cut_off_is_wrapped_up_within_its_budget(reason):
+    assert reason(COUNTING, Reasoning("", "</think>"), 4, " so") == " five, six so</think>"
+
+
 def test_a_model_that_ends_its_turn_while_reasoning_is_led_on_to_its_answer(reason):
     prompt = (
         "<|im_start|>system\nBe brief.<|im_end|>\n"
         "<|im_start|>user\nWhat is the capital of France?<|im_end|>\n"
-        "<|im_start|>assistant\nThe capital of France is Paris."
+        "<|im_start|>assistant\nThe capital of France is Paris"
     )
-    assert reason(prompt, Reasoning("", "</think>"), 10) == "</think>"
+    assert reason(prompt, Reasoning("", "</think>"), 10) == ".</think>"
+    assert reason(f"{prompt}.", Reasoning("", "</think>"), 3).removesuffix("</think>").strip()
 
 
 def test_thinking_is_switched_per_turn_and_stays_out_of_the_post(real, load, monkeypatch):

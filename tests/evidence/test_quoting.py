@@ -1,0 +1,30 @@
+from moot.evidence.prose import Shown, read_prose
+from moot.evidence.quoting import quote
+from moot.evidence.records import Passage, Sentence
+
+ROW = "Line: Harbour | Note: Runs late. Often full | Fare: 6 euros"
+CODE = "tar -c notes \\\n  -f notes.tar"
+
+
+def passage(text, handle="S1"):
+    return Passage(handle=handle, source=handle, start=0, text=text)
+
+
+def test_a_row_is_quoted_whole_although_a_cell_has_a_full_stop():
+    cited = quote(passage(f"{ROW}\nLine: Hill | Fare: 2 euros"), "It is often full, at 6 euros.")
+    assert [citation.quote for citation in cited] == [ROW]
+
+
+def test_code_is_quoted_whole_without_its_fences():
+    cited = quote(passage(f"Pack it like this:\n\n```sh\n{CODE}\n```"), "Run tar on the notes.")
+    assert [citation.quote for citation in cited] == [CODE]
+
+
+def test_a_claims_id_beside_a_passage_that_it_never_cited_is_passed_over():
+    depth, tides = passage("The harbour is deep."), passage("Tides reach 3 metres.", "S2")
+    earlier = Sentence(id="K1", text="It is deep.", mark="cited", citations=quote(depth, "deep"))
+    shown = Shown(passages=[depth, tides], claims={"K1": earlier})
+
+    (claim,) = read_prose("Tides reach 3 metres. [S2, K1]", shown).claims
+
+    assert ([c.quote for c in claim.citations], claim.origins) == ([tides.text], ())
