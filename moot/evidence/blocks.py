@@ -110,6 +110,7 @@ def _paragraph(node: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
     title, _, below = text.partition("\n")
     is_bold_line = first.type == "strong" and _text(first).rstrip(": ") == title.rstrip(": ")
     is_title = len(title.split()) <= _LONGEST_BOLD_HEADING and not re.search(r"[.!。]$", title)
+    is_title |= title.rstrip().endswith(("?", "？"))
     if is_bold_line and is_title and not depth:
         yield _heading(first, depth, _BOLD_LEVEL)
         text = below

@@ -7,6 +7,7 @@ always taken from the passage itself.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from moot.evidence.blocks import parse_blocks
 from moot.evidence.markup import handles_in, lift_quotations, scan
@@ -85,7 +86,16 @@ class _Reader:
                 blocks.append(block)
         while blocks and blocks[-1].kind == "heading":
             blocks.pop()
+        self._move_handles_off_verdicts()
         return Prose(blocks=tuple(blocks), sentences=tuple(self._sentences(blocks)))
+
+    def _move_handles_off_verdicts(self) -> None:
+        """No quotation says just "No." That is the model's inference from what it says next."""
+        for piece, following in pairwise(self._pieces):
+            is_one_word = re.fullmatch(r"[^\W\d]{1,4}[.!]", piece.text) and not piece.is_remark
+            is_together = (piece.block, piece.cell) == (following.block, following.cell)
+            if is_one_word and is_together and not following.is_remark:
+                following.handles[:0], piece.handles = piece.handles, []
 
     def _bare(self, text: str) -> str:
         prose = (mention.value for mention in scan(text, []) if mention.kind == "prose")

@@ -10,7 +10,14 @@ from moot.prompts.task import Task
 CONTRACT = "You check whether a text answers what was asked. You add nothing of your own."
 OPENING = "The editor concludes:\n\n"
 
-_GRADES: dict[str, Grade] = {"yes": "pass", "partly": "partial", "no": "fail", "unknown": "fail"}
+# Not yes and no: a model would grade "No, you cannot" with no.
+_OFFERED: dict[str, Grade] = {
+    "answered": "pass",
+    "partly": "partial",
+    "unknown": "fail",
+    "missing": "fail",
+}
+_GRADES: dict[str, Grade] = {**_OFFERED, "yes": "pass", "no": "fail"}
 _ADMITS_A_GAP = "unknown"
 
 
@@ -19,15 +26,16 @@ def grading_task(thread: Thread) -> Task:
     numbered = list(enumerate(map(defuse, asks), 1))
     text = (
         "\nFor each requirement, say whether the conclusion answers it. Reply with one line for "
-        "each, such as “R1: yes”. Write yes if it gives the answer, partly if it gives some of it, "
-        "unknown if it says that the sources do not tell, and no if it leaves the matter out.\n"
+        "each, such as “R1: answered”. Write answered if it gives an answer, whatever that is, "
+        "partly if it gives some of one, unknown if it says that the sources do not tell, and "
+        "missing if it leaves the matter out.\n"
         + "\n".join(f"R{number}. {requirement}" for number, requirement in numbered)
     )
     moves = tuple(
         Move(
-            cue=f"Does the conclusion give an answer to “{requirement}”?\n",
+            cue=f"“{requirement}”\n",
             lead=f"R{number}:",
-            choices=tuple(f" {word}" for word in _GRADES),
+            choices=tuple(f" {word}" for word in _OFFERED),
         )
         for number, requirement in numbered
     )

@@ -184,7 +184,6 @@ def test_after_a_retry_the_critic_waits_for_the_round_that_it_attacks():
 
 def test_a_critic_that_only_copies_a_claim_is_asked_once_more():
     table = Table(rounds=1).run_to("Skeptic")
-    table.do(table.job("lookup"))
 
     table.write("Skeptic", f"[K1] {FACT} [S1]")
     assert "only copied" in table.turn("Skeptic").refusal

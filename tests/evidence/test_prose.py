@@ -139,3 +139,13 @@ def test_a_paraphrase_keeps_the_handle_that_it_was_given():
 def test_a_handle_used_as_a_noun_becomes_words_and_a_citation(written, shown):
     (claim,) = read(written).claims
     assert (claim.text, quotes(claim)) == (shown, [TIDES])
+
+
+def test_a_bare_no_is_inference_and_its_handle_backs_the_reason():
+    verdict, reason = read("No. [S1] The harbour is 14 metres deep.").claims
+    assert (verdict.text, verdict.mark, quotes(reason)) == ("No.", "inference", [DEPTH])
+
+
+def test_a_question_in_bold_is_a_heading_however_long():
+    prose = read("**Can I bring a ship of my own into the harbour?**  \nIt is deep. [S1]")
+    assert [block.kind for block in prose.blocks] == ["heading", "paragraph"]
