@@ -144,6 +144,8 @@ class _Reader:
         )
         # No sentence ends inside code or a formula.
         masked = _VERBATIM.sub(lambda match: "X" * len(match[0]), prose)
+        # To a sentence splitter, "No." is short for "number".
+        masked = re.sub(r"(^\s*No\.) (?=\D)", r"\1\n", masked)
         for start, end in sentence_spans(masked, self._shown.language):
             sentence = " ".join(prose[start:end].split())
             if last and continues:

@@ -13,6 +13,10 @@ from moot.prompts.discussion import how_to_cite, quotations, what_is_asked, with
 from moot.prompts.layout import sentence_text
 from moot.prompts.task import Task
 
+_SENT_BACK = (
+    "Your first draft came back. Write it again, whole. Drop each sentence that this names, or "
+    "put it in its passage's own words. Add nothing that this does not ask for"
+)
 _SECTIONS: dict[SectionKind, str] = {
     "topic": "Write the section “{heading}” of a report, from the passages alone. Keep to that "
     "subject, and say what it means for the owner's case.",
@@ -38,9 +42,7 @@ def editor_notes(thread: Thread) -> list[str]:
         "Weigh agreement by its sources": shared_sources(thread),
         "The owner rejected these claims": [v.claim for v in thread.verdicts if not v.accepted],
         "Answer also what the owner added": [s.text for s in thread.steps if s.requirement is None],
-        "Your first draft came back. Write it anew, whole, and mend or drop what this names": (
-            thread.sent_back
-        ),
+        _SENT_BACK: thread.sent_back,
     }
     return [
         defuse("\n- ".join([f"{heading}:", *lines])) for heading, lines in sections.items() if lines

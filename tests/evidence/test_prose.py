@@ -141,8 +141,9 @@ def test_a_handle_used_as_a_noun_becomes_words_and_a_citation(written, shown):
     assert (claim.text, quotes(claim)) == (shown, [TIDES])
 
 
-def test_a_bare_no_is_inference_and_its_handle_backs_the_reason():
-    verdict, reason = read("No. [S1] The harbour is 14 metres deep.").claims
+@pytest.mark.parametrize("text", [f"No. [S1] {DEPTH}", f"No. {DEPTH} [S1]"])
+def test_a_bare_no_is_inference_and_its_handle_backs_the_reason(text):
+    verdict, reason = read(text).claims
     assert (verdict.text, verdict.mark, quotes(reason)) == ("No.", "inference", [DEPTH])
 
 
