@@ -183,7 +183,7 @@ def _in_their_places(excerpts: Sequence[Excerpt], scores: Scores) -> Scores:
 
 def _handicaps(excerpts: Iterable[Excerpt]) -> NDArray[np.floating]:
     """Bare code is marked down: its names and comments match any query, and explain little."""
-    return _BARE_CODE * np.array([excerpt.text.startswith("```") for excerpt in excerpts], float)
+    return np.array([_BARE_CODE * excerpt.text.startswith("```") for excerpt in excerpts], float)
 
 
 def _with_trail(excerpt: Excerpt) -> str:
