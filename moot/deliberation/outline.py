@@ -58,8 +58,8 @@ def is_unfinished(thread: Thread) -> bool:
 
 def take_section(change: Change, turn: Turn, prose: Prose, raw: str) -> None:
     thread = change.thread
-    if thread.section(turn.subject).kind != "answer":
-        prose = _without_repeats(thread, prose)
+    if (section := thread.section(turn.subject)).kind != "answer":
+        prose = _without_repeats(thread, prose, section.heading)
     _update(thread, turn.subject, prose=change.identify(traced(thread, prose)), raw=raw)
     _count(thread, turn)
 
@@ -132,11 +132,12 @@ def _topics(thread: Thread) -> dict[str, list[SubQuestion]]:
     return topics
 
 
-def _without_repeats(thread: Thread, prose: Prose) -> Prose:
-    """Less each sentence that another section has already, with the same quotations."""
+def _without_repeats(thread: Thread, prose: Prose, heading: str) -> Prose:
+    """Less its own heading, and each sentence that another section has with the same quotations."""
     others = (s.prose for s in thread.outline if s.prose and s.kind != "table")
     said = [claim for other in others for claim in other.claims]
     kept = [s for s in prose.sentences if s.cell or not any(_repeats(s, claim) for claim in said)]
+    kept = [s for s in kept if s.cell or s.text.rstrip(":").casefold() != heading.casefold()]
     filled = {index: list(group) for index, group in groupby(kept, lambda s: s.block)}
     whole = Prose()
     for index, block in enumerate(prose.blocks):

@@ -125,6 +125,15 @@ def test_a_section_loses_what_another_has_said_but_not_a_like_fact_from_another_
     assert ([s.text for s in prose.sentences], len(prose.blocks)) == ([like], 1)
 
 
+def test_a_section_that_opens_with_its_own_heading_does_not_say_it_twice():
+    table = choosing()
+    section = next_section(table)
+    table.write("Editor", f"{section.heading}:\n\nGas suits bakers. [S1]")
+
+    prose = table.thread.section(section.id).prose
+    assert ([s.text for s in prose.sentences], len(prose.blocks)) == (["Gas suits bakers."], 1)
+
+
 def test_a_section_that_cites_nothing_is_asked_for_once_more_and_then_marked():
     table = choosing().run_to_turn("section")
     table.write("Editor", "It is all much the same.")
