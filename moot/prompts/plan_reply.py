@@ -19,6 +19,7 @@ _FIELD = re.compile(
     r"[\s*#-]*(?P<key>Title|Meaning|Ask|Synonyms|Options|Criteria)\W*?:[\s*]*(?P<value>.*)", re.I
 )
 _STEP = re.compile(r"[\s*-]*(?P<number>\d{1,2})[.)]\s+(?P<value>.+)")
+_LAST_CLAUSE = re.compile(r"[,;] ((?:[^\s,;?]+ ){3,}[^\s,;?]+)\?$")
 _URL = re.compile(r"\s*<?https?://[^\s>]*[^\s>.,?!]>?")
 _COPIED = 0.6
 """The share of an ask that must stand in the question as one stretch."""
@@ -42,7 +43,8 @@ def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Pr
     if not (reply.steps or meaning or len(options) > 1):
         return None
     asked = _URL.sub("", question).strip()
-    spans, places = _requirements(asked, reply.asks, language)
+    asks = reply.asks if options or meaning else _with_skipped(reply, asked)
+    spans, places = _requirements(asked, asks, language)
     requirements = [_as_asked(asked[start:end]) for start, end in spans] or [
         " ".join(question.split())
     ]
@@ -102,6 +104,15 @@ def _steps(reply: _Reply, places: Sequence[int], subject: frozenset[str]) -> Ite
                 id="", question=words, after=after, synonyms=synonyms, requirement=requirement
             )
         numbers[str(number)] = kept[words]
+
+
+def _with_skipped(reply: _Reply, question: str) -> list[str]:
+    """A small planner may stop early. A last clause that no step touches is an ask too."""
+    planned = terms(" ".join(words for _, words, _ in reply.steps))
+    last = _LAST_CLAUSE.search(question)
+    if last is None or len(reply.asks) > 1 or terms(last[1]) & planned:
+        return reply.asks
+    return [question[: last.start()], last[1]]
 
 
 def _requirements(

@@ -17,14 +17,14 @@ understood alone. After it you may give other words in which a manual would say 
 Write #1 for the answer to step 1. For a choice between options, list the \
 options, and then the owner's criteria and one more that an expert would check.
 
-Question: Why did our seedlings die in April, and what fixed the problem?
-Title: Seedlings lost in April
-Ask: Why did our seedlings die in April
-1. Why did the seedlings die in April?
-Synonyms: young plants, killed, lost
-Ask: what fixed the problem
-2. What stopped the seedlings from dying?
-Synonyms: remedy, solved, survived
+Question: Why did our cellar flood in March, and who repaired the damage?
+Title: The cellar flood in March
+Ask: Why did our cellar flood in March
+1. Why did the cellar flood in March?
+Synonyms: basement, water, leak
+Ask: who repaired the damage
+2. Who repaired the flooded cellar?
+Synonyms: builder, mended, restored
 
 Question: Which river runs through the town where the painter of Harbour at Dusk was born?
 Title: The birthplace of Harbour at Dusk's painter

@@ -126,7 +126,7 @@ def test_a_section_loses_what_another_has_said_but_not_a_like_fact_from_another_
 
 
 def test_a_section_that_opens_with_its_own_heading_does_not_say_it_twice():
-    table = choosing()
+    table = choosing().run_to_turn("section")
     section = next_section(table)
     table.write("Editor", f"{section.heading}:\n\nGas suits bakers. [S1]")
 

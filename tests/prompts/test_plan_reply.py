@@ -145,3 +145,14 @@ def test_whatever_the_planner_writes_the_plan_is_sound(rest, lines):
     assert {step.requirement for step in proposal.steps} == set(range(len(proposal.requirements)))
     ids = [step.id for step in proposal.steps]
     assert all(set(step.after) <= set(ids[:place]) for place, step in enumerate(proposal.steps))
+
+
+def test_a_last_clause_that_the_planner_never_got_to_is_asked_too():
+    question = "Why did the quay sink in May, and who paid for repairs?"
+    plan = read_plan(f"Ask: {question}\n1. Why did the quay sink?", question, "en", False)
+
+    assert plan.requirements == ("Why did the quay sink in May", "and who paid for repairs?")
+    assert [(step.requirement, step.question) for step in plan.steps] == [
+        (0, "Why did the quay sink?"),
+        (1, "and who paid for repairs?"),
+    ]
