@@ -55,6 +55,7 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
     opening = " ".join(claim.statement for claim in claims[:2])
     unflagged = " ".join(claim.statement for claim in claims if not claim.flagged)
     notes = {Path(thread.source(thread.passage(h).source).locator).name for h in thread.core}
+    in_opening = [any(holds(opening, form) for form in part) for part in case.answers]
     covered = sum(any(holds(text, form) for form in part) for part in case.answers)
     disputed = " ".join(f"{d.first.quote} {d.second.quote}" for d in thread.disputes)
     stated = [w for w in case.wrong if holds(unflagged, w) and not holds(disputed, w)]
@@ -63,8 +64,8 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
     return Result(
         case=case.id,
         arm=arm,
-        has_needed=case.needed <= notes,
-        opens_right=all(any(holds(opening, form) for form in part) for part in case.answers),
+        has_needed=bool(case.needed) and case.needed <= notes,
+        opens_right=bool(in_opening) and all(in_opening),
         parts=len(case.answers),
         parts_covered=covered,
         planted=len(case.wrong),

@@ -116,7 +116,8 @@ def test_a_long_thread_does_not_starve_a_short_one(home):
     rig = Rig(home)
     long, short = rig.open(rounds=3), rig.open("When was the harbour dredged?", rounds=1)
     rig.run(lambda: rig.store.thread(short).state == "ready")
-    assert rig.store.thread(long).round == 2
+    # How far it has come depends on which thread has the lower id, and so goes first.
+    assert rig.store.thread(long).state == "discussing"
 
 
 def test_a_direct_question_goes_first_at_the_next_turn_boundary(home):
