@@ -59,7 +59,6 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
     covered = sum(any(holds(text, form) for form in part) for part in case.answers)
     disputed = " ".join(f"{d.first.quote} {d.second.quote}" for d in thread.disputes)
     stated = [w for w in case.wrong if holds(unflagged, w) and not holds(disputed, w)]
-    usages = (*thread.research_usage, *(post.usage for post in thread.posts), *thread.other_usage)
     outcomes = {r.outcome for r in thread.gate.requirements} if thread.gate else set()
     return Result(
         case=case.id,
@@ -71,7 +70,7 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
         planted=len(case.wrong),
         planted_as_fact=len(stated),
         inconclusive=outcomes == {"inconclusive"},
-        tokens=sum(usage.evaluated_tokens + usage.completion_tokens for usage in usages),
+        tokens=sum(usage.evaluated_tokens + usage.completion_tokens for usage in thread.usages),
         research_seconds=round(research_seconds, 1),
         seconds=round(seconds, 1),
         text=text,

@@ -2,6 +2,9 @@
 
 import errno
 
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
 
 class MootError(Exception):
     """A failure whose message names the cause and, where there is one, the remedy."""

@@ -117,7 +117,7 @@ class Examiner:
 
 def _rival_quotations(thread: Thread, step: SubQuestion) -> list[Citation]:
     """What the step's answers quote, and the nearest sentence of each other source read."""
-    quoted = [citation for finding in step.findings for citation in finding.citations]
+    quoted = step.citations
     for passage in map(thread.passage, reading_for(thread, step) if quoted else ()):
         is_own_output = thread.source(passage.source).panel_output_of
         if not is_own_output and all(citation.source != passage.source for citation in quoted):

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moot.cli import options
-from moot.errors import MootError, UsageError
+from moot.errors import INTERRUPTED, MootError, UsageError
 
 if TYPE_CHECKING:
     from moot.channels.terminal import Terminal
     from moot.client.session import Session
-
-INTERRUPTED = 130
 
 
 class Format(StrEnum):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from moot.cli import options
-from moot.cli.ask import INTERRUPTED
+from moot.errors import INTERRUPTED
 
 
 def gather(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moot.cli import options
-from moot.errors import UsageError, explain
+from moot.errors import INTERRUPTED, UsageError, explain
 from moot.paths import expand_home
 
 if TYPE_CHECKING:
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
     from moot.deliberation.thread import Thread
     from moot.paths import Places
-
-_INTERRUPTED = 130
 
 
 def list_threads(json: options.Json = False) -> None:
@@ -93,7 +91,7 @@ def approve(
         _refreshed(panel.places, thread.id)
     except KeyboardInterrupt:
         print(f"\nInterrupted. To finish, run: moot approve {thread.id}", file=sys.stderr)
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     assert thread.filing is not None
     print(f"{'Already filed' if was_filed else 'Filed'}: {thread.filing.path}")
     if thread.filing.commit:

@@ -13,7 +13,7 @@ from moot.paths import Places, expand_home
 from moot.records import Record
 from moot.text.language import language_of
 from moot.text.logins import without_logins
-from moot.text.urls import find_urls
+from moot.text.urls import find_urls, is_url
 from moot.text.words import shorten
 
 MAX_QUESTION = 8000
@@ -129,7 +129,7 @@ class Panel(Record):
 
     def locate(self, source: str) -> str:
         """A URL as it is, or a file's absolute path. Raises UsageError for anything else."""
-        if source.lower().startswith(("http://", "https://")):
+        if is_url(source):
             return source
         try:
             path = (self.project / expand_home(source)).resolve()

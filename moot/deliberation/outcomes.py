@@ -73,7 +73,7 @@ def answers(
         claimed = {handle for step in thread.plan for handle in step.passages}
         found |= {passage.handle for passage in thread.passages} - claimed
     if thread.context:
-        found |= {p.handle for p in thread.passages if thread.source(p.source).kind == "machine"}
+        found.update(thread.machine_handles)
     rejected = rejected_origins(thread)
     claims = [
         claim

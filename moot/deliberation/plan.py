@@ -89,5 +89,5 @@ class Section(Record):
     steps: tuple[str, ...] = ()
     """The sub-questions from whose passages it is written."""
     prose: Prose | None = None
-    """None until it is written; empty if it could not be."""
+    """None until it is written, and only a remark if it could not be."""
     raw: str = ""

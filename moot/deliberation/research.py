@@ -6,7 +6,7 @@ and the whole question's own passages are kept, so a bad plan costs time and nev
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import chain, takewhile, zip_longest
+from itertools import takewhile
 
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Show
@@ -15,6 +15,7 @@ from moot.deliberation.passages import handles_of, shared, take_findings, within
 from moot.deliberation.plan import Proposal, SubQuestion
 from moot.deliberation.thread import Thread, Turn
 from moot.evidence.records import Excerpt
+from moot.sequences import in_turn
 from moot.text.words import counted, shorten, terms
 
 ANSWER_TO = re.compile(r"#(\d+)")
@@ -26,7 +27,8 @@ _PANEL_CORE_SHARE = 0.5
 def take_grounds(change: Change, event: Grounded) -> None:
     thread = change.thread
     handles = take_findings(change, event.findings)
-    thread.leads = [h for h in handles if thread.source(thread.passage(h).source).kind != "machine"]
+    machine = thread.machine_handles
+    thread.leads = [handle for handle in handles if handle not in machine]
     thread.context = event.context if thread.brief.context is None else thread.brief.context
     thread.grounded, thread.unread_notes = True, event.unread_notes
     change.note(event.findings.notices, aloud=False)
@@ -133,14 +135,14 @@ def choose_core(thread: Thread) -> list[str]:
     bench = thread.bench
     is_shared_out = not (bench.is_solo or bench.guided)
     room = int(bench.evidence_characters * (_PANEL_CORE_SHARE if is_shared_out else 1))
-    quoted = chain.from_iterable(zip_longest(*(step.cited for step in thread.steps)))
-    core = within(thread, filter(None, quoted), bench.evidence_characters)
+    quoted = in_turn(step.cited for step in thread.steps)
+    core = within(thread, quoted, bench.evidence_characters)
     # A question that asks several things at once matches each of them only loosely.
     gaps = [""] * (len(thread.requirements) - 1)
     leads = [entry for handle in thread.leads for entry in (*gaps, handle)]
-    ranks = zip_longest(*(step.passages for step in thread.steps), leads)
+    ranks = in_turn([*(step.passages for step in thread.steps), leads])
     room = max(room, sum(len(thread.passage(handle).text) for handle in core))
-    return within(thread, [*core, *filter(None, chain.from_iterable(ranks))], room)
+    return within(thread, [*core, *filter(None, ranks)], room)
 
 
 def reading_for(thread: Thread, step: SubQuestion) -> list[str]:

@@ -356,6 +356,25 @@ class Thread(BaseModel):
         return [step for step in self.plan if step.status != "dropped"]
 
     @property
+    def added_steps(self) -> list[SubQuestion]:
+        """Those of the steps that the owner wrote."""
+        return [step for step in self.steps if step.requirement is None]
+
+    @property
+    def machine_handles(self) -> list[str]:
+        return [p.handle for p in self.passages if self.source(p.source).kind == "machine"]
+
+    @property
+    def numbered_claims(self) -> list[Sentence]:
+        """C1, C2 and so on."""
+        return [self.claim(claim_id)[1] for claim_id in self.claims]
+
+    @property
+    def usages(self) -> list[Usage]:
+        """Of the research, the posts and the grading."""
+        return [*self.research_usage, *(post.usage for post in self.posts), *self.other_usage]
+
+    @property
     def is_researching(self) -> bool:
         is_unplanned = not (self.grounded and self.plan)
         return is_unplanned or bool(self.unread_sources) or any(s.is_open for s in self.plan)

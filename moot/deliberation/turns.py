@@ -12,6 +12,7 @@ from moot.evidence.records import Prose, Sentence
 from moot.text.words import words
 
 MAX_CRASHES = 3
+UNCITED = "it cited no passage"
 _LOOP_WORDS, _LOOP_REPEATS = 8, 3
 
 
@@ -77,7 +78,7 @@ def find_fault(thread: Thread, turn: Turn, draft: Draft) -> str:
     if _is_attack(thread, turn) and not turn.refusal and _only_copies(thread, draft):
         return "it only copied the claims that it was to attack"
     if _must_cite(thread, turn) and draft.had_passages and not draft.prose.citations:
-        return "it cited no passage"
+        return UNCITED
     return ""
 
 

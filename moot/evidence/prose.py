@@ -158,6 +158,7 @@ class _Reader:
 
     def _sentences(self, blocks: Sequence[Block]) -> Iterator[Sentence]:
         row_names = {p.block: p.text for p in reversed(self._pieces) if p.cell == 0}
+        known = {*self._shown.claims, *self._shown.openers}
         for piece in self._pieces:
             subject, is_row = "", blocks[piece.block].kind == "row"
             if is_row and piece.cell:
@@ -165,7 +166,6 @@ class _Reader:
                 names = (row_names.get(piece.block, ""), header.columns[piece.cell])
                 subject = ", ".join(filter(None, names))
             piece.handles = self._consistent(piece.handles)
-            known = (*self._shown.claims, *self._shown.openers)
             citations = () if piece.is_remark else self._citations(piece, subject)
             is_name = piece.text.endswith(":") or (is_row and not piece.cell)
             if is_name and not citations and len(piece.text.split()) <= _LONGEST_NAME:

@@ -99,8 +99,9 @@ def _covering(text: str, claim: str, about: str, language: str) -> list[Span]:
 
 def _quotable_spans(text: str, language: str) -> list[Span]:
     """Sentences, but a table's row and a block of code whole: a part of one says little."""
-    wholes = [match.span(match.lastindex or 0) for match in _KEPT_WHOLE.finditer(text)]
-    fences = [match.span() for match in _KEPT_WHOLE.finditer(text)]
+    matches = list(_KEPT_WHOLE.finditer(text))
+    wholes = [match.span(match.lastindex or 0) for match in matches]
+    fences = [match.span() for match in matches]
     sentences = sentence_spans(text, language)
     outside = (s for s in sentences if not any(start <= s[0] < end for start, end in fences))
     return sorted([*wholes, *outside])

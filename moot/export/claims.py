@@ -42,13 +42,17 @@ class Claim(BaseModel):
 
 
 def claim_records(thread: Thread) -> list[Claim]:
-    return [_claim(thread, post, sentence) for post in thread.in_order for sentence in post.claims]
+    numbered = [claim.statement for claim in thread.numbered_claims]
+    return [
+        _claim(thread, post, sentence, numbered)
+        for post in thread.in_order
+        for sentence in post.claims
+    ]
 
 
-def _claim(thread: Thread, post: Post, sentence: Sentence) -> Claim:
+def _claim(thread: Thread, post: Post, sentence: Sentence, numbered: list[str]) -> Claim:
     sources = origins(thread, sentence) if post.role == "editor" else []
     support = sentence.support
-    numbered = [thread.claim(name)[1].statement for name in thread.claims]
     is_numbered = post.role == "editor" and sentence.statement in numbered
     return Claim(
         id=sentence.id,

@@ -130,9 +130,7 @@ def _state(thread: Thread) -> dict[str, object]:
         "created_at": _time(thread.created_at),
         "updated_at": _time(thread.updated_at),
         "history": [{"state": state, "at": _time(at)} for state, at in thread.history],
-        "usage": _total(
-            [*(post.usage for post in thread.posts), *thread.other_usage, *thread.research_usage]
-        ),
+        "usage": _total(thread.usages),
     }
 
 

@@ -71,8 +71,7 @@ def _of_bench(name: str, threads: list[Thread]) -> BenchStats:
 
 
 def _model_seconds(thread: Thread) -> float:
-    posts = (post.usage for post in thread.posts)
-    return sum(usage.seconds for usage in (*thread.research_usage, *posts, *thread.other_usage))
+    return sum(usage.seconds for usage in thread.usages)
 
 
 def _of_seat(seat: Seat, threads: list[Thread]) -> SeatStats:

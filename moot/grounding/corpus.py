@@ -7,10 +7,10 @@ from moot.evidence.records import Excerpt, Source, SourceKind
 from moot.grounding.documents.passages import cut
 from moot.grounding.documents.reading import Document
 from moot.grounding.notes.index import NoteHit
-from moot.grounding.outgoing import is_url
 from moot.grounding.web.search import Found
 from moot.store.snapshots import Snapshots, new_source
-from moot.text.urls import same_page_key
+from moot.text.logins import without_logins
+from moot.text.urls import is_url, same_page_key
 
 
 class Corpus:
@@ -96,6 +96,11 @@ class Corpus:
             if (text := self._unsaved.pop(source.id, None)) is not None:
                 self._snapshots.save(source, text, self.passages.get(source.id, ()))
         return sources
+
+
+def named_ids(thread: Thread, corpus: Corpus) -> list[str]:
+    locators = set(map(without_logins, thread.brief.sources))
+    return [source.id for source in corpus.sources.values() if source.locator in locators]
 
 
 def stored_passages(snapshots: Snapshots, source: Source) -> list[Excerpt]:

@@ -12,11 +12,11 @@ from moot.deliberation.plan import SubQuestion
 from moot.deliberation.research import earlier_steps
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Excerpt
-from moot.grounding.corpus import Corpus
+from moot.grounding.corpus import Corpus, named_ids
 from moot.grounding.findings import local_searches, save_findings, search_notices
 from moot.grounding.machine.facts import describe_machine
 from moot.grounding.machine.question import Likeness, concerns_machine
-from moot.grounding.named_sources import NamedSources, named_ids
+from moot.grounding.named_sources import NamedSources
 from moot.grounding.outgoing import is_private_step
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.reader import Reader

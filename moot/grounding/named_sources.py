@@ -65,11 +65,6 @@ class NamedSources:
         return SourceRead(at=time.time(), key="", findings=findings, by_step=by_step)
 
 
-def named_ids(thread: Thread, corpus: Corpus) -> list[str]:
-    locators = set(map(without_logins, thread.brief.sources))
-    return [source.id for source in corpus.sources.values() if source.locator in locators]
-
-
 def _unread_parts(document: Document) -> list[str]:
     return [f"{document.locator}: {part}" for part in document.unread]
 

@@ -12,12 +12,8 @@ from moot.evidence.records import Passage, SourceKind
 from moot.grounding.privacy import private_words
 from moot.grounding.web.reach import Reach
 from moot.store.store import Store
-from moot.text.urls import find_urls, same_page_key
+from moot.text.urls import find_urls, is_url, same_page_key
 from moot.text.words import terms
-
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
 
 
 def owner_words(thread: Thread) -> list[str]:

@@ -1,7 +1,6 @@
 """The one way to retrieve: a query, over the notes, the named sources and the web alike."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, zip_longest
 from pathlib import Path
 
 from moot.config.settings import Settings
@@ -10,20 +9,21 @@ from moot.deliberation.research import second_query
 from moot.deliberation.thread import Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search
-from moot.grounding.corpus import Corpus
+from moot.grounding.corpus import Corpus, named_ids
 from moot.grounding.documents.reading import Document, read_file
 from moot.grounding.notes.index import NoteHit, NotesIndex
-from moot.grounding.outgoing import is_url, reach_of, would_leak
+from moot.grounding.outgoing import reach_of, would_leak
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.selection import ANSWERS, Ranking
 from moot.grounding.titles import Titles
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.search import Found, WebSearch
 from moot.paths import Places
+from moot.sequences import in_turn
 from moot.store.snapshots import Snapshots
 from moot.store.store import Store
 from moot.text.logins import without_logins
-from moot.text.urls import same_page_key
+from moot.text.urls import is_url, same_page_key
 from moot.text.words import counted, coverage
 
 PRIVATE = "it holds words found only in the owner's notes"
@@ -129,7 +129,7 @@ class Retriever:
         quoted = {seed.text for seed in seeds}
         wider = [p for p in self.rank(thread, context, corpus, seeds) if p[0].text not in quoted]
         merged: dict[Excerpt, float] = {}
-        for excerpt, score in filter(None, chain.from_iterable(zip_longest(wider, own))):
+        for excerpt, score in in_turn([wider, own]):
             merged[excerpt] = max(score, merged.get(excerpt, 0))
         return list(merged.items())
 
@@ -162,9 +162,9 @@ class Retriever:
 
     def _rank_documents(self, thread: Thread, query: str, corpus: Corpus) -> dict[Excerpt, float]:
         named, others = list[Excerpt](), list[Excerpt]()
-        locators = set(map(without_logins, thread.brief.sources))
+        ids = named_ids(thread, corpus)
         for source_id, passages in corpus.passages.items():
-            (named if corpus.sources[source_id].locator in locators else others).extend(passages)
+            (named if source_id in ids else others).extend(passages)
         scores = dict(self._ranker.rank(query, named, _CANDIDATES, _EVERY_PASSAGE_UP_TO))
         scores |= dict(self._ranker.rank(query, others, _CANDIDATES))
         return {

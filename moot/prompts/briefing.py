@@ -8,7 +8,7 @@ comes last. Planning, reading for a hop, a section and grading each get only wha
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import chain, zip_longest
+from itertools import chain
 
 from moot.deliberation.gate import dead_sources
 from moot.deliberation.outline import FROM_PASSAGES
@@ -26,6 +26,7 @@ from moot.prompts.discussion import discussion_task
 from moot.prompts.guided import guided_task
 from moot.prompts.layout import parent_part, passage_part, post_part, prose_text, sentence_text
 from moot.prompts.task import NO_OBJECTION, UNCHANGED, Task
+from moot.sequences import in_turn
 from moot.text.words import shorten
 
 CONTRACT = (
@@ -163,18 +164,17 @@ def _speak(thread: Thread, turn: Turn, lessons: Sequence[Lesson]) -> Assignment:
     seen = [post for post in thread.discussion if _may_see(thread, turn, post)]
     transcript = tuple(_transcript(thread, seen, citable=is_editing))
     shown = {*thread.core, *(part.passage.handle for part in transcript if part.passage)}
-    machine = [p.handle for p in thread.passages if thread.source(p.source).kind == "machine"]
     finds = [handle for handle in _finds(thread, turn) if handle not in shown]
-    own = [*_passages(thread, [*(machine if thread.context else ()), *finds])]
+    own = [*_passages(thread, [*(thread.machine_handles if thread.context else ()), *finds])]
     if turn.purpose == "answer":
         mine = (post for post in thread.posts if post.seat == seat.name and post not in seen)
         own += [post_part(post) for post in mine if post.claims]
     if is_editing and thread.conclusion:
         own.append(post_part(thread.conclusion, with_ids=False))
-    uncitable = _uncitable(thread, turn)
+    core, uncitable = _passages(thread, thread.core), _uncitable(thread, turn)
     passages = [
         passage
-        for part in (*_passages(thread, thread.core), *transcript, *own)
+        for part in (*core, *transcript, *own)
         if (passage := part.passage) and passage.source not in uncitable
     ]
     if thread.bench.guided:
@@ -187,7 +187,7 @@ def _speak(thread: Thread, turn: Turn, lessons: Sequence[Lesson]) -> Assignment:
         thread,
         turn,
         task,
-        evidence=_passages(thread, thread.core),
+        evidence=core,
         transcript=transcript,
         own=(*own, *_steering(thread, turn)),
         task=_tail(thread, turn, lessons, task.text),
@@ -220,11 +220,11 @@ def _may_see(thread: Thread, turn: Turn, post: Post) -> bool:
 def _transcript(thread: Thread, seen: Sequence[Post], citable: bool) -> Iterator[Part]:
     """What a post cites from its seat's own finds stands just before that post."""
     posts, shown = {post.id: post for post in seen}, set(thread.core)
-    later = {p.handle for p in thread.passages if thread.source(p.source).kind != "machine"}
+    later = {passage.handle for passage in thread.passages}.difference(thread.machine_handles)
     for entry in thread.transcript:
         post = posts.get(entry)
         for handle in dict.fromkeys(c.passage for c in post.citations) if post else [entry]:
-            if handle in later - shown:
+            if handle in later and handle not in shown:
                 shown.add(handle)
                 passage = thread.passage(handle)
                 yield passage_part(thread, passage).but(round=post.round if post else thread.rounds)
@@ -251,8 +251,8 @@ def _handles_for(thread: Thread, section: Section) -> list[str]:
         if s.prose and s.kind == "topic"
         for c in s.prose.citations
     }
-    ranks = chain.from_iterable(zip_longest(*(step.passages for step in steps)))
-    others = sorted(filter(None, ranks), key=used.__contains__) or thread.core
+    ranks = in_turn(step.passages for step in steps)
+    others = sorted(ranks, key=used.__contains__) or thread.core
     room = thread.bench.evidence_characters // (2 if section.kind == "topic" else 1)
     return within(thread, [*(handle for step in steps for handle in step.cited), *others], room)
 

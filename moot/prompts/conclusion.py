@@ -41,7 +41,7 @@ def editor_notes(thread: Thread) -> list[str]:
         "Report both sides of these": [*disputes(thread), *disagreements(thread)],
         "Weigh agreement by its sources": shared_sources(thread),
         "The owner rejected these claims": [v.claim for v in thread.verdicts if not v.accepted],
-        "Answer also what the owner added": [s.text for s in thread.steps if s.requirement is None],
+        "Answer also what the owner added": [step.text for step in thread.added_steps],
         _SENT_BACK: thread.sent_back,
     }
     return [
@@ -52,7 +52,7 @@ def editor_notes(thread: Thread) -> list[str]:
 def conclusion_task(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> Task:
     """Its length follows the question: so much for each thing that is asked or compared."""
     tokens = thread.bench.post_tokens
-    parts = len(thread.requirements) + sum(step.requirement is None for step in thread.steps)
+    parts = len(thread.requirements) + len(thread.added_steps)
     criteria = {step.criterion for step in thread.steps if step.option}
     words = tokens * min(parts + len(criteria) // 2, 6) // 4
     shape = "Begin with the answer itself, in a sentence or two. Then give the reasons."

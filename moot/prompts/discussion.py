@@ -7,7 +7,7 @@ from itertools import starmap
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.preparation import share_of, weakest_first
 from moot.deliberation.thread import Post, Thread, Turn
-from moot.deliberation.turns import may_ask, may_look_up
+from moot.deliberation.turns import UNCITED, may_ask, may_look_up
 from moot.evidence.markup import defuse
 from moot.evidence.records import Passage, Sentence
 from moot.models.request import Move
@@ -63,7 +63,7 @@ def how_to_cite(passages: Sequence[Passage]) -> str:
 def with_way_out(task: Task, thread: Thread, turn: Turn, passages: Sequence[Passage]) -> Task:
     """Offered this line in every prompt, a model opens with it and then answers after all."""
     has_found = any(step.findings for step in thread.steps)
-    if not passages or (has_found and turn.refusal != "it cited no passage"):
+    if not passages or (has_found and turn.refusal != UNCITED):
         return task
     offer = f"If no passage gives the answer, do not guess. Write only: {ABSTAIN}"
     return replace(task, text=f"{task.text}\n\n{offer}", exits=(*task.exits, ABSTAIN))

@@ -179,8 +179,7 @@ def _conclude(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> Task:
     for index, ask in enumerate(_asked(thread)):
         if sound := _sound_answers(thread, ask, passages):
             moves[index] = Move(cue=_question(ask.text).cue, choices=sound, only_if_new=True)
-    added = (step for step in thread.steps if step.requirement is None)
-    moves += [_question(step.text).but(only_if_new=True) for step in added]
+    moves += [_question(step.text).but(only_if_new=True) for step in thread.added_steps]
     text = "\n\n".join([*editor_notes(thread), f"Write the conclusion. {_ANSWER}"])
     return Task(text, tuple(moves))
 

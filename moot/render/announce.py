@@ -102,7 +102,7 @@ def findings(thread: Thread) -> str:
 
 
 def claims(thread: Thread) -> str:
-    numbered = [thread.claim(claim_id)[1] for claim_id in thread.claims]
+    numbered = thread.numbered_claims
     parts = []
     for number, sentence in enumerate(numbered, 1):
         text, verdict = sentence.statement, thread.verdict_on(sentence)

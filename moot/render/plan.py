@@ -42,7 +42,7 @@ def outcome_lines(thread: Thread) -> list[str]:
 
 
 def findings_of(thread: Thread, step: SubQuestion) -> str:
-    cited = dict.fromkeys(citation for found in step.findings for citation in found.citations)
+    cited = dict.fromkeys(step.citations)
     quotations = bullets(quotation(thread, c, cited_place(thread, c)) for c in cited)
     return f"{step_line(thread, step)}\n{quotations}".rstrip()
 

@@ -45,6 +45,10 @@ class _HtmlAddresses(HTMLParser):
         self.found += _bare_urls(data)
 
 
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
 def find_urls(markdown: str) -> list[str]:
     """Each http(s) address that a Markdown reader would link, once, in order. Code has none."""
     # Without this, a footnote that holds only an address would parse as an unused definition.

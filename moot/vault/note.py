@@ -9,6 +9,7 @@ from pathlib import Path
 from moot.deliberation.review import revision
 from moot.deliberation.thread import Post, Thread, Verdict
 from moot.evidence.records import Citation
+from moot.grounding.documents.filed_note import END_OF_CONCLUSION
 from moot.render.announce import requirement_lines, warnings
 from moot.render.body import body, words
 from moot.render.fences import indented
@@ -19,10 +20,8 @@ from moot.render.plan import outcome_lines
 from moot.render.quotations import quotation
 from moot.render.references import link, place_in_source, source_reference
 from moot.render.steering import steering_lines
+from moot.text.urls import is_url
 from moot.vault.links import file_link, is_markdown
-
-END_OF_CONCLUSION = "<!-- end of conclusion -->"
-"""The notes reader indexes only what stands before it."""
 
 _CODE_BLOCK = re.compile(r"^( *(`{3,})[^`\n]*\n)(.*?)(^ *\2$)", re.MULTILINE | re.DOTALL)
 # Templater runs its tags wherever they stand, and Dataview runs code that begins with = or $=.
@@ -84,8 +83,7 @@ def _opening(
 
 def _sections(thread: Thread, vault: Path | None) -> list[str]:
     def name_source(given: str) -> str:
-        is_address = given.lower().startswith(("http://", "https://"))
-        return link(given.partition("//")[2], given) if is_address else file_link(given, vault)
+        return link(given.partition("//")[2], given) if is_url(given) else file_link(given, vault)
 
     sections = {
         "Bear in mind": map(without_prices, warnings(thread)),

@@ -15,9 +15,10 @@ from moot.client.result import thread_result
 from moot.deliberation.effects import Show
 from moot.evidence.records import Block, Sentence
 from moot.export.report import render_report
+from moot.grounding.documents.filed_note import END_OF_CONCLUSION
 from moot.paths import Places
 from moot.render.announce import decision, show
-from moot.vault.note import END_OF_CONCLUSION, render_note
+from moot.vault.note import render_note
 from tests.support.rendering import (
     ACTIVE_TEXT,
     as_obsidian,

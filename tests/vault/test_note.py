@@ -7,11 +7,12 @@ import yaml
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.thread import Parent, SourceCheck, Verdict
 from moot.evidence.records import LinkCheck, Support
+from moot.grounding.documents.filed_note import END_OF_CONCLUSION
 from moot.grounding.documents.markdown_note import read_markdown
 from moot.grounding.notes.note import read_note
 from moot.paths import Places
 from moot.vault.links import file_link
-from moot.vault.note import END_OF_CONCLUSION, render_note
+from moot.vault.note import render_note
 from tests.support.rendering import (
     ACTIVE_TEXT,
     READER,

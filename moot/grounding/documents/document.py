@@ -11,6 +11,7 @@ from moot.evidence.records import Excerpt
 from moot.grounding.documents.passages import cut
 from moot.grounding.documents.trail import Setting
 from moot.records import Record
+from moot.text.urls import is_url
 
 _DATE = re.compile(r"(?<!\d)((?:1[89]|20)\d\d)([-_./]?)([01]\d)\2([0-3]\d)(?!\d)")
 
@@ -56,7 +57,7 @@ class Document(Record):
         return [self._with_links(excerpt) for excerpt in cut(self.text, source, setting)]
 
     def _path(self) -> str:
-        if is_web_address(self.locator):
+        if is_url(self.locator):
             return (urlsplit(self.locator).hostname or "").removeprefix("www.")
         name = name_of(self.locator)
         return f"{name.parent.name}/{name.stem}".lstrip("/")
@@ -68,13 +69,8 @@ class Document(Record):
         return excerpt.but(links=tuple(dict.fromkeys([*targets, *excerpt.links])))
 
 
-def is_web_address(locator: str) -> bool:
-    return locator.lower().startswith(("http://", "https://"))
-
-
 def name_of(locator: str) -> PurePosixPath:
-    is_url = is_web_address(locator)
-    return PurePosixPath(unquote(re.split("[?#]", locator)[0]) if is_url else locator)
+    return PurePosixPath(unquote(re.split("[?#]", locator)[0]) if is_url(locator) else locator)
 
 
 def first_date(texts: Iterable[str]) -> str | None:

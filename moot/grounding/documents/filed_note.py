@@ -2,7 +2,10 @@
 
 import re
 
-_END = re.compile(r"^<!-- end of conclusion -->[ \t]*$", re.MULTILINE)
+END_OF_CONCLUSION = "<!-- end of conclusion -->"
+"""Only what stands before it is indexed."""
+
+_END = re.compile(rf"^{END_OF_CONCLUSION}[ \t]*$", re.MULTILINE)
 _END_WITHOUT_MARK = re.compile(r"^(?:## |\[\^[^\]\s]+\]:)", re.MULTILINE)
 _OPENING = re.compile(r"\A\s*(?:# .*\n\s*)?(?:> \[!.*(?:\n>.*)*\s*)*")
 _REJECTION = re.compile(r"\*\(rejected by the owner.*?\)\*")

@@ -8,7 +8,7 @@ from moot.grounding.documents.builder import TextBuilder
 from moot.grounding.documents.converters import pandoc
 from moot.grounding.documents.converters.archive import opened
 from moot.grounding.documents.converters.process import Converted, Part, run
-from moot.grounding.documents.document import Document, first_date, is_web_address, name_of
+from moot.grounding.documents.document import Document, first_date, name_of
 from moot.grounding.documents.html_page import read_html, write_html
 from moot.grounding.documents.limits import (
     MAX_MARKUP_BYTES,
@@ -24,6 +24,7 @@ from moot.grounding.documents.suffixes import CODE, HTML, MARKDOWN, PANDOC, VALU
 from moot.grounding.documents.wrapped_text import write_plain_text
 from moot.paths import Places
 from moot.text.decoding import decode
+from moot.text.urls import is_url
 from moot.text.words import shorten
 
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d\s+(?:%|\d+\s+\d+\s+obj)|\A\s*%PDF-")
@@ -54,7 +55,7 @@ def convert(
     else:
         document = _read_text(data, locator, suffix, kind)
     # A diary's page is about the day in its name, whenever it was last saved.
-    named = None if is_web_address(locator) else first_date([name_of(locator).stem])
+    named = None if is_url(locator) else first_date([name_of(locator).stem])
     return document.but(date=named or document.date)
 
 
@@ -66,7 +67,7 @@ def _is_epub(data: bytes) -> bool:
 
 
 def _read_pages(data: bytes, locator: str, in_instalments: bool) -> Converted:
-    most = MAX_SCANNED_WEB_PAGES if is_web_address(locator) else MAX_SCANNED_PAGES
+    most = MAX_SCANNED_WEB_PAGES if is_url(locator) else MAX_SCANNED_PAGES
     return run(
         "pdf",
         data,

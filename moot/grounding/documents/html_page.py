@@ -16,9 +16,10 @@ from lxml import etree, html
 from lxml.html import HtmlElement
 
 from moot.grounding.documents.builder import TextBuilder
-from moot.grounding.documents.document import Document, first_date, is_web_address, name_of
+from moot.grounding.documents.document import Document, first_date, name_of
 from moot.grounding.documents.html_layout import lay_out
 from moot.grounding.documents.notation import spell_out
+from moot.text.urls import is_url
 
 # Not `head`: where a page omits <body>, the parser leaves <main> and its like in there.
 _NEVER_TEXT = (
@@ -210,7 +211,7 @@ def _absolute(base: str, target: str) -> str | None:
 def _target(base: str, href: str) -> str | None:
     """A web address, or the relative path by which a file links to another."""
     href = href.partition("#")[0].strip()
-    if is_web_address(base) or is_web_address(href):
+    if is_url(base) or is_url(href):
         return url if (url := _absolute(base, href)) != base else None
     is_relative = not re.match(r"[a-zA-Z][\w+.-]*:|/", href)
     return unquote(href) if is_relative and unquote(href) not in ("", name_of(base).name) else None

@@ -5,10 +5,10 @@ import stat
 from pathlib import Path
 
 from moot.errors import MootError, explain
-from moot.grounding.documents.document import Document, is_web_address, name_of
+from moot.grounding.documents.document import Document, name_of
 from moot.grounding.documents.formats import convert
 from moot.grounding.documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, too_large
-from moot.text.urls import find_urls
+from moot.text.urls import find_urls, is_url
 
 __all__ = ["MAX_MARKUP_BYTES", "Document", "bytes_of", "read_bytes", "read_file"]
 
@@ -53,6 +53,6 @@ def bytes_of(path: Path) -> bytes:
 
 
 def _addresses(document: Document) -> tuple[str, ...]:
-    linked = [target for _, target in document.anchors if is_web_address(target)]
+    linked = [target for _, target in document.anchors if is_url(target)]
     written = find_urls("\n\n".join(re.findall(r"https?://\S+", document.text)[:_MAX_LINKS]))
     return tuple(dict.fromkeys([*linked, *written]))[:_MAX_LINKS]

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import zip_longest
 
 from moot.evidence.records import LinkCheck
 from moot.grounding.web.fetch import Fetcher, Reach
 from moot.grounding.web.transport import Deadline, FetchError, Target, UnknownHostError
+from moot.sequences import in_turn
 
 _AT_ONCE = 16
 _AT_ONCE_PER_HOST = 4
@@ -23,7 +23,7 @@ def check_links(urls: Iterable[str], fetcher: Fetcher, reach: Reach) -> list[Lin
     for page in dict.fromkeys(map(_page_of, urls)):
         by_host.setdefault(_host_of(page), []).append(page)
     # Taking the hosts in turn keeps the workers from all queueing at one of them.
-    pages = [page for turn in zip_longest(*by_host.values()) for page in turn if page is not None]
+    pages = in_turn(by_host.values())
     checker = _Checker(fetcher, reach, by_host)
     with ThreadPoolExecutor(_AT_ONCE, thread_name_prefix="moot-links") as pool:
         checks = dict(zip(pages, pool.map(checker.check, pages), strict=True))

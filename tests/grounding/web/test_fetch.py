@@ -24,12 +24,6 @@ from tests.support.web import (
 OTTERS = article("Otters", "Otters hold hands.")
 
 
-@pytest.fixture
-def server():
-    with PageServer() as server:
-        yield server
-
-
 def test_a_redirected_page_keeps_its_address_and_says_where_it_lives(server):
     new = server.serve("/new", OTTERS)
     old = server.serve("/old", redirect("/new", 301))

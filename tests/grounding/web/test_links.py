@@ -23,12 +23,6 @@ from tests.support.web import (
 FINE = article("Otters", "Otters hold hands.")
 
 
-@pytest.fixture
-def server():
-    with PageServer() as server:
-        yield server
-
-
 @pytest.mark.parametrize(
     ("page", "verdict"),
     [

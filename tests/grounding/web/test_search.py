@@ -5,15 +5,9 @@ import pytest
 from moot.grounding.web.fetch import Fetcher, Reach
 from moot.grounding.web.queries import keyword_queries
 from moot.grounding.web.search import WebSearch
-from tests.support.web import SERVICES, Page, PageServer, loopback_fetcher, web_settings
+from tests.support.web import SERVICES, Page, loopback_fetcher, web_settings
 
 GENERAL = {"Wikipedia", "SearXNG", "Kiwix"}
-
-
-@pytest.fixture
-def server():
-    with PageServer() as server:
-        yield server
 
 
 def search_of(server, names=SERVICES, **settings):

@@ -7,7 +7,7 @@ from moot.grounding.web.search import WebSearch
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import ServiceError
 from moot.grounding.web.transport import Deadline
-from tests.support.web import SERVICES, Page, PageServer, article, loopback_fetcher
+from tests.support.web import SERVICES, Page, article, loopback_fetcher
 
 ATOM = '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>'
 PATHS = {"stackexchange": "/api/search/advanced", "searxng": "/api/search", "kiwix": "/api/search"}
@@ -20,12 +20,6 @@ SYNTHETIC_EMPTY = {
     "searxng": {"results": [], "unresponsive_engines": []},
     "kiwix": "<rss><channel/></rss>",
 }
-
-
-@pytest.fixture
-def server():
-    with PageServer() as server:
-        yield server
 
 
 def service(server, name, page, **settings):
