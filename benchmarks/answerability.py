@@ -22,7 +22,7 @@ from moot.grounding.notes.index import NotesIndex
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.reader import Reader
 from moot.grounding.ranking.selection import ANSWERS, select
-from moot.models.loader import cores
+from moot.models.capacity import cores
 
 _EVERYDAY = Path(__file__).with_name("data") / "answerability.yaml"
 _EVIDENCE_CHARACTERS = 1400

@@ -19,12 +19,12 @@ import llama_cpp
 import numpy as np
 from llama_cpp._internals import LlamaTokenDataArray
 
+from moot.models.capacity import cores
 from moot.models.files.cache import ModelFiles
 from moot.models.llama import native
 from moot.models.llama.context import Context, Logits
 from moot.models.llama.decoder import Decoder
 from moot.models.llama.vocabulary import Vocabulary
-from moot.models.loader import cores
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 

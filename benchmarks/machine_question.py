@@ -11,7 +11,7 @@ import yaml
 from moot.config.notes import NotesSettings
 from moot.grounding.machine.question import Likeness, concerns_machine
 from moot.grounding.ranking.ranker import Ranker
-from moot.models.loader import cores
+from moot.models.capacity import cores
 
 
 def main() -> None:

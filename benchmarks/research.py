@@ -21,8 +21,8 @@ from benchmarks.question_sets import Case, holds, pooled, unanswerable
 from moot.client.gathering import gather_thread
 from moot.config.panel import Ask
 from moot.deliberation.thread import Thread
+from moot.models.engine import EngineSettings
 from moot.models.loader import Loader, ModelLoader
-from moot.models.spec import EngineSettings
 from moot.records import Record
 from tests.support.rig import Rig
 

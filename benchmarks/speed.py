@@ -23,9 +23,9 @@ from benchmarks.speed_panel import run_checking, run_memory, run_panel
 from benchmarks.speed_report import Results, report
 from benchmarks.speed_workload import Workload
 from moot.errors import MootError, UsageError
+from moot.models.capacity import cores
 from moot.models.files.cache import ModelFiles
 from moot.models.files.sources import absolute_source
-from moot.models.loader import cores
 from moot.models.spec import ModelSpec
 from moot.paths import Places, write_atomically
 

@@ -9,10 +9,11 @@ from itertools import accumulate
 from pathlib import Path
 from pydoc_data.topics import topics
 
+from moot.models.engine import Footprint
 from moot.models.files.progress import Report
 from moot.models.loader import Loader
 from moot.models.request import Completion, Model, Move, Prompt, Request, Usage, Watcher
-from moot.models.spec import Footprint, ModelSpec
+from moot.models.spec import ModelSpec
 from moot.prompts import hops, planning
 from moot.records import Record
 

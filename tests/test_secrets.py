@@ -7,8 +7,8 @@ import pytest
 from moot.client.result import thread_result
 from moot.deliberation.review import revision
 from moot.export.runs import write_run
+from moot.models.engine import EngineSettings
 from moot.models.loader import ModelLoader
-from moot.models.spec import EngineSettings
 from moot.vault.filing import file_note
 from tests.support.rig import FACT, PAGE, QUESTION, QUICK_CONFIG, Rig
 from tests.support.scripted import ScriptedServer

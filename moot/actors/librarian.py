@@ -10,7 +10,7 @@ from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
-from moot.models.loader import cores
+from moot.models.capacity import cores
 from moot.paths import Places
 
 

@@ -14,9 +14,10 @@ from moot.config.panel import Panel
 from moot.deliberation.effects import Job
 from moot.deliberation.events import Draft, JobEvent
 from moot.deliberation.thread import Thread
+from moot.models.engine import Footprint
 from moot.models.loader import Loader
 from moot.models.memory import WITHOUT_WORK_CACHES
-from moot.models.spec import Footprint, ModelSpec
+from moot.models.spec import ModelSpec
 from moot.prompts.assignment import Assignment
 from moot.scheduling.workers import LIBRARIAN, Pulse, WorkerLost
 

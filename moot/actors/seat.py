@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from moot.deliberation.events import Draft
 from moot.evidence.markup import without_markup
+from moot.models.engine import Footprint
 from moot.models.loader import Loader
 from moot.models.request import Cancelled, Model
-from moot.models.spec import Footprint, ModelSpec
+from moot.models.spec import ModelSpec
 from moot.prompts.assignment import Assignment
 from moot.prompts.drafts import write_draft
 from moot.scheduling.workers import Pulse, lane_of

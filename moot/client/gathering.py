@@ -21,8 +21,9 @@ from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
 from moot.grounding.gatherer import MACHINE_BLOCK_IS, Gatherer
 from moot.grounding.web.fetch import Fetcher
+from moot.models.capacity import cores
 from moot.models.files.progress import Report
-from moot.models.loader import Loader, ModelLoader, cores
+from moot.models.loader import Loader, ModelLoader
 from moot.models.request import Model
 from moot.paths import Places, private_directory, write_atomically
 from moot.prompts.briefing import assign

@@ -13,7 +13,8 @@ from moot.config.web import WebSettings
 from moot.config.zulip import ZulipSettings
 from moot.deliberation.thread import Format
 from moot.errors import UsageError
-from moot.models.spec import EngineSettings, ModelSpec
+from moot.models.engine import EngineSettings
+from moot.models.spec import ModelSpec
 from moot.paths import Places
 from moot.records import Record
 

@@ -1,24 +1,19 @@
 """From a model's name to a model that runs, on whichever machine this is."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-import psutil
-
 from moot.errors import MootError
+from moot.models.capacity import cores, memory_budget
+from moot.models.engine import EngineSettings, Footprint
 from moot.models.files.cache import ModelFiles
 from moot.models.files.header import memory_need
 from moot.models.files.progress import Report, gigabytes
 from moot.models.request import Model
-from moot.models.spec import EngineSettings, Footprint, ModelSpec
+from moot.models.spec import ModelSpec
 from moot.paths import Places
-
-_CONTROL_GROUP = Path("/sys/fs/cgroup")
-_RESERVE = 3e9
-"""For Ray, the retrieval and checking models, and the system."""
 
 
 class Loader(Protocol):
@@ -29,32 +24,6 @@ class Loader(Protocol):
         """Load a model that will share the processor with `share - 1` others."""
 
 
-def cores() -> int:
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    physical = psutil.cpu_count(logical=False) or 1
-    # Hyperthreads slow llama.cpp down, except where they are all that a small machine has.
-    count = min(allowed or 1, max(physical, 2))
-    match _container_limit("cpu.max"):
-        case [quota, period]:
-            return max(1, min(count, quota // period))
-    return count
-
-
-def _container_limit(name: str) -> list[int]:
-    """The numbers in a control group's file. The word `max` stands where there is no limit."""
-    try:
-        return [int(word) for word in (_CONTROL_GROUP / name).read_text().split()]
-    except (OSError, ValueError):
-        return []
-
-
-def memory_budget(settings: EngineSettings) -> int:
-    if settings.memory_gb:
-        return int(settings.memory_gb * 1e9)
-    total = min([psutil.virtual_memory().total, *_container_limit("memory.max")])
-    return int(max(total - _RESERVE, total / 2))
-
-
 @dataclass(frozen=True)
 class ModelLoader:
     settings: EngineSettings
@@ -62,7 +31,9 @@ class ModelLoader:
     def measure(self, spec: ModelSpec, report: Report) -> Footprint:
         budget = memory_budget(self.settings)
         if spec.kind == "server":
-            return Footprint(need=0, budget=budget, lane=spec.source.partition("#")[0])
+            from moot.models.server import server_footprint
+
+            return server_footprint(spec, budget)
         need = sum(memory_need(path, spec.context) for path in self._files(spec, report))
         if need > budget:
             raise MootError(

@@ -13,11 +13,13 @@ import psutil
 from pydantic import Field
 
 from moot.errors import MootError
+from moot.models.capacity import cores
+from moot.models.engine import EngineSettings, Footprint
 from moot.models.files.progress import Report
 from moot.models.llama import native
-from moot.models.loader import Loader, ModelLoader, cores, measurements_file
+from moot.models.loader import Loader, ModelLoader, measurements_file
 from moot.models.request import Model, Move, Prompt, Request
-from moot.models.spec import EngineSettings, Footprint, ModelSpec
+from moot.models.spec import ModelSpec
 from moot.paths import private_directory, write_atomically
 from moot.records import Record
 

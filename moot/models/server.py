@@ -15,6 +15,7 @@ from typing import Any
 import requests
 
 from moot.errors import MootError
+from moot.models.engine import Footprint
 from moot.models.request import Completion, Prompt, Request, Usage, Watcher
 from moot.models.spec import ModelSpec
 from moot.models.template import strip_reasoning
@@ -31,6 +32,10 @@ _JOINER = "\u2060"
 _INSIDE_MARKUP = re.compile(
     r"(?<=<)(?=[^\s<>]+>)|(?<=\[)(?=/?g?[A-Z_]{3,}\])|(?<=/)(?=(?:no_?)?think\b)"
 )
+
+
+def server_footprint(spec: ModelSpec, budget: int) -> Footprint:
+    return Footprint(need=0, budget=budget, lane=spec.source.partition("#")[0])
 
 
 class ServerModel:

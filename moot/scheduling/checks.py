@@ -5,7 +5,8 @@ from concurrent.futures import Future
 
 from moot.deliberation.effects import Job
 from moot.deliberation.events import JobEvent
-from moot.models.spec import Footprint, ModelSpec
+from moot.models.engine import Footprint
+from moot.models.spec import ModelSpec
 from moot.scheduling.leases import Want
 from moot.scheduling.workers import LIBRARIAN, lane_of
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from moot.models.spec import EngineSettings, Footprint, ModelSpec
+from moot.models.engine import EngineSettings, Footprint
+from moot.models.spec import ModelSpec
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Lesson, Thread, Turn
 from moot.errors import MootError, explain
-from moot.models.spec import EngineSettings, Footprint, ModelSpec
+from moot.models.engine import EngineSettings, Footprint
+from moot.models.spec import ModelSpec
 from moot.prompts.briefing import assign
 from moot.scheduling.checks import CheckerLease
 from moot.scheduling.leases import Leases, Want

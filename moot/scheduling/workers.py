@@ -6,7 +6,8 @@ from typing import Protocol
 from moot.deliberation.effects import Job
 from moot.deliberation.events import Draft, JobEvent
 from moot.deliberation.thread import Thread
-from moot.models.spec import Footprint, ModelSpec
+from moot.models.engine import Footprint
+from moot.models.spec import ModelSpec
 from moot.prompts.assignment import Assignment
 from moot.records import Record
 

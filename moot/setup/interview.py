@@ -9,9 +9,9 @@ from typing import TypeVar
 from moot.config.roster import built_in
 from moot.config.settings_file import did_you_mean
 from moot.errors import UsageError
+from moot.models.capacity import memory_budget
+from moot.models.engine import EngineSettings
 from moot.models.files.progress import gigabytes
-from moot.models.loader import memory_budget
-from moot.models.spec import EngineSettings
 from moot.paths import Places, expand_home
 from moot.setup.diagnosis import nearest_existing
 from moot.setup.discovery import FoundModel, find_models

@@ -9,9 +9,9 @@ from moot.config.panel import Panel
 from moot.errors import MootError, explain
 from moot.grounding.machine.computer import Computer
 from moot.grounding.machine.gpus import Gpu, find_gpus
+from moot.models.capacity import memory_budget
 from moot.models.files.header import memory_need
 from moot.models.files.progress import gigabytes
-from moot.models.loader import memory_budget
 from moot.models.spec import ModelSpec
 from moot.setup.diagnosis import Diagnosis, nearest_existing
 from moot.setup.inventory import Inventory, ModelEntry, total_size, with_drafts

@@ -9,11 +9,13 @@ import psutil
 import pytest
 
 from moot.errors import MootError
-from moot.models import loader
+from moot.models import capacity
+from moot.models.capacity import cores, memory_budget
+from moot.models.engine import EngineSettings
 from moot.models.files.header import memory_need
 from moot.models.llama import native
-from moot.models.loader import ModelLoader, cores, measurements_file, memory_budget
-from moot.models.spec import EngineSettings, ModelSpec
+from moot.models.loader import ModelLoader, measurements_file
+from moot.models.spec import ModelSpec
 from tests.support.models import finish, request, write_tiny_model, written
 
 SHAPE = {
@@ -157,7 +159,7 @@ def test_a_model_too_large_for_memory_is_refused_with_both_figures(tmp_path):
 
 
 def test_a_containers_limits_bound_memory_and_threads(tmp_path, monkeypatch):
-    monkeypatch.setattr(loader, "_CONTROL_GROUP", tmp_path)
+    monkeypatch.setattr(capacity, "_CONTROL_GROUP", tmp_path)
     unlimited = cores(), memory_budget(EngineSettings())
     (tmp_path / "cpu.max").write_text("max 100000\n")
     (tmp_path / "memory.max").write_text("max\n")

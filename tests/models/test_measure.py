@@ -8,10 +8,11 @@ from typer.testing import CliRunner
 
 from moot.cli.models_bench import bench
 from moot.errors import UsageError
+from moot.models.engine import EngineSettings, Footprint
 from moot.models.loader import ModelLoader, measurements_file
 from moot.models.measure import Meter, save
 from moot.models.request import Completion, Usage
-from moot.models.spec import EngineSettings, Footprint, ModelSpec
+from moot.models.spec import ModelSpec
 from tests.support.rig import write_config
 from tests.support.scripted import ScriptedServer
 

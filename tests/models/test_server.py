@@ -10,10 +10,11 @@ import pytest
 from benchmarks.llama_server import llama_server, loopback_session
 from moot.actors.seat import SeatActor
 from moot.errors import MootError
+from moot.models.engine import EngineSettings
 from moot.models.loader import ModelLoader
 from moot.models.request import Cancelled
 from moot.models.server import ServerModel
-from moot.models.spec import EngineSettings, ModelSpec
+from moot.models.spec import ModelSpec
 from moot.prompts.briefing import assign
 from tests.support.models import request
 from tests.support.rig import FACT, PAGE, Rig

@@ -4,7 +4,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from moot.models.spec import Footprint
+from moot.models.engine import Footprint
 from moot.scheduling.workers import LIBRARIAN, WorkerLost
 from tests.support.rig import Rig, settled
 from tests.support.scripted import ScriptedLoader, speaker

@@ -8,7 +8,8 @@ import pytest
 from moot.actors.seat import SeatActor
 from moot.client.session import Session
 from moot.errors import MootError
-from moot.models.spec import EngineSettings, Footprint, ModelSpec
+from moot.models.engine import EngineSettings, Footprint
+from moot.models.spec import ModelSpec
 from moot.prompts.briefing import assign
 from moot.scheduling import turn_runner as turns
 from moot.scheduling.leases import Leases, Want

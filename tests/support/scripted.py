@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from moot.models.engine import Footprint
 from moot.models.request import Completion, Usage
-from moot.models.spec import Footprint
 from moot.prompts import grading, hops, planning
 
 Script = Callable[[str], str]
