@@ -59,6 +59,10 @@ class Places:
         return self.cache / "scanned-pages"
 
     @property
+    def encoder_graphs(self) -> Path:
+        return self.cache / "encoder-graphs"
+
+    @property
     def model_states(self) -> Path:
         return self.cache / "model-state"
 

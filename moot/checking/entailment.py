@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from moot.errors import UsageError
-from moot.models.encoders import load_cross_encoder
+from moot.models.encoders import load_classifier
 from moot.models.memory import trim_heap
 
 _MOST_TOKENS = 512
-_BATCH = 4
-"""A larger one would raise the peak of memory, since a seat's model is loaded too."""
 _ENTAILMENT_LABELS = {"entailment", "entailed", "supported", "supports", "consistent"}
 _CONTRADICTION_LABELS = {"contradiction", "contradicted", "refutes", "refuted"}
 
@@ -56,17 +53,11 @@ class Labels:
 
 class EntailmentModel:
     def __init__(self, name: str, threads: int) -> None:
-        self._encoder = load_cross_encoder(name, threads)
-        self._encoder.max_seq_length = min(
-            self._encoder.max_seq_length or _MOST_TOKENS, _MOST_TOKENS
-        )
-        network: Any = self._encoder.model
-        self._labels = Labels.of(name, network.config.id2label)
+        self._encoder = load_classifier(name, threads, _MOST_TOKENS)
+        self._labels = Labels.of(name, self._encoder.labels)
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """One judgement for each (premise, claim)."""
-        logits = self._encoder.predict(
-            list(pairs), batch_size=_BATCH, activation_fn=lambda x: x, show_progress_bar=False
-        )
+        logits = self._encoder.logits(pairs)
         trim_heap()
-        return [self._labels.read(row) for row in np.reshape(logits, (len(pairs), -1)).tolist()]
+        return [self._labels.read(row) for row in logits.tolist()]

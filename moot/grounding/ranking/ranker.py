@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,8 @@ from numpy.typing import NDArray
 from moot.config.notes import NotesSettings
 from moot.evidence.records import Excerpt
 from moot.grounding.ranking.keywords import KeywordTable, Scores, hashed_terms
-from moot.models.encoders import OnDemand, load_cross_encoder, load_embedder
+from moot.models.encoders import Embedder, OnDemand, PairClassifier, load_classifier, load_embedder
 from moot.text.language import language_of
-
-if TYPE_CHECKING:
-    from sentence_transformers import CrossEncoder, SentenceTransformer
 
 Vectors = NDArray[np.float32]
 
@@ -48,14 +45,14 @@ class Ranker:
         self._settings = settings
         self._lock = threading.Lock()
         self._vectors: dict[int, Vectors] = {}
-        self._embedder: OnDemand[SentenceTransformer] = OnDemand(
+        self._embedder: OnDemand[Embedder] = OnDemand(
             settings.embedding_model,
             lambda name: load_embedder(name, threads),
             lambda error: self._warn(f"Passages are matched by keywords alone. {error}"),
         )
-        self._reranker: OnDemand[CrossEncoder] = OnDemand(
+        self._reranker: OnDemand[PairClassifier] = OnDemand(
             settings.reranker,
-            lambda name: load_cross_encoder(name, threads),
+            lambda name: load_classifier(name, threads),
             lambda error: self._warn(f"Passages are not reranked. {error}"),
         )
 
@@ -85,7 +82,7 @@ class Ranker:
             if len(leaders) < 2 or (model := self._reranker_for([query, " ".join(texts)])) is None:
                 return list(ranked)
             pairs = [(query, text) for text in texts]
-            verdicts = model.predict(pairs, batch_size=4, activation_fn=lambda x: x)
+            verdicts = model.logits(pairs)[:, 0]
         both = np.add(verdicts, [_log_odds(score) for _, score in leaders], dtype=np.float32)
         both -= _handicaps(excerpt for excerpt, _ in leaders)
         order = best_first(both, len(leaders))
@@ -109,18 +106,16 @@ class Ranker:
         with self._lock:
             if (model := self._embedder.get()) is None:
                 return None
-            # Small batches waste less on padding, and a CPU gains nothing from large ones.
-            vectors = model.encode_document(list(texts), batch_size=8, normalize_embeddings=True)
-        return np.asarray(vectors, np.float32)
+            return model.of_passages(texts)
 
     def similarity(self, query: str, passages: Vectors | None) -> Scores | None:
         """The query's cosine with each passage, or None if there is no embedding model."""
         with self._lock:
             if passages is None or (model := self._embedder.get()) is None:
                 return None
-            vector = model.encode_query(query, normalize_embeddings=True)
-        # Unlike `@`, this wakes no BLAS threads, which would spin while torch needs the cores.
-        return np.asarray(np.einsum("ij,j->i", passages, np.asarray(vector)), np.float32)
+            vector = model.of_query(query)
+        # Unlike `@`, this wakes no BLAS threads, which would spin while a model needs the cores.
+        return np.asarray(np.einsum("ij,j->i", passages, vector), np.float32)
 
     def relevance(self, keywords: Scores, similarity: Scores | None) -> Scores:
         """Both signals as one. A passage whose similarity is NaN is judged by keywords alone."""
@@ -145,7 +140,7 @@ class Ranker:
         with self._lock:
             if len(leaders) < 2 or (model := self._reranker_for([query, *texts])) is None:
                 return list(ranked)
-            verdicts = np.asarray(model.predict([(query, text) for text in texts]), np.float32)
+            verdicts = model.logits([(query, text) for text in texts])[:, 0]
         order = best_first(verdicts, len(leaders))
         settled = [(leaders[old], ranked[new][1]) for new, old in enumerate(order)]
         return [*settled, *ranked[len(leaders) :]]
@@ -156,7 +151,7 @@ class Ranker:
             self._embedder.forget()
             self._reranker.forget()
 
-    def _reranker_for(self, texts: Sequence[str]) -> "CrossEncoder | None":
+    def _reranker_for(self, texts: Sequence[str]) -> PairClassifier | None:
         languages = self._settings.reranker_languages
         if self._embedder.get() is None or any(language_of(t) not in languages for t in texts):
             return None

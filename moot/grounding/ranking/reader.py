@@ -3,15 +3,11 @@
 import re
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from moot.config.notes import NotesSettings
 from moot.evidence.records import Excerpt
-from moot.models.encoders import OnDemand, load_cross_encoder
+from moot.models.encoders import OnDemand, PairClassifier, load_classifier
 from moot.text.language import language_of
-
-if TYPE_CHECKING:
-    from sentence_transformers import CrossEncoder
 
 _QUESTION = re.compile(r"[?？]|^(?:what|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE)
 
@@ -24,9 +20,9 @@ class Reader:
         self._languages = settings.reader_languages
         self._is_on = bool(settings.reader and settings.embedding_model)
         self._lock = threading.Lock()
-        self._model: OnDemand[CrossEncoder] = OnDemand(
+        self._model: OnDemand[PairClassifier] = OnDemand(
             settings.reader,
-            lambda name: load_cross_encoder(name, threads),
+            lambda name: load_classifier(name, threads),
             lambda error: self.warnings.add(
                 f"Any passage on a question's subject may count as answering it. {error}"
             ),
@@ -34,21 +30,24 @@ class Reader:
 
     def answering(self, question: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
         """Those that are not found to leave the question open."""
-        return [excerpt for excerpt in excerpts if not self._leaves_open(question, excerpt)]
+        left_open = self._leaving_open(question, excerpts)
+        return [excerpt for excerpt in excerpts if excerpt not in left_open]
 
     def unload(self) -> None:
         with self._lock:
             self._model.forget()
 
-    def _leaves_open(self, question: str, excerpt: Excerpt) -> bool:
+    def _leaving_open(self, question: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
         # The model knows questions only. Any passage on the subject helps with "Compare A and B."
-        if not (self._is_on and _QUESTION.search(question)):
-            return False
-        if any(language_of(text) not in self._languages for text in (question, excerpt.text)):
-            return False
+        if not (self._is_on and _QUESTION.search(question) and self._knows(question)):
+            return []
+        known = [excerpt for excerpt in excerpts if self._knows(excerpt.text)]
+        texts = [f"{excerpt.heading}: {excerpt.text}".removeprefix(": ") for excerpt in known]
         with self._lock:
-            if (model := self._model.get()) is None:
-                return False
-            text = f"{excerpt.heading}: {excerpt.text}".removeprefix(": ")
-            (log_odds,) = model.predict([(question, text)], activation_fn=lambda x: x)
-        return bool(log_odds < 0)
+            if not known or (model := self._model.get()) is None:
+                return []
+            log_odds = model.logits([(question, text) for text in texts])[:, 0]
+        return [excerpt for excerpt, odds in zip(known, log_odds, strict=True) if odds < 0]
+
+    def _knows(self, text: str) -> bool:
+        return language_of(text) in self._languages

@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -138,3 +138,23 @@ def fetch_encoder(name: str, report: Report) -> None:
     # The weights come last, since they are taken as the sign that all is here.
     files = [file for file in repository.files if _ENCODER_FILE.fullmatch(file)] + weights[:1]
     repository.download_to_cache(files, report)
+
+
+def encoder_folder(name: str) -> Path:
+    """Where its files are, once they have been downloaded if need be."""
+    if Path(name).is_dir():
+        return Path(name)
+    if Path(name).is_absolute():
+        raise MootError("there is no such folder")
+    if find_encoder(name) is None:
+        check_hub_has(name)
+        # Weights in any other layout are left for sentence-transformers to fetch.
+        with suppress(MootError):
+            fetch_encoder(name, lambda *_: None)
+    weights = find_encoder(name)
+    return (weights or Path(huggingface_hub.hf_hub_download(name, "config.json"))).parent
+
+
+def check_hub_has(name: str) -> None:
+    """Fail at once when offline. The loaders would retry each of their files for a minute."""
+    huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, "config.json"), timeout=5)
