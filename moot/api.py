@@ -5,9 +5,8 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from pydantic import ValidationError
-from rich.console import Console
 
-from moot.channels.terminal import download_progress
+from moot.channels.terminal_console import download_progress
 from moot.client.result import GatherResult, ThreadResult, gather_result
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
@@ -70,7 +69,7 @@ def research(
         follow=follow,
     )
     with Session(_panel(bench, model, vault, notes, web)) as session:
-        with download_progress(Console(stderr=True)) as report:
+        with download_progress() as report:
             thread = session.open(ask, report)
         return session.wait(thread.id)
 
@@ -96,7 +95,7 @@ def gather(
 
     ask = _ask(question=question, sources=_several(sources))
     panel = _panel(bench, model, vault, notes, web)
-    with download_progress(Console(stderr=True)) as report:
+    with download_progress() as report:
         return gather_result(panel.places, gather_thread(panel, ask, report))
 
 

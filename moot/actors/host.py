@@ -22,12 +22,14 @@ from moot.cluster.cpu_policy import wait_for_the_processor
 from moot.cluster.launch import Launch, kill_descendants
 from moot.cluster.startup import LOG_BYTES, start_ray
 from moot.errors import MootError, explain
+from moot.text.controls import escaped_output
 
 _log = logging.getLogger(__name__)
 _RESTARTS, _WITHIN_SECONDS = 10, 30
 _LOOK_SECONDS = 2
 
 
+@escaped_output()  # its log is read in a terminal
 def main() -> None:
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)

@@ -6,27 +6,26 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.padding import Padding
-from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn
 from rich.rule import Rule
 from rich.spinner import Spinner
 from rich.text import Text
 
+from moot.channels.terminal_console import plain
 from moot.channels.terminal_markdown import print_body
 from moot.client.session import POLL_SECONDS, Session
 from moot.deliberation.states import WORKING
 from moot.dispatch.commands import Approve, Claims, Conclude, Decide
 from moot.dispatch.dispatcher import MAX_MESSAGE
 from moot.dispatch.parsing import parse
-from moot.models.files.progress import Report
 from moot.render.announce import GATE_HEADINGS
 from moot.store.messages import Incoming, Outgoing
 from moot.store.presence import read_progress
+from moot.text.controls import escape_controls, escaped_output
 
 _LIVE_CHARACTERS = 600
 
@@ -34,36 +33,10 @@ _LIVE_CHARACTERS = 600
 def print_markdown(console: Console, heading: str, body: str, style: str = "cyan") -> None:
     """A pipe gets the Markdown itself, as does a terminal with no italics to mark with."""
     if console.is_terminal and not console.is_dumb_terminal:
-        console.print(Rule(Text(heading, f"bold {style}"), align="left", style=f"dim {style}"))
-        print_body(console, body)
+        console.print(Rule(plain(heading, f"bold {style}"), align="left", style=f"dim {style}"))
+        print_body(console, escape_controls(body))
     else:
-        print(f"## {heading}\n\n{body}\n", file=console.file, flush=True)
-
-
-@contextmanager
-def download_progress(console: Console) -> Iterator[Report]:
-    """Says each step once, and shows a bar on a terminal."""
-    bar = Progress(TextColumn("  "), BarColumn(), DownloadColumn(), console=console, transient=True)
-    tasks: dict[str, TaskID] = {}
-    tenths: set[tuple[str, int]] = set()
-
-    def report(doing: str, done: int, total: int) -> None:
-        if doing not in tasks:
-            console.print(doing, markup=False, highlight=False)
-            for task in tasks.values():
-                bar.update(task, visible=False)
-            tasks[doing] = bar.add_task(doing, total=total or None, visible=bool(total))
-        bar.update(tasks[doing], completed=done)
-        tenth = 10 * done // total if total else 0
-        if tenth and not console.is_terminal and (doing, tenth) not in tenths:
-            tenths.add((doing, tenth))
-            console.print(f"  {tenth}0%", highlight=False)
-
-    if console.is_terminal:
-        with bar:
-            yield report
-    else:
-        yield report
+        print(escape_controls(f"## {heading}\n\n{body}\n"), file=console.file, flush=True)
 
 
 class Terminal:
@@ -92,15 +65,13 @@ class Terminal:
         # A live region would write over what the owner is typing.
         is_live = self._console.is_terminal and not (self._listening and sys.stdin.isatty())
         live = Live(console=self._console, auto_refresh=False, transient=True)
-        if is_live:
-            live.start()
-        try:
+        with ExitStack() as stack:
+            if is_live:
+                stack.enter_context(live)
+                stack.enter_context(escaped_output())  # the live region takes the streams over
             while not self._step(until_review):
                 self._show_progress(live if is_live else None)
                 time.sleep(POLL_SECONDS)
-        finally:
-            if is_live:
-                live.stop()
 
     def _step(self, until_review: bool) -> bool:
         session = self._session

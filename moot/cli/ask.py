@@ -54,9 +54,8 @@ def ask(
     no_web: options.NoWeb = False,
 ) -> None:
     """Put a question to the panel."""
-    from rich.console import Console
 
-    from moot.channels.terminal import download_progress
+    from moot.channels.terminal_console import download_progress
     from moot.client.session import Session
     from moot.config.panel import Ask
 
@@ -72,7 +71,7 @@ def ask(
         follow=follow,
     )
     with Session(options.panel_from(bench, model, vault, notes, no_web)) as session:
-        with download_progress(Console(stderr=True)) as report:
+        with download_progress() as report:
             thread = session.open(request, report)
         _see_through(session, thread.id, hold, json)
 
@@ -111,9 +110,8 @@ def chat(
     no_web: options.NoWeb = False,
 ) -> None:
     """Chat commands on standard input, for the newest thread."""
-    from rich.console import Console
-
     from moot.channels.terminal import Terminal
+    from moot.channels.terminal_console import TerminalConsole
     from moot.client.session import Session
     from moot.store.index import resolve_id
 
@@ -121,11 +119,11 @@ def chat(
         try:
             newest = session.store.thread(resolve_id(session.store.database, "latest"))
         except UsageError:
-            terminal = Terminal(session, Console(), None)
+            terminal = Terminal(session, TerminalConsole(), None)
             print("Start with /research title :: question, or type /help.", file=sys.stderr)
         else:
             session.watch(newest.id)
-            terminal = Terminal(session, Console(), newest.id)
+            terminal = Terminal(session, TerminalConsole(), newest.id)
             print(
                 f"Thread {newest.id} is {newest.state}. /help lists the commands.", file=sys.stderr
             )
@@ -137,12 +135,11 @@ def chat(
 
 
 def _see_through(session: "Session", thread_id: str, listen: bool, as_json: bool) -> None:
-    from rich.console import Console
-
     from moot.channels.terminal import Terminal
+    from moot.channels.terminal_console import TerminalConsole
     from moot.cli.review import print_thread
 
-    terminal = Terminal(session, Console(stderr=True), thread_id)
+    terminal = Terminal(session, TerminalConsole(stderr=True), thread_id)
     if listen:
         terminal.listen()
     with _resumable(terminal):

@@ -18,14 +18,15 @@ def doctor(
     no_web: options.NoWeb = False,
 ) -> None:
     """Check config, models, memory, GPU, vault, git, search and Zulip, and name each remedy."""
+    from moot.channels.terminal_console import print_styled
     from moot.setup.doctor import examine
 
     findings = []
     for finding in examine(lambda: options.panel_from(bench, model, vault, notes, no_web)):
         findings.append(finding)
         if not json:
-            status = typer.style(f"{finding.status:<8}", fg=_COLOURS.get(finding.status))
-            typer.echo(f"{status} {finding.check:<7} {finding.detail}")
+            colour = _COLOURS.get(finding.status, "")
+            print_styled(f"{finding.status:<8}", colour, f" {finding.check:<7} {finding.detail}")
     if json:
         typer.echo(dumps([dict(finding) for finding in findings], indent=2, ensure_ascii=False))
     if any(finding.status == "failed" for finding in findings):

@@ -20,9 +20,8 @@ def gather(
     no_web: options.NoWeb = False,
 ) -> None:
     """Plan a question and find its passages, with no discussion."""
-    from rich.console import Console
-
-    from moot.channels.terminal import download_progress, print_markdown
+    from moot.channels.terminal import print_markdown
+    from moot.channels.terminal_console import TerminalConsole, download_progress
     from moot.client.gathering import gather_thread
     from moot.client.result import gather_result
     from moot.config.panel import Ask
@@ -40,15 +39,15 @@ def gather(
             print(f"… {step}", file=sys.stderr, flush=True)
 
     try:
-        with download_progress(Console(stderr=True)) as report:
+        with download_progress() as report:
             thread = gather_thread(panel, ask, report, say)
     except KeyboardInterrupt:
         print("\nStopped. Nothing was kept.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     result = gather_result(panel.places, thread)
     if result.notices:
-        print_markdown(Console(stderr=True), "Notices", bullets(map(inert, result.notices)))
+        print_markdown(TerminalConsole(stderr=True), "Notices", bullets(map(inert, result.notices)))
     if json:
         print(result.model_dump_json(indent=2))
     else:
-        print_markdown(Console(), "Plan and passages", gathered(thread))
+        print_markdown(TerminalConsole(), "Plan and passages", gathered(thread))

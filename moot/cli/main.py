@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -24,6 +25,7 @@ from moot.cli import (
     stats,
 )
 from moot.errors import MootError, explain
+from moot.text.controls import escape_controls, escaped_output
 
 app = typer.Typer(
     name="moot",
@@ -77,6 +79,20 @@ def _root(
     """A research panel of local models. Each sentence is cited, or marked as a guess."""
 
 
+def _escape_output_of(group: typer.Typer) -> None:
+    """Each command's, and not the program's, since Typer's help has colours of its own."""
+    for command in group.registered_commands:
+        command.callback = command.callback and escaped_output()(command.callback)
+    if (default := group.registered_callback) and default.callback:
+        default.callback = escaped_output()(default.callback)
+    for inner in group.registered_groups:
+        if inner.typer_instance:
+            _escape_output_of(inner.typer_instance)
+
+
+_escape_output_of(app)
+
+
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # A service manager's stop, or a closed terminal, is handled as Ctrl-C is.
@@ -89,5 +105,8 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (MootError, OSError, MemoryError) as error:
-        print(explain(error), file=sys.stderr)
+        print(escape_controls(explain(error)), file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, MootError) else 1)
+    except Exception:
+        print(escape_controls(traceback.format_exc()), end="", file=sys.stderr)
+        sys.exit(1)

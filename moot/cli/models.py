@@ -58,13 +58,12 @@ def pull(
     ] = None,
 ) -> None:
     """Download a model, or a bench's models with those that rank passages and check claims."""
-    from rich.console import Console
 
-    from moot.channels.terminal import download_progress
+    from moot.channels.terminal_console import download_progress
 
     inventory = _inventory()
     wanted: list[str | None] = [*names] if names else [None]
-    with download_progress(Console(stderr=True)) as report:
+    with download_progress() as report:
         entries = [entry for name in wanted for entry in inventory.pull(name, report)]
     _print_models("Model", dict.fromkeys(entries))
 

@@ -41,7 +41,7 @@ def bench(
     if as_json:
         typer.echo(measurements.model_dump_json(indent=2))
     elif measurements.models:
-        typer.echo(_described(measurements))
+        _print(measurements)
     for name, reason in measurements.failures.items():
         typer.echo(f"{name} was not measured. {reason}", err=True)
     if measurements.failures:
@@ -76,16 +76,18 @@ def _progress() -> "Report":
     return report
 
 
-def _described(measurements: "Measurements") -> str:
-    parts = [
+def _print(measurements: "Measurements") -> None:
+    from moot.channels.terminal_console import print_styled
+
+    print(
         f"{measurements.backend}, threads: {measurements.threads}. Each turn read about "
-        f"{measurements.prompt_tokens} tokens and wrote {measurements.post_tokens}.",
-        *map(_described_model, measurements.models),
-    ]
+        f"{measurements.prompt_tokens} tokens and wrote {measurements.post_tokens}."
+    )
+    for figures in measurements.models:
+        print_styled(f"\n{figures.name}\n", "bold", _described_model(figures))
     if width := measurements.parallel_turns:
         turns = "one turn at a time" if width == 1 else f"up to {width} turns at once"
-        parts.append(f"From its next start, moot runs {turns} on this machine.")
-    return "\n\n".join(parts)
+        print(f"\nFrom its next start, moot runs {turns} on this machine.")
 
 
 def _described_model(figures: "Figures") -> str:
@@ -109,4 +111,4 @@ def _described_model(figures: "Figures") -> str:
         rows.append((f"{width} at once", f"a round is {gain:.2f} times as fast"))
     lines = [f"  {label:<15}{value}" for label, value in rows]
     notices = [f"  {notice}" for notice in figures.notices]
-    return "\n".join([typer.style(figures.name, bold=True), *lines, *notices])
+    return "\n".join([*lines, *notices])

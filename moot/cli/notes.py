@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -43,11 +44,11 @@ def search(
             files = counted(missed, "file")
             _warn([f"This search missed all or part of {files}. `moot notes unread` says why."])
     if as_json:
-        typer.echo(json.dumps([_fields(hit) for hit in hits], ensure_ascii=False, indent=2))
+        print(json.dumps([_fields(hit) for hit in hits], ensure_ascii=False, indent=2))
     elif hits:
-        typer.echo("\n\n".join(map(_described, hits)))
+        _print_hits(hits)
     else:
-        typer.echo("No passage matches.", err=True)
+        print("No passage matches.", file=sys.stderr)
 
 
 def unread(
@@ -60,11 +61,11 @@ def unread(
         files = index.unread(folders)
     if as_json:
         fields = [{"path": str(file), "reason": reason} for file, reason in files]
-        typer.echo(json.dumps(fields, ensure_ascii=False, indent=2))
+        print(json.dumps(fields, ensure_ascii=False, indent=2))
     elif files:
-        typer.echo("\n".join(f"{file}: {reason}" for file, reason in files))
+        print("\n".join(f"{file}: {reason}" for file, reason in files))
     else:
-        typer.echo("Every file was read.", err=True)
+        print("Every file was read.", file=sys.stderr)
 
 
 @contextmanager
@@ -91,12 +92,13 @@ def _opened(named: list[Path] | None) -> Iterator[tuple["NotesIndex", list[Path]
 
 def _refresh(index: "NotesIndex", folders: list[Path]) -> list[str]:
     """With a bar on a terminal, and a line for each tenth of the work elsewhere."""
-    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    console = Console(stderr=True)
+    from moot.channels.terminal_console import TerminalConsole
+
+    console = TerminalConsole(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn(" of "))
-    bar = Progress(*columns, console=console, transient=True)
+    bar = Progress(*columns, console=console, transient=True, redirect_stderr=False)
     task = bar.add_task("Indexing notes")
     tenths_shown = -1
 
@@ -107,7 +109,7 @@ def _refresh(index: "NotesIndex", folders: list[Path]) -> list[str]:
             bar.start()
         elif (tenths := int(done * 10 / total)) > tenths_shown:
             tenths_shown = tenths
-            typer.echo(f"Indexing notes: {done} of {total}", err=True)
+            print(f"Indexing notes: {done} of {total}", file=sys.stderr)
 
     try:
         return index.refresh(folders, show)
@@ -118,7 +120,7 @@ def _refresh(index: "NotesIndex", folders: list[Path]) -> list[str]:
 
 def _warn(warnings: list[str]) -> None:
     for warning in warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+        print(f"Warning: {warning}", file=sys.stderr)
 
 
 def _fields(hit: "NoteHit") -> dict[str, object]:
@@ -135,13 +137,17 @@ def _fields(hit: "NoteHit") -> dict[str, object]:
     }
 
 
-def _described(hit: "NoteHit") -> str:
-    place = [
-        hit.path,
-        hit.excerpt.page and f"page {hit.excerpt.page}",
-        hit.excerpt.place,
-        hit.excerpt.heading,
-        hit.panel_output_of and f"earlier panel output of {hit.panel_output_of}",
-    ]
-    label = " · ".join(part for part in place if part)
-    return f"{typer.style(label, bold=True)}  ({hit.score:.2f})\n{hit.excerpt.text}"
+def _print_hits(hits: list["NoteHit"]) -> None:
+    from moot.channels.terminal_console import print_styled
+
+    for hit in hits:
+        place = [
+            hit.path,
+            hit.excerpt.page and f"page {hit.excerpt.page}",
+            hit.excerpt.place,
+            hit.excerpt.heading,
+            hit.panel_output_of and f"earlier panel output of {hit.panel_output_of}",
+        ]
+        label = " · ".join(part for part in place if part)
+        gap = "" if hit is hits[-1] else "\n"
+        print_styled(label, "bold", f"  ({hit.score:.2f})\n{hit.excerpt.text}{gap}")

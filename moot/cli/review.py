@@ -63,8 +63,7 @@ def approve(
     ] = None,
 ) -> None:
     """File a conclusion in the vault: one file, one commit."""
-    from rich.console import Console
-
+    from moot.channels.terminal_console import TerminalConsole
     from moot.config.panel import Panel
     from moot.deliberation import review
     from moot.store.index import resolve_id
@@ -79,7 +78,7 @@ def approve(
     override = override and _as_text(override)
     if thread.filing is None:
         if thread.conclusion:
-            _print_decision(Console(stderr=True), thread, notices=True)
+            _print_decision(TerminalConsole(stderr=True), thread, notices=True)
         review.require_approvable(thread, override)
         if not yes and not _confirmed(f"File this in {folder}?"):
             print("Nothing was filed.", file=sys.stderr)
@@ -122,15 +121,14 @@ def print_thread(
     places: "Places", given_id: str, as_json: bool, posts: bool = False, notices: bool = False
 ) -> "Thread":
     """`notices` is for a reader who did not watch the thread run."""
-    from rich.console import Console
-
     from moot.channels.terminal import print_markdown
+    from moot.channels.terminal_console import TerminalConsole
     from moot.client.result import thread_result
     from moot.deliberation.review import revision
     from moot.render import markdown, status
     from moot.store.snapshots import run_directory
 
-    thread, console = _refreshed(places, given_id), Console()
+    thread, console = _refreshed(places, given_id), TerminalConsole()
     if as_json:
         print(thread_result(places, thread).model_dump_json(indent=2))
         return thread

@@ -14,9 +14,8 @@ def serve(
     no_web: options.NoWeb = False,
 ) -> None:
     """Run the Zulip service."""
-    from rich.console import Console
 
-    from moot.channels.terminal import download_progress
+    from moot.channels.terminal_console import download_progress
     from moot.cli.service import run_service
     from moot.models.loader import ModelLoader
 
@@ -25,7 +24,7 @@ def serve(
 
     panel = options.panel_from(bench, model, vault, notes, no_web)
     try:
-        with download_progress(Console(stderr=True)) as report:
+        with download_progress() as report:
             run_service(panel, ModelLoader(panel.settings.engine), threading.Event(), say, report)
     except KeyboardInterrupt:
         say("Stopped. Open threads carry on when the service is started again.")
