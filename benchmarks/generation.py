@@ -22,8 +22,9 @@ from llama_cpp._internals import LlamaTokenDataArray
 from moot.models.capacity import cores
 from moot.models.files.cache import ModelFiles
 from moot.models.llama import native
-from moot.models.llama.context import Context, Logits
+from moot.models.llama.context import Logits
 from moot.models.llama.decoder import Decoder
+from moot.models.llama.slot import Slot
 from moot.models.llama.vocabulary import Vocabulary
 from moot.models.spec import ModelSpec
 from moot.paths import Places
@@ -75,7 +76,7 @@ def _speeds(llama: llama_cpp.Llama) -> tuple[float, float]:
 
 
 class _Scores:
-    """All of a context that a decoder uses, with fixed scores in place of a model."""
+    """All of a slot that a decoder uses, with fixed scores in place of a model."""
 
     size = 10**9
 
@@ -99,7 +100,7 @@ def time_steering(file: Path) -> None:
     if model is None:
         raise SystemExit(f"{file} could not be loaded: {native.take_error()}")
     scores = _Scores(Vocabulary(model))
-    decoder = Decoder(cast(Context, scores), scores.size, 0.3, 0, lambda: None)
+    decoder = Decoder(cast(Slot, scores), scores.size, 0.3, 0, lambda: None)
     vocab = llama_cpp.llama_model_get_vocab(model)
     assert vocab is not None
     grammar = llama_cpp.llama_sampler_init_grammar(vocab, _GRAMMAR, b"root")

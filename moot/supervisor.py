@@ -217,10 +217,14 @@ class Supervisor:
         progress = []
         for thread in self._threads.values():
             kinds = [job.kind for job in self._jobs.values() if job.thread == thread.id]
-            running = [r for r in self._turns.running.values() if r.want.thread == thread.id]
+            running = [
+                r
+                for key, r in self._turns.running.items()
+                if r.want.thread == thread.id and key in self._jobs
+            ]
             if running:
-                seat, pulse = running[0].want.seat, running[0].pulse
-                doing = f"{seat} is {pulse.doing or 'starting'}"
+                seat, pulse = running[0].seat, running[0].pulse
+                doing = status.at_work((r.seat, r.pulse.doing or "starting") for r in running)
                 line = status.progress_line(thread, doing)
                 progress.append(Progress(thread=thread.id, line=line, seat=seat, text=pulse.text))
             elif work := [kind for kind in kinds if kind != "timer"]:

@@ -19,10 +19,12 @@ from moot.models.loader import Loader
 from moot.models.memory import WITHOUT_WORK_CACHES
 from moot.models.spec import ModelSpec
 from moot.prompts.assignment import Assignment
-from moot.scheduling.workers import LIBRARIAN, Pulse, WorkerLost
+from moot.scheduling.workers import LIBRARIAN, Pulses, WorkerLost
 
 _HUGE_PAGES = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}
 """A model loads and reads faster from these. Other processes would only grow."""
+_BESIDE_TURNS = 4
+"""Threads of a seat that stay free to measure, answer a pulse and take a cancel."""
 
 
 class RayWorkers:
@@ -35,26 +37,28 @@ class RayWorkers:
         self._cache_hits = Counter("moot_cache_hits", "Turns that restored state", ("seat",))
         self._queue = Gauge("moot_queue_length", "Turns waiting for a lease")
 
-    def measure(self, seat: str, model: ModelSpec) -> Future[Footprint]:
-        return self._call(seat, "measure", model, self._labels.get(seat.lower(), ""))
+    def node_of(self, seat: str) -> str:
+        return self._labels.get(seat.lower(), "")
 
-    def take_turn(self, key: str, assignment: Assignment, share: int) -> Future[Draft]:
-        seat = assignment.seat
-        future = self._call(seat, "take_turn", key, assignment, share, task=assignment.occasion)
-        future.add_done_callback(lambda done: self._count(seat, done))
+    def measure(self, host: str, model: ModelSpec) -> Future[Footprint]:
+        return self._call(host, "measure", model, self.node_of(host))
+
+    def take_turn(self, host: str, key: str, assignment: Assignment, share: int) -> Future[Draft]:
+        future = self._call(host, "take_turn", key, assignment, share, task=assignment.occasion)
+        future.add_done_callback(lambda done: self._count(assignment.seat, done))
         return future
 
-    def pulse(self, seat: str) -> Future[Pulse]:
-        return self._call(seat, "pulse")
+    def pulse(self, host: str) -> Future[Pulses]:
+        return self._call(host, "pulse")
 
-    def cancel(self, seat: str, key: str) -> None:
-        self._call(seat, "cancel", key)
+    def cancel(self, host: str, key: str) -> None:
+        self._call(host, "cancel", key)
 
-    def unload(self, seat: str) -> Future[None]:
-        return self._call(seat, "unload")
+    def unload(self, host: str) -> Future[None]:
+        return self._call(host, "unload")
 
-    def kill(self, seat: str) -> None:
-        if actor := self._actors.pop(seat, None):
+    def kill(self, host: str) -> None:
+        if actor := self._actors.pop(host, None):
             ray.kill(actor)
 
     def dismiss(self) -> None:
@@ -93,8 +97,15 @@ class RayWorkers:
             parts = self._panel.places, self._panel.settings
             actor = spawn(Librarian, name, *parts, threads=16, environment=WITHOUT_WORK_CACHES)
         else:
-            label = self._labels.get(name.lower())
-            actor = spawn(SeatActor, name, name, self._loader, label=label, environment=_HUGE_PAGES)
+            actor = spawn(
+                SeatActor,
+                name,
+                name,
+                self._loader,
+                label=self.node_of(name) or None,
+                threads=self._panel.settings.engine.max_parallel + _BESIDE_TURNS,
+                environment=_HUGE_PAGES,
+            )
         self._actors[name] = actor
         return actor
 

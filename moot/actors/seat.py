@@ -1,6 +1,6 @@
-"""A seat: the actor that owns one model, and takes turns with it."""
+"""A seat: the actor that owns one model, and takes the turns of all seats that share it."""
 
-from concurrent.futures import ThreadPoolExecutor
+import threading
 
 from moot.deliberation.events import Draft
 from moot.evidence.markup import without_markup
@@ -8,67 +8,74 @@ from moot.models.engine import Footprint
 from moot.models.loader import Loader
 from moot.models.request import Cancelled, Model
 from moot.models.spec import ModelSpec
+from moot.models.time_shares import TimeShares
 from moot.prompts.assignment import Assignment
 from moot.prompts.drafts import write_draft
-from moot.scheduling.workers import Pulse, lane_of
+from moot.scheduling.workers import MEASURING, Pulse, Pulses, lane_of
 
 
 class SeatActor:
-    """`pulse` and `cancel` are called from other threads while a turn runs."""
+    """Each call comes on a thread of its own. Turns that overlap are on one model."""
 
     def __init__(self, name: str, loader: Loader) -> None:
         self._name, self._loader = name, loader
-        # OpenMP keeps a team for each thread that has computed. Once they outnumber the cores,
-        # they sleep at every barrier, and writing slows. So all of a model's work has one thread.
-        self._worker = ThreadPoolExecutor(1, name)
+        self._loading = threading.RLock()
         self._loaded: tuple[ModelSpec, Model] | None = None
-        self._cancelled = ""
-        self._doing, self._text, self._beats = "", "", 0
+        self._shares = TimeShares()
+        self._cancelled: set[str] = set()
+        self._doing: dict[str, tuple[str, str, int]] = {}
 
     def __repr__(self) -> str:
         return self._name
 
     def measure(self, spec: ModelSpec, node: str = "") -> Footprint:
         def report(doing: str, done: int, total: int) -> None:
-            self._beat(f"{doing}, {done / total:.0%}" if total else doing)
+            self._beat(MEASURING, f"{doing}, {done / total:.0%}" if total else doing)
 
-        footprint = self._loader.measure(spec, report)
+        try:
+            footprint = self._loader.measure(spec, report)
+        finally:
+            self._doing.pop(MEASURING, None)
         return footprint.but(lane=lane_of(node, footprint.lane))
 
     def take_turn(self, key: str, assignment: Assignment, share: int) -> Draft:
-        return self._worker.submit(self._take_turn, key, assignment, share).result()
-
-    def pulse(self) -> Pulse:
-        return Pulse(doing=self._doing, text=without_markup(self._text), beats=self._beats)
-
-    def cancel(self, key: str) -> None:
-        self._cancelled = key
-
-    def unload(self) -> None:
-        self._worker.submit(self._unload).result()
-
-    def _take_turn(self, key: str, assignment: Assignment, share: int) -> Draft:
         def watch(doing: str, text: str) -> None:
-            if self._cancelled == key:
+            if key in self._cancelled:
                 raise Cancelled
-            self._beat(doing, text)
+            self._beat(key, doing, text)
 
         try:
             watch("loading its model", "")
-            return write_draft(self._model(assignment.model, share), assignment, watch)
+            model = self._model(assignment.model, share)
+            with self._shares.turn() as own_part:
+                draft = write_draft(model, assignment, watch)
+                return draft.but(usage=own_part(draft.usage))
         finally:
-            self._beat("")
+            self._doing.pop(key, None)
+            self._cancelled.discard(key)
 
-    def _unload(self) -> None:
-        if self._loaded:
-            (_, model), self._loaded = self._loaded, None
-            model.close()
+    def pulse(self) -> Pulses:
+        return {
+            key: Pulse(doing=doing, text=without_markup(text), beats=beats)
+            for key, (doing, text, beats) in self._doing.copy().items()
+        }
+
+    def cancel(self, key: str) -> None:
+        self._cancelled.add(key)
+
+    def unload(self) -> None:
+        with self._loading:
+            if self._loaded:
+                (_, model), self._loaded = self._loaded, None
+                model.close()
 
     def _model(self, spec: ModelSpec, share: int) -> Model:
-        if self._loaded is None or self._loaded[0] != spec:
-            self._unload()
-            self._loaded = spec, self._loader.load(spec, share)
-        return self._loaded[1]
+        with self._loading:
+            if self._loaded is None or self._loaded[0] != spec:
+                self.unload()
+                self._loaded = spec, self._loader.load(spec, share)
+            return self._loaded[1]
 
-    def _beat(self, doing: str, text: str = "") -> None:
-        self._doing, self._text, self._beats = doing, text, self._beats + 1
+    def _beat(self, key: str, doing: str, text: str = "") -> None:
+        *_, beats = self._doing.get(key, ("", "", 0))
+        self._doing[key] = doing, text, beats + 1

@@ -12,7 +12,9 @@ class EngineSettings(Record):
     memory_gb: float | None = Field(
         None, gt=0, description="Memory for loaded models. By default, all but 3 GB."
     )
-    max_parallel: int = Field(3, ge=1, description="The most turns that run at once.")
+    max_parallel: int = Field(
+        4, ge=1, description="The most turns that run at once, on one model or on several."
+    )
     max_loaded: int | None = Field(
         None,
         ge=1,
@@ -38,4 +40,6 @@ class Footprint(Record):
     lane: str
     """Turns in one lane compete for the same processor: a node, or a server's address."""
     width: int = 1
-    """How many turns that lane was measured to run well together."""
+    """How many batches that lane runs well together: as measured here, or a server's slots."""
+    batch: int = 1
+    """How many turns the loaded model computes as one batch. A server batches for itself."""

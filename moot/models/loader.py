@@ -15,6 +15,11 @@ from moot.models.request import Model
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 
+_FOR_SLOTS = 0.06
+"""The most that batching may add to a model's memory. To most models it adds nothing."""
+_MOST_SLOTS = 32
+"""Plain attention computes no more tokens than this at once."""
+
 
 class Loader(Protocol):
     def measure(self, spec: ModelSpec, report: Report) -> Footprint:
@@ -34,7 +39,7 @@ class ModelLoader:
             from moot.models.server import server_footprint
 
             return server_footprint(spec, budget)
-        need = sum(memory_need(path, spec.context) for path in self._files(spec, report))
+        slots, need = self._slots(spec, self._files(spec, report))
         if need > budget:
             raise MootError(
                 f"{spec.label} is too large for this machine's memory: it needs {gigabytes(need)} "
@@ -42,7 +47,7 @@ class ModelLoader:
                 "Choose a smaller model or `context`, or raise `engine.memory_gb` if a GPU "
                 "holds the model."
             )
-        return Footprint(need=need, budget=budget, lane="", width=_measured_width())
+        return Footprint(need=need, budget=budget, lane="", width=_measured_width(), batch=slots)
 
     def load(self, spec: ModelSpec, share: int) -> Model:
         if spec.kind == "server":
@@ -52,7 +57,7 @@ class ModelLoader:
 
         from moot.models.llama.local import LocalModel
 
-        path, *draft = self._files(spec, lambda *_: None)
+        path, *draft = files = self._files(spec, lambda *_: None)
         return LocalModel(
             spec,
             path,
@@ -60,7 +65,19 @@ class ModelLoader:
             states=Places.from_environment().model_states,
             state_capacity=int(self.settings.state_cache_gb * 1e9),
             draft_path=draft[0] if draft else None,
+            slots=self._slots(spec, files)[0],
         )
+
+    def _slots(self, spec: ModelSpec, files: list[Path]) -> tuple[int, int]:
+        """How many turns it writes together, and the bytes that it then needs."""
+        path, *drafts = files
+        beside = sum(memory_need(draft, spec.context) for draft in drafts)
+        alone = beside + memory_need(path, spec.context)
+        most = min(alone * (1 + _FOR_SLOTS), memory_budget(self.settings))
+        for slots in range(min(self.settings.max_parallel, _MOST_SLOTS), 1, -1):
+            if (need := beside + memory_need(path, spec.context, slots)) <= most:
+                return slots, need
+        return 1, alone
 
     def _files(self, spec: ModelSpec, report: Report) -> list[Path]:
         # The cache is looked up here, not passed in: a seat may live on another machine.

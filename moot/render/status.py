@@ -1,6 +1,6 @@
 """Answers to the commands that only ask."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from moot.deliberation.flow import duration
 from moot.deliberation.thread import Thread
@@ -37,11 +37,24 @@ def progress_line(thread: Thread, doing: str) -> str:
     return f"{stage(thread)}: {doing}"
 
 
+def at_work(turns: Iterable[tuple[str, str]]) -> str:
+    """From each running turn's seat, and what it is doing."""
+    seats: dict[str, dict[str, None]] = {}
+    for seat, doing in turns:
+        seats.setdefault(doing, {})[seat] = None
+    return "; ".join(
+        f"{', '.join(others)} and {last} are {doing.replace(' its ', ' their ')}"
+        if others
+        else f"{last} is {doing}"
+        for doing, (*others, last) in seats.items()
+    )
+
+
 def of_thread(thread: Thread, other_threads: int) -> str:
     lines = [
         f"{words}: {', '.join(seats)}."
         for status, words in _TURN_STATUS.items()
-        if (seats := [turn.seat for turn in thread.turns if turn.status == status])
+        if (seats := dict.fromkeys(turn.seat for turn in thread.turns if turn.status == status))
     ]
     if thread.missing:
         lines.append(f"{counted(len(thread.missing), 'turn')} missing. `/retry` reruns them.")

@@ -43,14 +43,14 @@ class CheckerLease:
         if job.key == self._key:
             self._check = errand
 
-    def give_up_if_over(self, jobs: Mapping[str, Job]) -> bool:
-        """A check that has begun cannot be stopped, so it holds on even if its job is gone."""
-        if self._key is None or not self._has_room():
-            return False
-        is_over = self._check.done() if self._check else self._key not in jobs
-        if is_over:
-            self._key = None
-        return is_over
+    def give_up_if_over(self, jobs: Mapping[str, Job]) -> str | None:
+        """The key to release. A check that has begun holds on, even if its job is gone."""
+        key = self._key
+        is_over = self._check.done() if self._check else key not in jobs
+        if not (is_over and self._has_room()):
+            return None
+        self._key = None
+        return key
 
     def _has_room(self) -> bool:
         return all(future.done() for future in self._unloading)

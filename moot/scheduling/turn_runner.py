@@ -8,26 +8,29 @@ from dataclasses import dataclass, field
 from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.thread import Lesson, Thread, Turn
+from moot.deliberation.turns import MAX_CRASHES
 from moot.errors import MootError, explain
-from moot.models.engine import EngineSettings, Footprint
-from moot.models.spec import ModelSpec
+from moot.models.engine import EngineSettings
 from moot.prompts.briefing import assign
 from moot.scheduling.checks import CheckerLease
+from moot.scheduling.hosts import Hosts
 from moot.scheduling.leases import Leases, Want
-from moot.scheduling.workers import LIBRARIAN, Pulse, WorkerLost, Workers
+from moot.scheduling.workers import LIBRARIAN, MEASURING, Pulse, WorkerLost, Workers
 
 _KILL_AFTER = 3.0
-_PULSE_SECONDS, _PULSE_SECONDS_READING = 0.6, 1.5
 
 
 @dataclass
 class Running:
+    seat: str
     want: Want
     unloading: list[Future[None]]
     draft: Future[events.Draft] | None = None
     pulse: Pulse = field(default_factory=Pulse)
     alive_at: float = field(default_factory=time.monotonic)
     cancelled_at: float | None = None
+    is_stuck: bool = False
+    """Whether only the end of its host's process will end it."""
 
 
 class TurnRunner:
@@ -43,9 +46,10 @@ class TurnRunner:
         self._workers, self._settings, self._apply = workers, settings, apply
         self._lessons_of, self._clock = lessons_of, clock
         self._leases = Leases(settings)
+        self._hosts = Hosts(workers, settings.stall_seconds)
         self._checker = CheckerLease(checker if settings.max_loaded == 1 else None)
-        self._footprints: dict[tuple[str, ModelSpec], Future[Footprint]] = {}
-        self._pulsing: dict[str, tuple[float, Future[Pulse]]] = {}
+        self._faulty: set[str] = set()
+        """Hosts that get no new turn, and are killed once their sound turns have ended."""
         self._unloading: list[Future[None]] = []
         self.running: dict[str, Running] = {}
         self.preparing: dict[str, str] = {}
@@ -53,8 +57,8 @@ class TurnRunner:
 
     def tend(self, jobs: Mapping[str, Job], threads: Mapping[str, Thread]) -> None:
         """Finish, stop or watch each running turn."""
-        if self._checker.give_up_if_over(jobs):
-            self._leases.release(LIBRARIAN, still_loaded=True)
+        if checked := self._checker.give_up_if_over(jobs):
+            self._leases.release(checked)
         for key, running in list(self.running.items()):
             if key not in jobs:
                 self._stop(running)
@@ -65,12 +69,14 @@ class TurnRunner:
                 self._finish(running, running.draft)
             else:
                 self._watch(running)
+        self._kill_faulty_hosts()
 
     def start(self, jobs: Mapping[str, Job], threads: Mapping[str, Thread]) -> None:
         """Lease memory to as many waiting turns as may run."""
         self._leases.keep_only(set(threads))
         self.preparing = {}
         wants = self._checker.wants(jobs.values())
+        seats: dict[str, str] = {}
         for thread in threads.values():
             waiting = {
                 job.subject: job
@@ -78,19 +84,20 @@ class TurnRunner:
                 if job.thread == thread.id and job.kind == "turn" and job.key not in self.running
             }
             turns = [turn for turn in thread.turns if turn.id in waiting]
+            seats |= {waiting[turn.id].key: turn.seat for turn in turns}
             measured = [self._want(waiting[turn.id], thread, turn) for turn in turns]
             # Nobody overtakes a seat that is still starting, or posts would come out of order.
             ready = measured.index(None) if None in measured else len(measured)
             wants += [want for want in measured[:ready] if want]
         only_urgent = _is_preparing_an_answer(jobs, threads)
         while grant := self._leases.grant([w for w in wants if w.urgent or not only_urgent]):
-            wants.remove(grant.want)
-            unloading = [*self._unloading, *map(self._workers.unload, grant.unload)]
-            if grant.want.seat == LIBRARIAN:
-                self._checker.take(grant.want.key, unloading)
+            wants.remove(want := grant.want)
+            unloading = self._unload(grant.unload)
+            if want.host == LIBRARIAN:
+                self._checker.take(want.key, unloading)
             else:
-                self.running[grant.want.key] = Running(grant.want, unloading)
-        self._workers.count_queue(sum(want.seat != LIBRARIAN for want in wants))
+                self.running[want.key] = Running(seats[want.key], want, unloading)
+        self._workers.count_queue(sum(want.host != LIBRARIAN for want in wants))
 
     def has_room_for(self, errand: Job) -> bool:
         return self._checker.admits(errand)
@@ -102,43 +109,56 @@ class TurnRunner:
         self._checker.began(job, errand)
         return errand
 
-    def wake_seats(self, thread: Thread) -> None:
+    def wake_hosts(self, thread: Thread) -> None:
         """A process takes seconds to start, which are better spent beside grounding than after."""
-        for seat in thread.bench.seats:
-            self._workers.pulse(seat.name)
+        for host in dict.fromkeys(map(self._hosts.of, thread.bench.seats)):
+            self._workers.pulse(host)
 
     def make_room_for_ranking(self) -> None:
         """The last thread's model would otherwise sit idle beside the librarian's."""
-        self._unloading = [future for future in self._unloading if not future.done()]
-        self._unloading += map(self._workers.unload, self._leases.vacate())
+        self._unload(self._leases.vacate())
 
     def forget_models(self) -> None:
         """For when no turn runs and the seats are gone."""
         self._leases = Leases(self._settings)
-        self._footprints.clear()
-        self._pulsing.clear()
+        self._hosts = Hosts(self._workers, self._settings.stall_seconds)
+
+    def _unload(self, hosts: Sequence[str]) -> list[Future[None]]:
+        """All unloading that is under way. Any turn of a batch may be the one that loads."""
+        pending = [future for future in self._unloading if not future.done()]
+        self._unloading = [*pending, *map(self._workers.unload, hosts)]
+        return self._unloading
 
     def _begin_grounding(self, job: Job, thread: Thread) -> Future[events.JobEvent]:
         self.make_room_for_ranking()
         # Everything waits for the librarian, so its process is asked for before the seats'.
         errand = self._workers.errand(job, thread)
-        self.wake_seats(thread)
+        self.wake_hosts(thread)
         return errand
 
     def _want(self, job: Job, thread: Thread, turn: Turn) -> Want | None:
-        model = thread.bench.seat(turn.seat).model
-        if (turn.seat, model) not in self._footprints:
-            self._footprints[turn.seat, model] = self._workers.measure(turn.seat, model)
-        future = self._footprints[turn.seat, model]
+        seat = thread.bench.seat(turn.seat)
+        if (host := self._hosts.of(seat)) in self._faulty:
+            return None
+        future = self._hosts.footprint(host, seat.model)
         if not future.done():
-            if (pulse := self._pulse(turn.seat)) and pulse.doing:
+            if pulse := self._hosts.pulses(host).get(MEASURING):
                 self.preparing[thread.id] = pulse.doing
             return None
         if error := future.exception():
             self._report(job.thread, job.key, error)
-            del self._footprints[turn.seat, model]
+            self._hosts.measure_again(host, seat.model)
             return None
-        return Want(job.key, thread.id, turn.seat, model, future.result(), turn.purpose == "answer")
+        return Want(
+            job.key,
+            thread.id,
+            host,
+            seat.model,
+            future.result(),
+            urgent=turn.purpose == "answer",
+            # A turn that brings its process down must not cost its neighbours their last try.
+            alone=turn.crashes + 1 >= MAX_CRASHES,
+        )
 
     def _begin(self, running: Running, job: Job, thread: Thread) -> None:
         # The prompt is made from the state that marks the turn as begun, so that the count of
@@ -146,10 +166,10 @@ class TurnRunner:
         thread = self._apply(thread.id, events.TurnStarted(at=self._clock(), key=job.key))
         turn = next((t for t in thread.turns if t.id == job.subject and t.run == job.serial), None)
         if turn is not None:
-            assignment = assign(thread, turn, self._lessons_of(turn.seat))
-            running.draft = self._workers.take_turn(
-                job.key, assignment, running.want.footprint.width
-            )
+            want, assignment = running.want, assign(thread, turn, self._lessons_of(turn.seat))
+            # The only model of a bench has no other to leave cores to.
+            share = min(want.footprint.width, len({seat.model for seat in thread.bench.seats}))
+            running.draft = self._workers.take_turn(want.host, job.key, assignment, share)
             running.alive_at = time.monotonic()
 
     def _finish(self, running: Running, draft: Future[events.Draft]) -> None:
@@ -160,8 +180,10 @@ class TurnRunner:
             self._apply(want.thread, event)
         else:
             self._report(want.thread, want.key, error)
-            self._footprints.pop((want.seat, want.model), None)
-        self._end(running, kill=error is not None and not isinstance(error, MootError))
+            self._hosts.measure_again(want.host, want.model)
+            if not isinstance(error, MootError):
+                self._faulty.add(want.host)
+        self._end(running)
 
     def _report(self, thread: str, key: str, error: BaseException) -> None:
         reason = str(error) if isinstance(error, WorkerLost) else explain(error)
@@ -174,44 +196,42 @@ class TurnRunner:
 
     def _watch(self, running: Running) -> None:
         want, timeout = running.want, self._settings.stall_seconds
-        if (pulse := self._pulse(want.seat)) and pulse.beats != running.pulse.beats:
+        pulse = self._hosts.pulses(want.host).get(want.key)
+        if pulse and pulse.beats != running.pulse.beats:
             running.pulse, running.alive_at = pulse, time.monotonic()
         elif time.monotonic() - running.alive_at > timeout:
             stalled = WorkerLost(f"its model made no progress for {timeout:g} seconds")
             self._report(want.thread, want.key, stalled)
-            self._end(running, kill=True)
+            self._give_up_on(running)
 
     def _stop(self, running: Running) -> None:
         if running.draft is None or running.draft.done():
             if all(future.done() for future in running.unloading):
-                self._end(running, kill=False)
+                self._end(running)
         elif running.cancelled_at is None:
             running.cancelled_at = time.monotonic()
-            self._workers.cancel(running.want.seat, running.want.key)
+            self._workers.cancel(running.want.host, running.want.key)
         elif time.monotonic() - running.cancelled_at > _KILL_AFTER:
-            self._end(running, kill=True)
+            self._give_up_on(running)
 
-    def _end(self, running: Running, kill: bool) -> None:
-        seat = running.want.seat
-        if kill:
-            self._workers.kill(seat)
-        self._leases.release(seat, still_loaded=not kill)
-        self._pulsing.pop(seat, None)
+    def _give_up_on(self, running: Running) -> None:
+        running.is_stuck = True
+        self._faulty.add(running.want.host)
+
+    def _kill_faulty_hosts(self) -> None:
+        for host in list(self._faulty):
+            turns = [running for running in self.running.values() if running.want.host == host]
+            if all(running.is_stuck for running in turns):
+                self._workers.kill(host)
+                self._faulty.remove(host)
+                self._leases.forget(host)
+                for running in turns:
+                    self._end(running)
+
+    def _end(self, running: Running) -> None:
+        self._leases.release(running.want.key)
+        self._hosts.forget_pulses(running.want.host)
         del self.running[running.want.key]
-
-    def _pulse(self, seat: str) -> Pulse | None:
-        """The seat's latest answer, if it is in. Asking costs its model time, so it is spaced."""
-        if seat not in self._pulsing:
-            self._pulsing[seat] = time.monotonic(), self._workers.pulse(seat)
-        asked_at, future = self._pulsing[seat]
-        if not future.done():
-            return None
-        pulse = None if future.exception() else future.result()
-        spacing = _PULSE_SECONDS_READING if pulse and pulse.doing == "reading" else _PULSE_SECONDS
-        # A seat that is asked too seldom would look stalled.
-        if time.monotonic() - asked_at >= min(spacing, self._settings.stall_seconds / 4):
-            self._pulsing[seat] = time.monotonic(), self._workers.pulse(seat)
-        return pulse
 
 
 def _is_preparing_an_answer(jobs: Mapping[str, Job], threads: Mapping[str, Thread]) -> bool:

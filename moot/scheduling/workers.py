@@ -12,6 +12,7 @@ from moot.prompts.assignment import Assignment
 from moot.records import Record
 
 LIBRARIAN = "moot:librarian"
+MEASURING = "measuring"
 
 
 def lane_of(node: str, server: str = "") -> str:
@@ -24,7 +25,7 @@ class WorkerLost(Exception):
 
 
 class Pulse(Record):
-    """What a seat is doing."""
+    """What a turn is doing."""
 
     doing: str = ""
     text: str = ""
@@ -32,23 +33,35 @@ class Pulse(Record):
     """Goes up with every sign of life."""
 
 
+Pulses = dict[str, Pulse]
+"""By the key of each turn under way. A download is under MEASURING."""
+
+
 class Workers(Protocol):
-    """A future fails with MootError where trying again cannot help, or with anything else."""
+    """A future fails with MootError where trying again cannot help, or with anything else.
 
-    def measure(self, seat: str, model: ModelSpec) -> Future[Footprint]: ...
+    A host is the seat whose process holds a model for all the seats that share it.
+    """
 
-    def take_turn(self, key: str, assignment: Assignment, share: int) -> Future[Draft]: ...
+    def node_of(self, seat: str) -> str:
+        """The label of the node that it is placed on, if any."""
 
-    def pulse(self, seat: str) -> Future[Pulse]: ...
+    def measure(self, host: str, model: ModelSpec) -> Future[Footprint]: ...
 
-    def cancel(self, seat: str, key: str) -> None:
-        """Ask a seat to stop at its next token."""
+    def take_turn(
+        self, host: str, key: str, assignment: Assignment, share: int
+    ) -> Future[Draft]: ...
 
-    def unload(self, seat: str) -> Future[None]:
-        """A seat's model, or for LIBRARIAN the checker's."""
+    def pulse(self, host: str) -> Future[Pulses]: ...
 
-    def kill(self, seat: str) -> None:
-        """End a seat's process. The next call starts a new one."""
+    def cancel(self, host: str, key: str) -> None:
+        """Ask a turn to stop at its next token."""
+
+    def unload(self, host: str) -> Future[None]:
+        """A host's model, or for LIBRARIAN the checker's."""
+
+    def kill(self, host: str) -> None:
+        """End a host's process. The next call starts a new one."""
 
     def dismiss(self) -> None:
         """End every worker's process. The next calls start new ones."""

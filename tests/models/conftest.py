@@ -4,6 +4,7 @@ import llama_cpp
 import pytest
 
 from moot.models.llama.context import Context
+from moot.models.llama.slot import Slot
 from tests.support.models import open_model, smallest_real_model, write_tiny_model
 
 
@@ -29,9 +30,9 @@ def load(states):
 
 
 @pytest.fixture
-def open_context():
+def open_slot():
     with ExitStack() as stack:
-        yield lambda path, size=512: stack.enter_context(closing(Context(path, size, 1, 0)))
+        yield lambda path, size=512: Slot(stack.enter_context(closing(Context(path, size, 1, 0))))
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ from datetime import date
 import pytest
 
 from moot.errors import MootError
-from moot.models.llama.context import TILE, Context
+from moot.models.llama.context import Context
 from moot.models.llama.local import prompt_pieces
+from moot.models.llama.slot import TILE
 from moot.models.template import ChatTemplate, strip_reasoning
 from tests.support.models import CHATML, EVIDENCE, POST, request, write_tiny_model, written
 

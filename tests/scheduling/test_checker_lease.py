@@ -25,9 +25,9 @@ def follow_memory(rig):
         holding.add(name)
         moments.append(set(holding))
 
-    def take_turn_seen(key, assignment, share):
-        load(assignment.seat)
-        return take_turn(key, assignment, share)
+    def take_turn_seen(host, *turn):
+        load(host)
+        return take_turn(host, *turn)
 
     def errand_seen(job, thread):
         if job.kind in ("review", "compare"):

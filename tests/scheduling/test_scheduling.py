@@ -1,16 +1,13 @@
 """Leases, and the supervisor's handling of seats that are slow, stalled or dead."""
 
-import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 
 import pytest
 
-from moot.actors.seat import SeatActor
 from moot.client.session import Session
 from moot.errors import MootError
 from moot.models.engine import EngineSettings, Footprint
 from moot.models.spec import ModelSpec
-from moot.prompts.briefing import assign
 from moot.scheduling import turn_runner as turns
 from moot.scheduling.leases import Leases, Want
 from moot.scheduling.workers import WorkerLost
@@ -19,7 +16,7 @@ from moot.store.messages import Incoming
 from moot.store.presence import watching
 from moot.supervisor import Supervisor
 from tests.support.rig import QUESTION, Rig, settled
-from tests.support.scripted import ScriptedLoader, sensible, speaker
+from tests.support.scripted import speaker
 
 
 def want(seat, need=4, thread="t", model=None, urgent=False, width=1, lane=""):
@@ -30,8 +27,17 @@ def want(seat, need=4, thread="t", model=None, urgent=False, width=1, lane=""):
 
 def take(leases, *wants):
     grant = leases.grant(wants)
-    leases.release(grant.want.seat, still_loaded=True)
-    return grant.want.seat, grant.unload
+    leases.release(grant.want.key)
+    return grant.want.host, grant.unload
+
+
+def granted(leases, wants):
+    """The keys of all that may run now. They leave `wants`."""
+    keys = []
+    while grant := leases.grant(wants):
+        wants.remove(grant.want)
+        keys.append(grant.want.key)
+    return keys
 
 
 def test_models_stay_loaded_while_they_fit_and_the_one_needed_latest_goes():
@@ -54,12 +60,12 @@ def test_one_model_is_not_kept_loaded_twice():
 def test_turns_run_together_only_as_far_as_the_lane_the_memory_and_the_cap_allow():
     def together(wants, **settings):
         leases = Leases(EngineSettings(**settings))
-        return sum(leases.grant(wants) is not None for _ in wants)
+        return len(granted(leases, wants))
 
     assert together([want(seat, need=1) for seat in "ABCD"]) == 1
     assert together([want(seat, need=4, width=4) for seat in "ABCD"]) == 2
-    assert together([want(seat, need=1, width=4) for seat in "ABCD"]) == 3
-    assert together([want(seat, lane=seat) for seat in "ABCD"], max_parallel=4) == 4
+    assert together([want(seat, need=1, width=9) for seat in "ABCDE"]) == 4
+    assert together([want(seat, lane=seat) for seat in "ABCD"], max_parallel=3) == 3
 
 
 def test_small_models_do_not_slip_in_ahead_of_a_large_one_that_waits():
@@ -73,7 +79,7 @@ def test_no_model_makes_way_while_a_turn_runs():
     take(leases, want("A"))
     leases.grant([want("B")])
     assert leases.vacate() == ()
-    leases.release("B", still_loaded=True)
+    leases.release("t/B")
     assert (leases.vacate(), leases.vacate()) == (("A", "B"), ())
 
 
@@ -88,15 +94,15 @@ def test_under_a_limit_an_idle_model_makes_way_for_the_next_grounding(home, engi
     assert unloaded == (["Skeptic"] if limited else [])
 
 
-def test_every_seat_is_started_while_the_question_is_grounded(home):
+def test_one_seat_for_each_model_is_started_while_the_question_is_grounded(home):
     rig, woken = Rig(home), []
     rig.workers.errand = lambda job, thread: Future()
     rig.workers.pulse = lambda seat: settled(woken.append, seat)
     thread = rig.store.thread(rig.open())
     for _ in range(3):
         rig.supervisor.tick()
-    assert woken == [seat.name for seat in thread.bench.seats]
-    assert {"Skeptic", "Editor"} < set(woken)
+    assert thread.bench.editor.model == thread.bench.seat("Analyst").model
+    assert woken == ["Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic"]
 
 
 def test_no_turn_begins_until_the_model_that_made_way_is_gone(home):
@@ -193,8 +199,8 @@ def test_a_hold_timer_waits_until_zulip_has_caught_up(home):
 
 def misbehave(rig, seat, future):
     real, killed = rig.workers.take_turn, []
-    rig.workers.take_turn = lambda key, a, share: (
-        future() if a.seat == seat else real(key, a, share)
+    rig.workers.take_turn = lambda host, key, a, share: (
+        future() if a.seat == seat else real(host, key, a, share)
     )
     rig.workers.kill = killed.append
     return killed
@@ -285,20 +291,3 @@ def test_a_long_hold_gives_the_memory_back_and_the_thread_goes_on_afterwards(hom
     rig.say(thread.id, "/conclude")
     rig.run()
     assert rig.store.thread(thread.id).state == "ready"
-
-
-def test_a_seat_computes_on_one_thread_whichever_threads_call_it(home):
-    rig, computing = Rig(home), []
-    thread_id = rig.open()
-    rig.run(until=lambda: rig.store.thread(thread_id).turns)
-    thread = rig.store.thread(thread_id)
-
-    def script(prompt):
-        computing.append(threading.get_ident())
-        return sensible(prompt)
-
-    seat, turn = SeatActor("Analyst", ScriptedLoader(script)), assign(thread, thread.turns[0])
-    seat.take_turn("first", turn, 1)
-    with ThreadPoolExecutor(1) as other:
-        other.submit(seat.take_turn, "second", turn, 1).result()
-    assert computing == [computing[0]] * 2

@@ -1,6 +1,9 @@
 """Tiny models with random weights, which are built in a moment, and the smallest real one."""
 
 import functools
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import gguf
@@ -12,6 +15,7 @@ from moot.models.llama.local import LocalModel
 from moot.models.request import Move, Prompt, Request
 from moot.models.spec import ModelSpec
 from moot.paths import Places
+from tests.support.families import WIDTH, add_layers
 
 CHATML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
@@ -36,9 +40,11 @@ def finish(writer):
     writer.close()
 
 
-def write_tiny_model(path, template=CHATML, control=CONTROL, sentencepiece=False, seed=0, size=0):
-    """A two-layer Llama whose tokens are bytes. `size` pads its vocabulary."""
-    writer = gguf.GGUFWriter(path, "llama")
+def write_tiny_model(
+    path, template=CHATML, control=CONTROL, sentencepiece=False, seed=0, size=0, family="llama"
+):
+    """A model whose tokens are bytes. `size` pads its vocabulary."""
+    writer = gguf.GGUFWriter(path, family)
     if sentencepiece:
         tokens = {f"<0x{byte:02X}>": gguf.TokenType.BYTE for byte in range(256)}
         tokens |= dict.fromkeys(("▁", "a", "▁a"), gguf.TokenType.NORMAL)
@@ -56,30 +62,22 @@ def write_tiny_model(path, template=CHATML, control=CONTROL, sentencepiece=False
     writer.add_eos_token_id(list(tokens).index(control[0]))
     if template:
         writer.add_chat_template(template)
-    width, layers = 32, 2
     writer.add_context_length(32768)
-    writer.add_embedding_length(width)
-    writer.add_feed_forward_length(width)
-    writer.add_block_count(layers)
+    writer.add_embedding_length(WIDTH)
     writer.add_head_count(1)
     writer.add_layer_norm_rms_eps(1e-5)
     random = np.random.default_rng(seed)
     for name in ("token_embd", "output"):
-        writer.add_tensor(f"{name}.weight", random.standard_normal((len(tokens), width), "f4"))
-    writer.add_tensor("output_norm.weight", np.ones(width, "f4"))
-    for layer in range(layers):
-        for name in ("attn_norm", "ffn_norm"):
-            writer.add_tensor(f"blk.{layer}.{name}.weight", np.ones(width, "f4"))
-        for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
-            weights = random.standard_normal((width, width), "f4") / 4
-            writer.add_tensor(f"blk.{layer}.{name}.weight", weights)
+        writer.add_tensor(f"{name}.weight", random.standard_normal((len(tokens), WIDTH), "f4"))
+    writer.add_tensor("output_norm.weight", np.ones(WIDTH, "f4"))
+    add_layers(writer, family, random)
     finish(writer)
     return path
 
 
-def open_model(path, states, draft_path=None, capacity=10**9, **spec):
+def open_model(path, states, draft_path=None, capacity=10**9, slots=1, **spec):
     spec = ModelSpec(source=str(path), **{"context": 1024, **spec})
-    return LocalModel(spec, path, 1, states, capacity, draft_path)
+    return LocalModel(spec, path, 1, states, capacity, draft_path, slots)
 
 
 def request(*shared, tail="How deep is the harbour?", tokens=24, **changes):
@@ -98,3 +96,34 @@ def written(model, turn):
     seen = []
     usage = model.complete(turn, lambda doing, text: seen.append((doing, text))).usage
     return [text for doing, text in seen if doing == "writing"], usage
+
+
+def together(model, turns, watchers=None):
+    """The texts and usages of `written`, for turns that arrive in order while the first reads.
+
+    The error of a turn that fails stands for its text.
+    """
+    all_came = threading.Event()
+
+    def take(number):
+        texts = []
+
+        def watch(doing, text):
+            all_came.wait()
+            texts.extend([text] * (doing == "writing"))
+            (watchers or {}).get(number, lambda *_: None)(doing, text)
+
+        try:
+            return texts, model.complete(turns[number], watch).usage
+        except Exception as error:
+            return error, None
+
+    with ThreadPoolExecutor(len(turns)) as pool:
+        futures, batcher = [], model._batcher
+        for number in range(len(turns)):
+            futures.append(pool.submit(take, number))
+            while not (batcher._reading and len(batcher._queue) == number):
+                time.sleep(0.001)
+        all_came.set()
+        texts, usages = zip(*(future.result() for future in futures), strict=True)
+    return list(texts), list(usages)

@@ -59,11 +59,14 @@ class InlineWorkers:
     def _seat(self, name):
         return self._seats.setdefault(name, SeatActor(name, self._loader))
 
+    def node_of(self, seat):
+        return ""
+
     def measure(self, seat, model):
         return settled(self._seat(seat).measure, model)
 
-    def take_turn(self, key, assignment, share):
-        return settled(self._seat(assignment.seat).take_turn, key, assignment, share)
+    def take_turn(self, host, key, assignment, share):
+        return settled(self._seat(host).take_turn, key, assignment, share)
 
     def pulse(self, seat):
         return settled(self._seat(seat).pulse)

@@ -66,9 +66,10 @@ class ScriptedLoader:
     """Gets one line of JSON for each prompt, when its turn begins."""
     seconds: float = 0
     context_characters: int = 1_000_000
+    batch: int = 1
 
     def measure(self, spec, report):
-        return Footprint(need=1, budget=100, lane="")
+        return Footprint(need=1, budget=100, lane="", batch=self.batch)
 
     def load(self, spec, share):
         return ScriptedModel(self, spec.label)

@@ -38,7 +38,8 @@ def test_the_dashboard_names_each_seat_and_its_turn_and_metrics_count_them(
 
             wanted = {("Analyst: round 1", "FINISHED"), ("Explorer: round 1", "RUNNING")}
             wait_until(lambda: wanted <= listed("tasks"), 60)
-            assert {("Analyst", "ALIVE"), ("Explorer", "ALIVE")} <= listed("actors")
+            # All seats are on one model, which the first of them hosts.
+            assert {name for name, _ in listed("actors") if ":" not in name} == {"Analyst"}
 
             def metrics():
                 targets = browser.get(f"{address}/api/prometheus/sd").json()[0]["targets"]

@@ -76,14 +76,18 @@ def parts(path: Path) -> list[Path]:
     return [path.with_name(f"{stem}-{n:05}-of-{total}.gguf") for n in range(1, int(total) + 1)]
 
 
-def memory_need(path: Path, context: int) -> int:
-    """Bytes for the weights, the attention cache and working space."""
+def memory_need(path: Path, context: int, slots: int = 1) -> int:
+    """Bytes for the weights, the attention cache and working space.
+
+    Slots share the context. But each has its own sliding window and recurrent state, as has the
+    checkpoint from which they branch.
+    """
     metadata, *_ = map(read_metadata, parts(path))
     weights = sum(part.stat().st_size for part in parts(path))
-    return weights + _cache_bytes(metadata, context) + _WORKING_SPACE
+    return weights + _cache_bytes(metadata, context, slots + (slots > 1)) + _WORKING_SPACE
 
 
-def _cache_bytes(metadata: dict[str, Any], context: int) -> int:
+def _cache_bytes(metadata: dict[str, Any], context: int, copies: int) -> int:
     architecture = metadata.get("general.architecture")
 
     def get(key: str, default: Any = 0) -> Any:
@@ -101,14 +105,14 @@ def _cache_bytes(metadata: dict[str, Any], context: int) -> int:
         return pattern if isinstance(pattern, bool) else bool(pattern and (layer + 1) % pattern)
 
     context = min(context, get("context_length", context))
-    window = min(context, get("attention.sliding_window", context) + BATCH)
+    window = min(context, get("attention.sliding_window", context) * copies + BATCH)
     recurrent = 4 * get("ssm.inner_size") * (get("ssm.state_size") + get("ssm.conv_kernel"))
     total = 0
     for layer in layers[: len(layers) - get("attention.shared_kv_layers")]:
         heads = of_layer(layer, "attention.head_count")
         kv_heads = of_layer(layer, "attention.head_count_kv", heads)
         if not kv_heads or (layer + 1) % (get("full_attention_interval") or 1):
-            total += recurrent
+            total += recurrent * copies
             continue
         key = get("attention.key_length", get("embedding_length") // (heads or 1))
         value, cells = get("attention.value_length", key), context

@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from moot.models.llama.context import Context, Logits
+from moot.models.llama.context import Logits
+from moot.models.llama.slot import Slot
 from moot.models.template import Reasoning
 
 _CANDIDATES, _BLOCK = 40, 256
@@ -23,14 +24,14 @@ class OutOfRoom(Exception):
 class Decoder:
     def __init__(
         self,
-        context: Context,
+        slot: Slot,
         limit: int,
         temperature: float,
         seed: int,
         on_token: Callable[[], None],
     ) -> None:
-        self._context, self._vocabulary = context, context.vocabulary
-        self._limit = min(len(context.tokens) + limit, context.size)
+        self._slot, self._vocabulary = slot, slot.vocabulary
+        self._limit = min(len(slot.tokens) + limit, slot.size)
         self._temperature, self._random = temperature, np.random.default_rng(seed)
         self._on_token = on_token
 
@@ -45,7 +46,7 @@ class Decoder:
             branches = sorted({tokens[depth] for tokens in left.values()})
             token = branches[0]
             if len(branches) > 1:
-                token = branches[int(self._context.logits()[branches].argmax())]
+                token = branches[int(self._slot.logits()[branches].argmax())]
             self._push([token])
             left = {i: tokens for i, tokens in left.items() if tokens[depth] == token}
             depth += 1
@@ -97,7 +98,7 @@ class Decoder:
         return not (is_markup or b"\n\n" in piece or piece.startswith(b"</"))
 
     def _sample(self, allowed: Callable[[int], bool]) -> int:
-        logits = self._context.logits()
+        logits = self._slot.logits()
         tokens = list(filter(allowed, best_tokens(logits))) or [self._vocabulary.eos]
         if not self._temperature:
             return tokens[0]
@@ -106,9 +107,9 @@ class Decoder:
         return int(self._random.choice(tokens, p=weights / weights.sum()))
 
     def _push(self, tokens: list[int]) -> None:
-        if len(self._context.tokens) + len(tokens) > self._limit:
+        if len(self._slot.tokens) + len(tokens) > self._limit:
             raise OutOfRoom
-        self._context.push(tokens)
+        self._slot.push(tokens)
 
 
 def best_tokens(logits: Logits) -> list[int]:

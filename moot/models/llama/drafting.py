@@ -4,6 +4,7 @@ import numpy as np
 
 from moot.models.llama.attention import MAX_GUESSES
 from moot.models.llama.context import Context
+from moot.models.llama.slot import Slot
 
 _MATCH = 3
 
@@ -24,10 +25,10 @@ class DraftModel:
     """A small model with the same vocabulary, which follows the large one's sequence."""
 
     def __init__(self, context: Context) -> None:
-        self.context = context
+        self.context, self._slot = context, Slot(context)
 
     def __call__(self, tokens: list[int]) -> list[int]:
-        draft = self.context
+        draft = self._slot
         if len(tokens) + MAX_GUESSES > draft.size:
             return []
         pairs = enumerate(zip(draft.tokens, tokens, strict=False))

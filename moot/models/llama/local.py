@@ -1,7 +1,6 @@
 """A GGUF model run in this process by llama.cpp."""
 
 import time
-from itertools import accumulate, chain
 from pathlib import Path
 
 import llama_cpp
@@ -9,9 +8,12 @@ import llama_cpp
 from moot.errors import MootError
 from moot.models.files.header import parts
 from moot.models.llama import native
-from moot.models.llama.context import TILE, Context
+from moot.models.llama.batcher import Batcher
+from moot.models.llama.context import Context
 from moot.models.llama.decoder import Decoder
 from moot.models.llama.drafting import DraftModel, prompt_lookup
+from moot.models.llama.reader import Opening, Reader
+from moot.models.llama.slot import Drafter
 from moot.models.llama.state_cache import StateCache
 from moot.models.llama.vocabulary import Vocabulary
 from moot.models.llama.writer import Writer
@@ -43,6 +45,8 @@ def _closing_tokens(frame: Frame) -> int:
 
 
 class LocalModel:
+    """Turns may be taken from several threads at once. Up to `slots` of them are batched."""
+
     def __init__(
         self,
         spec: ModelSpec,
@@ -51,28 +55,30 @@ class LocalModel:
         states: Path,
         state_capacity: int,
         draft_path: Path | None = None,
+        slots: int = 1,
     ) -> None:
         self.notices: list[str] = []
         self._label = spec.label
         self._draft: DraftModel | None = None
-        self._context, gpu_layers = self._open(spec, path, threads, states)
+        self._context, gpu_layers = self._open(spec, path, threads, states, slots)
         try:
             self._template = self._read_template(path)
-            self._set_drafter(spec, draft_path, threads, gpu_layers)
+            drafter = self._drafter(spec, draft_path, threads, gpu_layers)
         except BaseException:
-            self.close()
+            self._free()
             raise
         files = [(str(part), part.stat().st_size, part.stat().st_mtime_ns) for part in parts(path)]
         identity = (files, self._context.size, gpu_layers, llama_cpp.__version__)
-        self._states = StateCache(states, repr(identity), state_capacity)
+        reader = Reader(self._context, StateCache(states, repr(identity), state_capacity))
+        self._batcher = Batcher(self._context, reader, drafter)
 
     def _open(
-        self, spec: ModelSpec, path: Path, threads: int, scratch: Path
+        self, spec: ModelSpec, path: Path, threads: int, scratch: Path, slots: int
     ) -> tuple[Context, int]:
         wanted = _ALL_LAYERS if spec.gpu_layers is None else spec.gpu_layers
         if wanted and native.has_gpu():
             try:
-                return Context(path, spec.context, threads, wanted), wanted
+                return Context(path, spec.context, threads, wanted, slots=slots), wanted
             except MootError:
                 # If the file is at fault, the next load says so.
                 self.notices.append(
@@ -81,7 +87,7 @@ class LocalModel:
                 )
         elif spec.gpu_layers:
             self.notices.append(f"{spec.label} runs on the CPU: llama.cpp finds no GPU back end.")
-        return Context(path, spec.context, threads, 0, scratch), 0
+        return Context(path, spec.context, threads, 0, scratch, slots), 0
 
     def _read_template(self, path: Path) -> ChatTemplate:
         source, vocabulary = self._context.chat_template, self._context.vocabulary
@@ -90,25 +96,28 @@ class LocalModel:
         bos, eos = vocabulary.text([vocabulary.bos]), vocabulary.text([vocabulary.eos])
         return ChatTemplate(source, bos, eos)
 
-    def _set_drafter(self, spec: ModelSpec, path: Path | None, threads: int, layers: int) -> None:
+    def _drafter(
+        self, spec: ModelSpec, path: Path | None, threads: int, layers: int
+    ) -> Drafter | None:
         if spec.draft is None:
-            return
+            return None
         without = f"{spec.label} runs without speculative decoding"
         if not self._context.can_rewind:
             self.notices.append(f"{without}: it cannot take back a wrong guess.")
         elif path is None:
-            self._context.drafter = prompt_lookup
+            return prompt_lookup
         else:
             try:
                 draft = Context(path, self._context.size, threads, layers)
             except MootError as error:
                 self.notices.append(f"{without}. {error}")
-                return
+                return None
             if draft.can_rewind and draft.vocabulary.size == self._context.vocabulary.size:
-                self._context.drafter = self._draft = DraftModel(draft)
+                self._draft = DraftModel(draft)
             else:
                 draft.close()
                 self.notices.append(f"{without}: {path.name} is not a draft model that fits it.")
+        return self._draft
 
     def room(self, prompt: Prompt) -> int:
         frame = self._template.frame(True, prompt.today)
@@ -119,59 +128,50 @@ class LocalModel:
         started = time.monotonic()
         frame = self._template.frame(request.thinking_tokens > 0, request.prompt.today)
         pieces = prompt_pieces(request.prompt, frame, self._context.vocabulary)
-        cached = self._read(pieces, watch)
-        prompt_tokens = len(self._context.tokens)
-        if frame.reasoning:
-            budget = request.thinking_tokens
-            # Greedy reasoning tends to loop, and the model cards advise about this much.
-            decoder = Decoder(
-                self._context,
-                budget + _closing_tokens(frame),
-                max(request.temperature, 0.6),
-                request.seed,
-                lambda: watch("thinking", ""),
-            )
-            decoder.reason(frame.reasoning, budget, request.wrap_up)
+        thinking_room = request.thinking_tokens + _closing_tokens(frame) if frame.reasoning else 0
         writer = Writer(request)
-        writer.write(
-            Decoder(
-                self._context,
-                request.max_tokens,
-                request.temperature,
-                request.seed,
-                lambda: watch("writing", writer.so_far),
+        opening = Opening.of(pieces, room=thinking_room + request.max_tokens)
+        with self._batcher.turn(opening, lambda doing: watch(doing, writer.so_far)) as (
+            slot,
+            cached,
+        ):
+            if frame.reasoning:
+                # Greedy reasoning tends to loop, and the model cards advise about this much.
+                decoder = Decoder(
+                    slot,
+                    thinking_room,
+                    max(request.temperature, 0.6),
+                    request.seed,
+                    lambda: watch("thinking", ""),
+                )
+                decoder.reason(frame.reasoning, request.thinking_tokens, request.wrap_up)
+            writer.write(
+                Decoder(
+                    slot,
+                    request.max_tokens,
+                    request.temperature,
+                    request.seed,
+                    lambda: watch("writing", writer.so_far),
+                )
             )
-        )
+            length = len(slot.tokens)
         usage = Usage(
             model=self._label,
-            prompt_tokens=prompt_tokens,
-            evaluated_tokens=prompt_tokens - cached,
+            prompt_tokens=len(opening.tokens),
+            evaluated_tokens=len(opening.tokens) - cached,
             cached_tokens=cached,
-            completion_tokens=len(self._context.tokens) - prompt_tokens,
+            completion_tokens=length - len(opening.tokens),
             seconds=round(time.monotonic() - started, 2),
             stop_reason=writer.stop_reason,
             attempts=1,
         )
         return Completion(text=writer.text, usage=usage)
 
-    def _read(self, pieces: list[list[int]], watch: Watcher) -> int:
-        """Bring the context to the end of the prompt. Returns how many tokens were restored."""
-        context = self._context
-        context.clear()
-        tokens = list(chain(*pieces))
-        # State ends on a whole tile, so that a warm and a cold read compute the same numbers.
-        ends = [end - end % TILE for end in accumulate(map(len, pieces[:-1]))]
-        for end in sorted(set(ends) - {0}, reverse=True):
-            if self._states.restore(context, tokens[:end]):
-                break
-        cached, shared = len(context.tokens), max(ends, default=0)
-        if cached < shared:
-            context.read(tokens[cached:shared], lambda: watch("reading", ""))
-            self._states.save(context)
-        context.read(tokens[shared:], lambda: watch("reading", ""))
-        return cached
-
     def close(self) -> None:
+        self._batcher.close()
+        self._free()
+
+    def _free(self) -> None:
         if self._draft:
             self._draft.context.close()
         self._context.close()

@@ -34,23 +34,23 @@ class StateCache:
     def __init__(self, directory: Path, identity: str, capacity: int) -> None:
         self._directory, self._identity, self._capacity = directory, identity, capacity
 
-    def restore(self, context: Stateful, tokens: list[int]) -> bool:
+    def restore(self, slot: Stateful, tokens: list[int]) -> bool:
         if not self._capacity:
             return False
         for path in self._directory.glob(f"{self._key(tokens)}.*.state"):
             with contextlib.suppress(OSError):
                 # llama.cpp checks a file's shape but not its numbers.
-                if path.suffixes[0] == f".{_checksum(path)}" and context.restore(path, tokens):
+                if path.suffixes[0] == f".{_checksum(path)}" and slot.restore(path, tokens):
                     with contextlib.suppress(FileNotFoundError):
                         os.utime(path)
                     return True
                 path.unlink()
         return False
 
-    def save(self, context: Stateful) -> None:
+    def save(self, slot: Stateful) -> None:
         if not self._capacity:
             return
-        key = self._key(context.tokens)
+        key = self._key(slot.tokens)
         partial = self._directory / f"{key}.{os.urandom(4).hex()}.partial"
         with contextlib.suppress(OSError):
             private_directory(self._directory)
@@ -59,7 +59,7 @@ class StateCache:
             try:
                 partial.touch(mode=0o600)
                 # An entry larger than the whole cache would only push all the others out.
-                if context.save(partial) and partial.stat().st_size <= self._capacity:
+                if slot.save(partial) and partial.stat().st_size <= self._capacity:
                     partial.replace(self._directory / f"{key}.{_checksum(partial)}.state")
             finally:
                 partial.unlink(missing_ok=True)

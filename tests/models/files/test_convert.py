@@ -83,10 +83,10 @@ def both_logits(context, tokenizer, model, text):
     return context.logits(), model(encoded).logits[0, -1].numpy()
 
 
-def test_a_converted_llama_3_computes_what_transformers_does(checkpoint, tmp_path, open_context):
+def test_a_converted_llama_3_computes_what_transformers_does(checkpoint, tmp_path, open_slot):
     folder, tokenizer, model = checkpoint
     convert(folder, tmp_path / "model.gguf", "F32")
-    context = open_context(tmp_path / "model.gguf")
+    context = open_slot(tmp_path / "model.gguf")
     ours, theirs = both_logits(context, tokenizer, model, TEXT * 5 + "<|end|>")
     assert theirs.std() > 1
     np.testing.assert_allclose(ours, theirs, atol=0.05)
@@ -96,7 +96,7 @@ def test_a_converted_llama_3_computes_what_transformers_does(checkpoint, tmp_pat
 
 
 def test_a_converted_smollm3_computes_what_transformers_does(
-    transformers, tokenizer, tmp_path, open_context
+    transformers, tokenizer, tmp_path, open_slot
 ):
     config = transformers.SmolLM3Config(
         vocab_size=len(tokenizer),
@@ -117,17 +117,17 @@ def test_a_converted_smollm3_computes_what_transformers_does(
         transformers.SmolLM3ForCausalLM, config, tokenizer, tmp_path / "checkpoint"
     )
     convert(folder, tmp_path / "model.gguf", "F32")
-    ours, theirs = both_logits(open_context(tmp_path / "model.gguf"), tokenizer, model, TEXT * 5)
+    ours, theirs = both_logits(open_slot(tmp_path / "model.gguf"), tokenizer, model, TEXT * 5)
     assert theirs.std() > 1
     np.testing.assert_allclose(ours, theirs, atol=0.05)
 
     change_config(folder, model_type="llama")
     convert(folder, tmp_path / "llama.gguf", "F32")
-    as_llama, _ = both_logits(open_context(tmp_path / "llama.gguf"), tokenizer, model, TEXT * 5)
+    as_llama, _ = both_logits(open_slot(tmp_path / "llama.gguf"), tokenizer, model, TEXT * 5)
     assert abs(as_llama - theirs).max() > 0.2
 
 
-def test_the_quantised_smollm2_stays_close_to_transformers(real, transformers, open_context):
+def test_the_quantised_smollm2_stays_close_to_transformers(real, transformers, open_slot):
     def pretrained(kind, **options):
         try:
             return kind.from_pretrained(REAL, local_files_only=True, **options)
@@ -137,7 +137,7 @@ def test_the_quantised_smollm2_stays_close_to_transformers(real, transformers, o
     tokenizer = pretrained(transformers.AutoTokenizer)
     model = pretrained(transformers.AutoModelForCausalLM, dtype="float32")
     text = f"<|im_start|>user\n{TEXT}<|im_end|>\n<|im_start|>assistant\nThe capital of France is"
-    ours, theirs = both_logits(open_context(real), tokenizer, model, text)
+    ours, theirs = both_logits(open_slot(real), tokenizer, model, text)
     assert ours.argmax() == theirs.argmax()
     assert np.corrcoef(ours, theirs)[0, 1] > 0.99
 

@@ -10,13 +10,16 @@ import numpy as np
 import pytest
 
 from moot.errors import MootError
-from moot.models.llama.context import SWITCH_AFTER, SWITCH_DEPTH, Context
+from moot.models.llama.batcher import SWITCH_AFTER, SWITCH_DEPTH
+from moot.models.llama.context import Context
+from moot.models.llama.slot import Slot
 from moot.models.llama.state_layout import UnknownLayout, transpose_values
 from tests.support import models as support
-from tests.support.models import EVIDENCE, open_model, written
+from tests.support.models import EVIDENCE, open_model, together, written
 
 PROMPT = [int(token) for token in np.random.default_rng(0).integers(256, size=SWITCH_DEPTH + 7)]
 OUTPUT = PROMPT[: 2 * SWITCH_AFTER]
+LONG = support.request(EVIDENCE * 16, tokens=3 * SWITCH_AFTER)
 
 
 @pytest.fixture
@@ -46,22 +49,26 @@ def flash_scores(tiny):
 
 @pytest.fixture
 def saved(context, tmp_path):
-    context.read(PROMPT[:300], lambda: None)
-    assert context.save(tmp_path / "saved")
+    slot = Slot(context)
+    slot.read(PROMPT[:300], lambda: None)
+    assert slot.save(tmp_path / "saved")
     return (tmp_path / "saved").read_bytes()
 
 
 def scores(context, prompt=PROMPT, output=OUTPUT):
+    """With a change of attention half way, if the context makes it."""
     context.clear()
-    context.read(prompt, lambda: None)
-    rows = []
+    slot, rows = Slot(context), []
+    slot.read(prompt, lambda: None)
     for token in output:
-        context.push([token])
-        rows.append(context.logits().copy())
+        if len(rows) == len(output) // 2:
+            context.change_attention(flash=False)
+        slot.push([token])
+        rows.append(slot.logits())
     return np.array(rows)
 
 
-def test_a_long_turn_changes_attention_and_computes_nothing_twice(
+def test_a_change_of_attention_computes_nothing_twice(
     context, flash_scores, opened, batches, states
 ):
     np.testing.assert_allclose(scores(context), flash_scores, atol=0.1)
@@ -70,28 +77,45 @@ def test_a_long_turn_changes_attention_and_computes_nothing_twice(
     assert list(states.iterdir()) == []
 
 
-def test_the_next_turn_reads_with_flash_attention_again(context, opened):
-    assert scores(context).tobytes() == scores(context).tobytes()
+def test_a_long_turn_changes_attention_and_the_next_reads_with_flash_again(tiny, load, opened):
+    model = load(tiny, context=2048)
+    assert written(model, LONG)[0] == written(model, LONG)[0]
     assert opened == [True, False, True, False]
 
 
 @pytest.mark.parametrize(
-    ("prompt", "output"), [(PROMPT[:200], OUTPUT), (PROMPT, OUTPUT[: SWITCH_AFTER - 1])]
+    "turn", [support.request(tokens=3 * SWITCH_AFTER), LONG.but(max_tokens=SWITCH_AFTER - 1)]
 )
-def test_a_short_prompt_or_answer_is_not_worth_the_change(context, opened, prompt, output):
-    scores(context, prompt, output)
+def test_a_short_prompt_or_answer_is_not_worth_the_change(tiny, load, opened, turn):
+    written(load(tiny, context=2048), turn)
     assert opened == [True]
 
 
+@pytest.mark.parametrize("has_disk", [True, False])
+def test_a_turn_that_joins_a_batch_after_the_change_is_read_with_flash_attention(
+    tiny, load, opened, monkeypatch, has_disk
+):
+    turns = [
+        support.request(EVIDENCE * 16, tail=f"Why, {name}?", tokens=tokens)
+        for name, tokens in (("Ann", 30), ("Bert", 90), ("Cy", 40))
+    ]
+    alone = [written(load(tiny, context=2048, capacity=0), turn)[0] for turn in turns]
+    opened.clear()
+    monkeypatch.setattr("moot.models.llama.context.has_room", lambda *_: has_disk or opened[-1])
+    texts, usages = together(load(tiny, context=2048, capacity=0, slots=2), turns)
+    assert (texts, opened) == (alone, [True, False, True, False])
+    # Without the disk to change back, it waited until the batch had ended.
+    assert (usages[2].cached_tokens > 0) == has_disk
+
+
 @pytest.mark.parametrize(
-    ("gpu_layers", "kind"), [(1, None), (0, "llama_model_n_swa"), (0, "llama_model_is_hybrid")]
+    ("gpu_layers", "family"), [(1, "llama"), (0, "gemma3"), (0, "qwen35"), (0, "mamba2")]
 )
 def test_gpus_and_other_kinds_of_memory_keep_flash_attention(
-    tiny, states, opened, monkeypatch, gpu_layers, kind
+    tmp_path, states, opened, gpu_layers, family
 ):
-    if kind:
-        monkeypatch.setattr(llama_cpp, kind, lambda _: 1)
-    with closing(Context(tiny, 2048, 1, gpu_layers, states)) as context:
+    path = support.write_tiny_model(tmp_path / "tiny.gguf", family=family)
+    with closing(Context(path, 2048, 1, gpu_layers, states)) as context:
         scores(context)
     assert opened == [True]
 
@@ -121,7 +145,7 @@ def test_a_change_that_cannot_be_made_alters_nothing(
     assert opened == [True]
 
 
-def test_state_that_llama_cpp_refuses_is_read_again_and_never_offered_again(
+def test_state_that_llama_cpp_refuses_is_taken_back_and_never_offered_again(
     context, flash_scores, opened, monkeypatch
 ):
     monkeypatch.setattr("moot.models.llama.context.transpose_values", lambda _: None)
@@ -189,8 +213,9 @@ def test_a_file_that_is_not_accounted_for_is_left_as_it_is(saved, damage):
     assert file.getvalue() == damage(saved)
 
 
-def test_values_are_not_transposed_twice(saved):
+def test_transposing_twice_gives_the_first_bytes_again(saved):
     file = io.BytesIO(saved)
     transpose_values(file)
-    with pytest.raises(UnknownLayout):
-        transpose_values(file)
+    assert file.getvalue() != saved
+    transpose_values(file)
+    assert file.getvalue() == saved

@@ -7,6 +7,7 @@ import pytest
 from moot.models.llama.attention import MAX_GUESSES
 from moot.models.llama.context import Context
 from moot.models.llama.drafting import prompt_lookup
+from moot.models.llama.slot import Slot
 from tests.support.models import request, write_tiny_model, written
 
 
@@ -15,17 +16,19 @@ def test_lookup_guesses_what_followed_the_latest_match():
     assert prompt_lookup([1, 2, 3, 4, 5]) == prompt_lookup([1, 1]) == []
 
 
-def test_right_and_wrong_guesses_leave_every_score_as_it_was(tiny, open_context):
+def test_right_and_wrong_guesses_leave_every_score_as_it_was(tiny, open_slot):
     chance = random.Random(0)
     tokens = [chance.randrange(256) for _ in range(512)]
-    plain, guessing = open_context(tiny), open_context(tiny)
-    guessing.drafter = lambda known: [
-        token if chance.random() < 0.7 else 0 for token in tokens[len(known) :][:10]
-    ]
+    plain, guessing = open_slot(tiny), open_slot(tiny)
+
+    def drafter(known):
+        return [token if chance.random() < 0.7 else 0 for token in tokens[len(known) :][:10]]
+
+    guessing._catch_up = lambda: Slot.compute([guessing], drafter)
     # Single tokens, a forced stretch longer than a batch, and on to the context's last place.
     for step in [1] * 30 + [3, 2, 127, 1, 300] + [1] * 49:
-        for context in (plain, guessing):
-            context.push(tokens[len(context.tokens) :][:step])
+        for slot in (plain, guessing):
+            slot.push(tokens[len(slot.tokens) :][:step])
         np.testing.assert_allclose(guessing.logits(), plain.logits(), atol=0.3)
     assert len(guessing.tokens) == guessing.size
 
@@ -69,7 +72,7 @@ def test_a_draft_model_with_another_vocabulary_is_left_out_with_a_notice(tiny, l
 
 def test_a_model_that_cannot_rewind_does_not_speculate(tiny, load, monkeypatch):
     monkeypatch.setattr(Context, "can_rewind", False)
-    monkeypatch.delattr(Context, "rewind")
+    monkeypatch.delattr(Slot, "rewind")
     model = load(tiny, draft="lookup")
     assert "cannot take back a wrong guess" in model.notices[0]
     written(model, request())

@@ -12,13 +12,13 @@ COUNTING = "one, two, three, four,"
 
 
 @pytest.fixture
-def reason(real, open_context):
+def reason(real, open_slot):
     def run(prompt, family, budget, wrap_up=""):
-        context = open_context(real)
-        context.read(context.vocabulary.template_tokens(prompt), lambda: None)
-        start = len(context.tokens)
-        Decoder(context, budget + 16, 0, 0, lambda: None).reason(family, budget, wrap_up)
-        return context.vocabulary.text(context.tokens[start:])
+        slot = open_slot(real)
+        slot.read(slot.vocabulary.template_tokens(prompt), lambda: None)
+        start = len(slot.tokens)
+        Decoder(slot, budget + 16, 0, 0, lambda: None).reason(family, budget, wrap_up)
+        return slot.vocabulary.text(slot.tokens[start:])
 
     return run
 

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import llama_cpp
 import pytest
 
-from moot.models.llama.context import TILE
+from moot.models.llama import decoder
+from moot.models.llama.slot import TILE
 from moot.models.llama.state_cache import StateCache
 from moot.models.request import Cancelled
 from tests.support import models as support
@@ -38,14 +39,18 @@ def test_restored_and_cold_runs_write_the_same(which, states, request):
 
 
 @pytest.mark.parametrize("which", ["tiny", pytest.param("real", marks=pytest.mark.slow)])
-def test_scores_are_the_same_to_the_bit_wherever_state_was_saved(which, states, request):
+def test_scores_are_the_same_to_the_bit_wherever_state_was_saved(
+    which, states, request, monkeypatch
+):
     path = request.getfixturevalue(which)
     blocks = [EVIDENCE * 4, POST * 5, "Short.\n\n", POST * 4, POST]
+    rows, best = [], decoder.best_tokens
+    monkeypatch.setattr(decoder, "best_tokens", lambda row: rows.append(row) or best(row))
 
     def scores(count, capacity):
         with closing(open_model(path, states, capacity=capacity, context=2048)) as model:
             _, usage = written(model, support.request(*blocks[:count], tokens=1))
-            return model._context.logits().tobytes(), usage.cached_tokens
+            return rows[-1].tobytes(), usage.cached_tokens
 
     *_, (warm, cached) = [scores(count, 10**9) for count in range(1, len(blocks) + 1)]
     assert cached > 0

@@ -10,19 +10,19 @@ from moot.models.request import Cancelled
     [(0, []), (5, [5]), (512, [512]), (513, [449, 64]), (600, [512, 88]), (1030, [512, 454, 64])],
 )
 def test_a_prompt_is_read_in_full_batches_with_no_short_last_one(
-    tiny, open_context, batches, count, sizes
+    tiny, open_slot, batches, count, sizes
 ):
-    context = open_context(tiny, 2048)
+    slot = open_slot(tiny, 2048)
     tokens = [n % 256 for n in range(count)]
-    context.read(tokens, lambda: None)
-    assert (batches, context.tokens) == (sizes, tokens)
+    slot.read(tokens, lambda: None)
+    assert (batches, slot.tokens) == (sizes, tokens)
 
 
 @pytest.mark.parametrize("error", [Cancelled, KeyboardInterrupt])
 def test_reading_stops_inside_a_batch_and_the_watcher_is_then_left_alone(
-    tiny, open_context, batches, error
+    tiny, open_slot, batches, error
 ):
-    stopped, fresh, calls = open_context(tiny), open_context(tiny), []
+    stopped, fresh, calls = open_slot(tiny), open_slot(tiny), []
 
     def watch():
         calls.append(None)
@@ -33,7 +33,7 @@ def test_reading_stops_inside_a_batch_and_the_watcher_is_then_left_alone(
         stopped.read([1] * BATCH, watch)
     assert batches == [BATCH]
     stopped.clear()
-    for context in (stopped, fresh):
-        context.push([1, 2, 3])
+    for slot in (stopped, fresh):
+        slot.push([1, 2, 3])
     np.testing.assert_array_equal(stopped.logits(), fresh.logits())
     assert len(calls) == 5
