@@ -67,7 +67,7 @@ class HubRepository:
             )
 
     def _transfer(self, files: list[str], report: Report, **destination: Any) -> None:
-        total, done = sum(map(self.size, files)), 0
+        total, done, shown = sum(map(self.size, files)), 0, 0
         doing = f"Downloading {self._label} ({gigabytes(total)})"
 
         class Progress(tqdm):
@@ -76,15 +76,19 @@ class HubRepository:
                 super().__init__(*args, **kwargs)  # type: ignore[no-untyped-call]
 
             def display(self, *_: Any, **__: Any) -> None:
-                report(doing, min(total, done + int(self.n)), total)
+                # A Xet transfer has two bars: bytes received, and bytes written, which lags.
+                nonlocal shown
+                shown = max(shown, done + min(int(self.n), size))
+                report(doing, shown, total)
 
         for file in files:
+            size = self.size(file)
             report(doing, done, total)
             with self._explained():
                 huggingface_hub.hf_hub_download(
                     self._name, file, tqdm_class=Progress, **destination
                 )
-            done += self.size(file)
+            done += size
 
     def _link_cached(self, file: str, folder: Path) -> bool:
         target = folder / file
