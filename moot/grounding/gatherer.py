@@ -25,8 +25,8 @@ from moot.grounding.retriever import Retriever, note_folders
 from moot.grounding.seat_lookups import SeatLookups
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.search import Found
+from moot.models.devices import backend_name
 from moot.models.files.cache import ModelFiles
-from moot.models.llama.native import backend_name
 from moot.paths import Places
 from moot.store.snapshots import Snapshots, new_source
 from moot.store.store import Store

@@ -10,7 +10,9 @@ class EngineSettings(Record):
         None, ge=1, description="Threads for a model. By default, the physical cores."
     )
     memory_gb: float | None = Field(
-        None, gt=0, description="Memory for loaded models. By default, all but 3 GB."
+        None,
+        gt=0,
+        description="Memory for loaded models. By default, all but 3 GB, and the GPU's own.",
     )
     max_parallel: int = Field(
         4, ge=1, description="The most turns that run at once, on one model or on several."

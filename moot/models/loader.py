@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from moot.errors import MootError
-from moot.models.capacity import cores, memory_budget
+from moot.models.capacity import budget_beside, cores, fit_to_gpu, memory_budget
 from moot.models.engine import EngineSettings, Footprint
 from moot.models.files.cache import ModelFiles
 from moot.models.files.header import memory_need
@@ -44,9 +44,9 @@ class ModelLoader:
             raise MootError(
                 f"{spec.label} is too large for this machine's memory: it needs {gigabytes(need)} "
                 f"with {spec.context} tokens of context, and models may use {gigabytes(budget)}. "
-                "Choose a smaller model or `context`, or raise `engine.memory_gb` if a GPU "
-                "holds the model."
+                "Choose a smaller model or `context`, or raise `engine.memory_gb`."
             )
+        budget = budget_beside(spec, need, self.settings)
         return Footprint(need=need, budget=budget, lane="", width=_measured_width(), batch=slots)
 
     def load(self, spec: ModelSpec, share: int) -> Model:
@@ -58,22 +58,26 @@ class ModelLoader:
         from moot.models.llama.local import LocalModel
 
         path, *draft = files = self._files(spec, lambda *_: None)
-        return LocalModel(
+        slots, need = self._slots(spec, files)
+        spec, notices = fit_to_gpu(spec, path, need, self.settings)
+        model = LocalModel(
             spec,
             path,
             threads=max(1, (self.settings.threads or cores()) // share),
             states=Places.from_environment().model_states,
             state_capacity=int(self.settings.state_cache_gb * 1e9),
             draft_path=draft[0] if draft else None,
-            slots=self._slots(spec, files)[0],
+            slots=slots,
         )
+        model.notices += notices
+        return model
 
     def _slots(self, spec: ModelSpec, files: list[Path]) -> tuple[int, int]:
         """How many turns it writes together, and the bytes that it then needs."""
         path, *drafts = files
         beside = sum(memory_need(draft, spec.context) for draft in drafts)
         alone = beside + memory_need(path, spec.context)
-        most = min(alone * (1 + _FOR_SLOTS), memory_budget(self.settings))
+        most = min(alone * (1 + _FOR_SLOTS), budget_beside(spec, alone, self.settings))
         for slots in range(min(self.settings.max_parallel, _MOST_SLOTS), 1, -1):
             if (need := beside + memory_need(path, spec.context, slots)) <= most:
                 return slots, need

@@ -14,9 +14,9 @@ from pydantic import Field
 
 from moot.errors import MootError
 from moot.models.capacity import cores
+from moot.models.devices import backend_name
 from moot.models.engine import EngineSettings, Footprint
 from moot.models.files.progress import Report
-from moot.models.llama import native
 from moot.models.loader import Loader, ModelLoader, measurements_file
 from moot.models.request import Model, Move, Prompt, Request
 from moot.models.spec import ModelSpec
@@ -101,7 +101,7 @@ class Meter:
 
     def measure(self, specs: Sequence[ModelSpec]) -> Measurements:
         """A model that cannot run is reported, and the others are still measured."""
-        backend = native.backend_name()
+        backend = backend_name()
         models, failures = [], {}
         for spec in specs:
             try:

@@ -27,7 +27,7 @@ class ModelSpec(Record):
     draft: str | None = Field(
         None, description="Speculative decoding: `lookup`, or the source of a small draft model."
     )
-    gpu_layers: int | None = Field(None, description="Layers to offload. All by default.")
+    gpu_layers: int | None = Field(None, description="Layers on the GPU. By default, all that fit.")
     api_key_variable: str | None = Field(
         None, description="The environment variable that holds a server's key."
     )

@@ -63,11 +63,3 @@ def take_error() -> str:
 def has_gpu() -> bool:
     start()
     return bool(llama_cpp.llama_supports_gpu_offload())
-
-
-def backend_name() -> str:
-    if not has_gpu():
-        return "CPU"
-    info = llama_cpp.llama_print_system_info().decode()
-    known = ("CUDA", "ROCm", "Vulkan", "Metal", "MTL", "SYCL")
-    return next((name for name in known if name in info), "GPU").replace("MTL", "Metal")
