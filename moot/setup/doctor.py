@@ -7,7 +7,8 @@ from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Panel
 from moot.errors import MootError, explain
 from moot.setup.diagnosis import Diagnosis, nearest_existing
-from moot.setup.model_checks import check_gpu, check_memory, check_models
+from moot.setup.gpu_check import check_gpu
+from moot.setup.model_checks import check_memory, check_models
 from moot.vault.git import Repository
 
 Check = Callable[[Panel], Iterator[Diagnosis]]

@@ -1,14 +1,11 @@
-"""Whether this machine can run the bench: its models, the memory and the GPU back end."""
+"""Whether this machine can run the bench: its models and the memory."""
 
 import shutil
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Panel
 from moot.errors import MootError, explain
-from moot.grounding.machine.computer import Computer
-from moot.grounding.machine.gpus import Gpu, find_gpus
 from moot.models.capacity import memory_budget
 from moot.models.files.header import memory_need
 from moot.models.files.progress import gigabytes
@@ -18,8 +15,6 @@ from moot.setup.inventory import Inventory, ModelEntry, total_size, with_drafts
 from moot.setup.suggestion import suggest_bench
 
 _SERVER_SECONDS = 10
-_BUILD_FLAGS = {"NVIDIA": "GGML_CUDA", "Apple": "GGML_METAL"}
-"""Vulkan serves every other maker."""
 
 
 def check_models(panel: Panel) -> Iterator[Diagnosis]:
@@ -44,47 +39,13 @@ def check_memory(panel: Panel) -> Iterator[Diagnosis]:
     if too_large := [f"{name} needs {gigabytes(n)}" for name, n in needs.items() if n > budget]:
         detail = (
             f"{allowed}, and {', '.join(too_large)}. Use `bench: {suggest_bench(budget)}` or "
-            "smaller models, or raise `engine.memory_gb` if a GPU holds them."
+            "smaller models, or raise `engine.memory_gb`."
         )
         yield Diagnosis(check="memory", status="failed", detail=detail)
         return
     largest = max(needs.values(), default=0)
     need = f", and the largest needs at least {gigabytes(largest)}" if largest else ""
     yield Diagnosis(check="memory", status="ok", detail=f"{allowed}{need}.")
-
-
-def check_gpu(_: Panel) -> Iterator[Diagnosis]:
-    try:
-        from moot.models.llama.native import backend_name
-    # Its loader raises RuntimeError for a library that is built for another system.
-    except (OSError, RuntimeError) as error:
-        raise MootError(
-            f"llama.cpp does not load ({error}). Rebuild it: {_rebuild_command(None)}"
-        ) from error
-    yield judge_back_end(backend_name(), find_gpus(Computer()) or [])
-
-
-def judge_back_end(back_end: str, gpus: list[Gpu]) -> Diagnosis:
-    if back_end != "CPU":
-        return Diagnosis(check="gpu", status="ok", detail=f"llama.cpp uses {back_end}.")
-    if not gpus:
-        return Diagnosis(
-            check="gpu", status="ok", detail="No GPU was found. Models run on the CPU."
-        )
-    gpu = min(gpus, key=lambda gpu: gpu.integrated is not False)
-    flag = next((f for maker, f in _BUILD_FLAGS.items() if maker in gpu.name), "GGML_VULKAN")
-    detail = (
-        f"llama.cpp does not use the {gpu.name}, so models run on the CPU. With that GPU's driver "
-        f"and toolkit installed, run in moot's environment: {_rebuild_command(flag)}"
-    )
-    return Diagnosis(check="gpu", status="warning", detail=detail)
-
-
-def _rebuild_command(flag: str | None) -> str:
-    build = f"CMAKE_ARGS=-D{flag}=on " if flag else ""
-    # The release that is installed is known to suit this moot.
-    release = f"llama-cpp-python=={version('llama-cpp-python')}"
-    return f"{build}pip install --force-reinstall --no-deps --no-cache-dir {release}"
 
 
 def _models_run_here(panel: Panel) -> list[ModelSpec]:

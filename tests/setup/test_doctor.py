@@ -3,8 +3,6 @@ import subprocess
 
 import pytest
 
-from moot.grounding.machine.gpus import Gpu
-from moot.setup.model_checks import judge_back_end
 from tests.support.gguf_header import gguf_header
 from tests.support.rig import QUICK_CONFIG, write_config
 from tests.support.scripted import ScriptedServer
@@ -95,20 +93,6 @@ def test_absent_ranking_and_checking_models_are_reported(doctor):
     lines = doctor(notes={"embedding_model": "a/b", "reranker": "~/gone"}, fails=True)["models"]
     assert "a/b (`notes.embedding_model`) is not downloaded. Run `moot models pull`" in lines
     assert "Correct `notes.reranker`" in lines
-
-
-@pytest.mark.parametrize(
-    ("back_end", "gpus", "status", "words"),
-    [
-        ("CPU", [], "ok", "No GPU"),
-        ("CUDA", [Gpu("NVIDIA L4", False)], "ok", "uses CUDA"),
-        ("CPU", [Gpu("Intel UHD", True), Gpu("NVIDIA L4", False)], "warning", "-DGGML_CUDA=on"),
-        ("CPU", [Gpu("AMD Radeon", True)], "warning", "-DGGML_VULKAN=on"),
-    ],
-)
-def test_an_unused_gpu_gets_the_command_that_enables_it(back_end, gpus, status, words):
-    finding = judge_back_end(back_end, gpus)
-    assert finding.status == status and words in finding.detail
 
 
 def test_the_vault_is_judged_by_what_an_approval_would_do_there(doctor, owner):

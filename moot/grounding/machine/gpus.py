@@ -26,6 +26,11 @@ class Gpu:
     borrowable: int | None = None
     """How much more main memory the driver lets it use."""
 
+    @property
+    def maker(self) -> str:
+        # Only nvidia-smi gives names without one, such as "Tesla T4".
+        return next((name for name in ("AMD", "Apple", "Intel") if name in self.name), "NVIDIA")
+
 
 def find_gpus(computer: Computer) -> list[Gpu] | None:
     """None if there was no way to look."""
