@@ -1,6 +1,7 @@
 """moot from Python."""
 
 from collections.abc import Iterable
+from datetime import date
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -31,11 +32,15 @@ def research(
     notes: StrPath | Iterable[StrPath] = (),
     web: bool = True,
     follow: str | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
+    sites: str | Iterable[str] = (),
+    avoid_sites: str | Iterable[str] = (),
 ) -> ThreadResult:
     """Run a thread as `moot ask` does, and return it once it awaits review or has ended.
 
     Nothing is filed: only the owner approves, at the command line. Nothing is printed, except
-    that a download is announced on standard error.
+    that downloads, and the search services that will see the question, are named on standard error.
 
     Args:
         question: Complete by itself, unless it follows another up. URLs in it become sources.
@@ -51,6 +56,10 @@ def research(
         notes: Further folders to search.
         web: If false, only hosts that you named are contacted.
         follow: The id of a concluded thread to build on, a prefix of it, or `latest`.
+        since: Leave out pages dated before this: a date, `2024`, `2024-03`, or `30d`, `3m`, `2y`.
+        until: Leave out pages dated after this.
+        sites: Keep searches to these, such as `gov.uk`.
+        avoid_sites: Take no result from these.
 
     Returns:
         The thread. One that failed on the way has `state` "failed" and a `reason`.
@@ -67,10 +76,13 @@ def research(
         validate_requirements=validate,
         format=format,
         follow=follow,
+        **_scope(since, until, sites, avoid_sites),
     )
     with Session(_panel(bench, model, vault, notes, web)) as session:
         with download_progress() as report:
             thread = session.open(ask, report)
+            for notice in thread.brief.search_notices:
+                report(notice, 0, 0)
         return session.wait(thread.id)
 
 
@@ -83,6 +95,10 @@ def gather(
     vault: StrPath | None = None,
     notes: StrPath | Iterable[StrPath] = (),
     web: bool = True,
+    since: str | date | None = None,
+    until: str | date | None = None,
+    sites: str | Iterable[str] = (),
+    avoid_sites: str | Iterable[str] = (),
 ) -> GatherResult:
     """Plan a question and find its passages, as `moot gather` does, with no discussion.
 
@@ -93,7 +109,9 @@ def gather(
     """
     from moot.client.gathering import gather_thread
 
-    ask = _ask(question=question, sources=_several(sources))
+    ask = _ask(
+        question=question, sources=_several(sources), **_scope(since, until, sites, avoid_sites)
+    )
     panel = _panel(bench, model, vault, notes, web)
     with download_progress() as report:
         return gather_result(panel.places, gather_thread(panel, ask, report))
@@ -113,6 +131,21 @@ def _panel(
         notes=tuple(map(Path, _several(notes))),
         web=web,
     )
+
+
+def _scope(
+    since: str | date | None,
+    until: str | date | None,
+    sites: str | Iterable[str],
+    avoid_sites: str | Iterable[str],
+) -> dict[str, object]:
+    days = {"since": since, "until": until}
+    return {
+        # A datetime is a date too, and its hour is dropped.
+        **{n: f"{day:%Y-%m-%d}" if isinstance(day, date) else day for n, day in days.items()},
+        "sites": _several(sites),
+        "avoid_sites": _several(avoid_sites),
+    }
 
 
 def _ask(**arguments: object) -> Ask:

@@ -6,12 +6,14 @@ import pytest
 
 from moot.client.result import thread_result
 from moot.deliberation.review import revision
+from moot.errors import UsageError
 from moot.export.runs import write_run
 from moot.models.engine import EngineSettings
 from moot.models.loader import ModelLoader
 from moot.vault.filing import file_note
 from tests.support.rig import FACT, PAGE, QUESTION, QUICK_CONFIG, Rig
 from tests.support.scripted import ScriptedServer
+from tests.support.search_services import KEY_VARIABLE, Catalogue, settings_for
 from tests.support.web import Page, PageServer, article, redirect
 
 SECRET = "inventedsesame"
@@ -79,6 +81,23 @@ def test_a_model_servers_password_is_shown_nowhere(home):
         rig = Rig(home, loader=ModelLoader(EngineSettings()), options=options)
         thread = rig.ask(rounds=1)
     assert thread.state == "ready" and SECRET not in all_that_is_shown(rig, thread)
+
+
+@pytest.mark.parametrize("name", ["brave", "tavily"])
+def test_a_search_key_is_neither_shown_nor_stored(home, monkeypatch, name):
+    monkeypatch.setenv(KEY_VARIABLE, SECRET)
+    with PageServer() as web:
+        Catalogue(web, name, 1)
+        rig = Rig(home, web=QUICK_CONFIG["web"] | settings_for(web, name))
+        thread = rig.ask(bench="quick")
+    shown = all_that_is_shown(rig, thread) + rig.panel.model_dump_json() + thread.model_dump_json()
+    assert "[key] is invalid" in shown and SECRET not in shown + " ".join(rig.loader.prompts())
+
+
+def test_a_key_that_is_pasted_in_place_of_its_variable_is_not_repeated(home):
+    with pytest.raises(UsageError, match="environment variable") as refusal:
+        Rig(home, web={"brave": {"api_key_variable": SECRET}})
+    assert SECRET not in str(refusal.value)
 
 
 @pytest.mark.parametrize("key", [SECRET, f"{SECRET}\nmore"])

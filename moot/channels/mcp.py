@@ -39,6 +39,12 @@ _LONGEST_WAIT = 50
 _LOOK_SECONDS = 0.25
 
 ThreadId = Annotated[str, Field(description="As `start` gave it, or a unique prefix, or `latest`.")]
+Since = Annotated[
+    str | None, Field(description="Leave out pages dated before: 2024, 2024-03-05, or 30d, 3m, 2y.")
+]
+Until = Annotated[str | None, Field(description="Leave out pages dated after this.")]
+Sites = Annotated[tuple[str, ...], Field(description="Keep searches to these, such as gov.uk.")]
+AvoidSites = Annotated[tuple[str, ...], Field(description="Take no result from these sites.")]
 
 
 class Status(BaseModel):
@@ -77,6 +83,10 @@ class Tools:
         ] = False,
         web: Annotated[bool, Field(description="If false, no search service is asked.")] = True,
         follow: Annotated[str | None, Field(description="A concluded thread to build on.")] = None,
+        since: Since = None,
+        until: Until = None,
+        sites: Sites = (),
+        avoid_sites: AvoidSites = (),
     ) -> Status:
         """Put a question to the research panel. Returns at once, with the id to poll."""
         ask = Ask(
@@ -90,6 +100,10 @@ class Tools:
             validate_requirements=validate_requirements,
             web=web,
             follow=follow,
+            since=since,
+            until=until,
+            sites=sites,
+            avoid_sites=avoid_sites,
         )
         with _explained():
             return self._status(self._background.open(ask))
@@ -100,6 +114,10 @@ class Tools:
         sources: Annotated[tuple[str, ...], Field(description="URLs and file paths to read.")] = (),
         bench: Annotated[str | None, Field(description="By default, the owner's choice.")] = None,
         web: Annotated[bool, Field(description="If false, no search service is asked.")] = True,
+        since: Since = None,
+        until: Until = None,
+        sites: Sites = (),
+        avoid_sites: AvoidSites = (),
     ) -> GatherResult:
         """Break a question into steps and return the passages for them. It may take minutes."""
         from moot.client.gathering import gather_thread
@@ -110,6 +128,7 @@ class Tools:
 
         panel = self._session.panel
         ask = Ask(question=question, sources=sources, bench=bench, web=web)
+        ask = ask.but(since=since, until=until, sites=sites, avoid_sites=avoid_sites)
         work = partial(gather_thread, panel, ask, lambda *_: None, stop_if_cancelled)
         with _explained():
             return gather_result(panel.places, await run_sync(work, limiter=self._one_at_a_time))
@@ -157,8 +176,10 @@ class Tools:
 
 def serve(panel: Panel) -> None:
     """Until standard input ends. Meanwhile the SDK diverts stray output to standard error."""
+    services = ", ".join(panel.settings.web.services(panel.web)) or "no search service"
+    instructions = f"{_INSTRUCTIONS} Unless `web` is false, a question's keywords go to {services}."
     server = MCPServer(
-        "moot", instructions=_INSTRUCTIONS, version=version("moot"), log_level="WARNING"
+        "moot", instructions=instructions, version=version("moot"), log_level="WARNING"
     )
     with Session(panel) as session, Background(session) as background:
         tools = Tools(session, background)

@@ -27,6 +27,10 @@ def ask(
     title: Annotated[str | None, typer.Option(help="The note's title.")] = None,
     rounds: Annotated[int | None, typer.Option(metavar="N", help="1 to 3; 2 by default.")] = None,
     source: options.Sources = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    site: options.Sites = None,
+    avoid_site: options.AvoidSites = None,
     context: Annotated[
         bool | None,
         typer.Option(
@@ -69,6 +73,10 @@ def ask(
         format=format.value if format else None,
         hold=hold,
         follow=follow,
+        since=since,
+        until=until,
+        sites=tuple(site or ()),
+        avoid_sites=tuple(avoid_site or ()),
     )
     with Session(options.panel_from(bench, model, vault, notes, no_web)) as session:
         with download_progress() as report:

@@ -12,6 +12,10 @@ from moot.errors import INTERRUPTED
 def gather(
     question: Annotated[str, typer.Argument(help="What you want to know.")],
     source: options.Sources = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    site: options.Sites = None,
+    avoid_site: options.AvoidSites = None,
     json: options.Json = False,
     bench: options.Bench = None,
     model: options.Model = None,
@@ -30,7 +34,14 @@ def gather(
     from moot.render.plan import gathered
 
     panel = options.panel_from(bench, model, vault, notes, no_web)
-    ask = Ask(question=question.encode(errors="replace").decode(), sources=tuple(source or ()))
+    ask = Ask(
+        question=question.encode(errors="replace").decode(),
+        sources=tuple(source or ()),
+        since=since,
+        until=until,
+        sites=tuple(site or ()),
+        avoid_sites=tuple(avoid_site or ()),
+    )
     said: set[str] = set()
 
     def say(doing: str) -> None:
@@ -45,8 +56,8 @@ def gather(
         print("\nStopped. Nothing was kept.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     result = gather_result(panel.places, thread)
-    if result.notices:
-        print_markdown(TerminalConsole(stderr=True), "Notices", bullets(map(inert, result.notices)))
+    if unsaid := [n for n in result.notices if n not in thread.brief.search_notices]:
+        print_markdown(TerminalConsole(stderr=True), "Notices", bullets(map(inert, unsaid)))
     if json:
         print(result.model_dump_json(indent=2))
     else:

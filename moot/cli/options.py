@@ -18,6 +18,24 @@ Sources = Annotated[
     list[str] | None,
     typer.Option(metavar="URL_OR_FILE", help="A page or file to read. Repeatable."),
 ]
+Since = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DATE",
+        help="Leave out pages dated before this: 2024, 2024-03, 2024-03-05, or 30d, 6w, 3m, 2y.",
+    ),
+]
+Until = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Leave out pages dated after this.")
+]
+Sites = Annotated[
+    list[str] | None,
+    typer.Option("--site", metavar="SITE", help="Keep to a site, such as gov.uk. Repeatable."),
+]
+AvoidSites = Annotated[
+    list[str] | None,
+    typer.Option("--avoid-site", metavar="SITE", help="Take no result from it. Repeatable."),
+]
 Bench = Annotated[
     str | None,
     typer.Option(

@@ -52,6 +52,8 @@ def gather_thread(
     try:
         loader.measure(bench.editor.model, report)
         fetch_encoders(panel.settings, report, checking=False)
+        for notice in brief.search_notices:
+            report(notice, 0, 0)
         with closing(loader.load(bench.editor.model, 1)) as model, _snapshots(panel.places, thread):
             thread = _research(panel, step(thread, events.Opened(at=now))[0], model, say)
     except OSError as error:

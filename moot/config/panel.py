@@ -1,5 +1,6 @@
 """The owner's settings and options in one place, and making a thread's brief from them."""
 
+from datetime import date
 from pathlib import Path
 
 from moot.config.roster import Roster
@@ -7,6 +8,7 @@ from moot.config.settings import Settings, load_settings
 from moot.deliberation.bench import Bench
 from moot.deliberation.follow_up import build_on
 from moot.deliberation.replanning import MAX_SOURCES
+from moot.deliberation.scope import Scope, read_scope
 from moot.deliberation.thread import UNTITLED_LENGTH, Brief, Format, Thread
 from moot.errors import UsageError
 from moot.paths import Places, expand_home
@@ -35,6 +37,10 @@ class Ask(Record):
     hold: bool = False
     follow: str | None = None
     """The id of the thread that it follows up, or a prefix of it, or `latest`."""
+    since: str | None = None
+    until: str | None = None
+    sites: tuple[str, ...] = ()
+    avoid_sites: tuple[str, ...] = ()
 
 
 class Panel(Record):
@@ -120,12 +126,22 @@ class Panel(Record):
             hold=ask.hold,
             hold_seconds=self.settings.hold_hours * 3600,
             answer_seconds=self.settings.answer_minutes * 60,
+            scope=self._scope(ask, earlier),
         )
-        if earlier is None:
-            return brief, self.roster.bench(name, question, self.model)
-        is_chosen = ask.bench or self.bench or self.model
-        bench = self.roster.bench(name, question, self.model) if is_chosen else earlier.bench
-        return build_on(earlier, brief), bench
+        if earlier:
+            brief = build_on(earlier, brief)
+        brief = brief.but(services=tuple(self.settings.web.services(brief.web, brief.scope)))
+        if earlier and not (ask.bench or self.bench or self.model):
+            return brief, earlier.bench
+        return brief, self.roster.bench(name, question, self.model)
+
+    def _scope(self, ask: Ask, earlier: Thread | None) -> Scope:
+        """The question's own goes before the earlier thread's, and that before the settings."""
+        today = date.today()
+        scope = self.settings.web.scope(today)
+        if earlier:
+            scope = scope.overridden(earlier.brief.scope)
+        return scope.overridden(read_scope(ask.since, ask.until, ask.sites, ask.avoid_sites, today))
 
     def locate(self, source: str) -> str:
         """A URL as it is, or a file's absolute path. Raises UsageError for anything else."""

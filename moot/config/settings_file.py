@@ -145,7 +145,9 @@ def _describe(error: ValidationError, model: type[BaseModel]) -> str:
     message = _FIXES.get(kind) or problem["msg"].removeprefix("Value error, ").rstrip(".")
     if kind == "tuple_type":
         message = f"write a list, such as [{'one, two' if isinstance(given, dict) else given}]"
-    return f"'{key}' cannot be {shorten(repr(given), 80)}: {message[:1].lower()}{message[1:]}."
+    # What is wrong with the name of a key's variable is often that it is the key.
+    shown = "that" if key.endswith("key_variable") else shorten(repr(given), 80)
+    return f"'{key}' cannot be {shown}: {message[:1].lower()}{message[1:]}."
 
 
 def _instead_of(key: str, section: type[BaseModel]) -> str:

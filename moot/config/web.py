@@ -1,16 +1,32 @@
 """The `web` section of the config file."""
 
+import re
+from datetime import date
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from moot.deliberation.scope import Scope, read_period, read_scope, read_sites
+from moot.errors import UsageError
 from moot.records import Record
 
 _ONE_ASCII_LINE = r"^[ -~]*$"
 
 
+_WHEN = "`2024`, `2024-03`, `2024-03-05`, or a time ago such as `30d`, `6w`, `3m` or `2y`"
+_WITHOUT_A_KEY = (
+    "If unset, it is asked without a key only while no other search of the open web is set up "
+    "and `wikipedia` is left as it comes."
+)
+
+
 class ServiceSettings(Record):
-    enabled: bool = Field(default=True, description="Whether moot may ask this service.")
+    name: ClassVar[str]
+    sites: ClassVar[tuple[str, ...]] = ()
+    """Where its results lie, besides the host of its address."""
+
+    enabled: bool | None = Field(default=True, description="Whether moot may ask this service.")
     address: str = Field(
         default="", description="Where the service answers. It is off without one."
     )
@@ -27,10 +43,61 @@ class ServiceSettings(Record):
 
     @property
     def usable(self) -> bool:
-        return self.enabled and bool(self.address)
+        return self.enabled is not False and bool(self.address)
+
+    def finds_within(self, scope: Scope) -> bool:
+        own = (urlsplit(self.address).hostname or "").removeprefix("{language}.")
+        is_ruled_out = self.sites and all(map(scope.avoids, self.sites))
+        return not is_ruled_out and any(map(scope.admits_part_of, (own, *self.sites)))
+
+
+class KeyedSettings(ServiceSettings):
+    api_key_variable: str = Field(
+        default="", description="The environment variable that holds your key, not the key itself."
+    )
+
+    @field_validator("api_key_variable")
+    @classmethod
+    def _is_a_name(cls, variable: str) -> str:
+        # Keys have both cases or hyphens, and one that passed for a name would be shown in errors.
+        if variable and not re.fullmatch(r"[A-Z_][A-Z\d_]*", variable):
+            raise ValueError("must name an environment variable, in capitals, that holds the key")
+        return variable
+
+
+class SearxngSettings(ServiceSettings):
+    name = "SearXNG"
+
+
+class DuckDuckGoSettings(ServiceSettings):
+    name = "DuckDuckGo"
+
+    enabled: bool | None = Field(default=None, description=_WITHOUT_A_KEY)
+    address: str = Field(
+        default="https://html.duckduckgo.com/html", description="Its page without scripts."
+    )
+
+
+class BraveSettings(KeyedSettings):
+    name = "Brave"
+
+    address: str = Field(
+        default="https://api.search.brave.com/res/v1/web/search", description="The web search."
+    )
+
+
+class TavilySettings(KeyedSettings):
+    name = "Tavily"
+
+    enabled: bool | None = Field(default=None, description=_WITHOUT_A_KEY)
+    address: str = Field(
+        default="https://api.tavily.com/search", description="The search endpoint."
+    )
 
 
 class WikipediaSettings(ServiceSettings):
+    name = "Wikipedia"
+
     address: str = Field(
         default="https://{language}.wikipedia.org/w/api.php",
         description="The MediaWiki API. `{language}` becomes the question's language code.",
@@ -38,18 +105,27 @@ class WikipediaSettings(ServiceSettings):
 
 
 class ArxivSettings(ServiceSettings):
+    name = "arXiv"
+    sites = ("arxiv.org",)
+
     address: str = Field(
         default="https://export.arxiv.org/api/query", description="The query endpoint."
     )
 
 
 class CrossrefSettings(ServiceSettings):
+    name = "Crossref"
+    sites = ("doi.org",)
+
     address: str = Field(
         default="https://api.crossref.org/works", description="The works endpoint."
     )
 
 
 class EuropePmcSettings(ServiceSettings):
+    name = "Europe PMC"
+    sites = ("doi.org", "europepmc.org")
+
     address: str = Field(
         default="https://www.ebi.ac.uk/europepmc/webservices/rest/search",
         description="The search endpoint.",
@@ -57,6 +133,8 @@ class EuropePmcSettings(ServiceSettings):
 
 
 class StackExchangeSettings(ServiceSettings):
+    name = "Stack Exchange"
+
     address: str = Field(
         default="https://api.stackexchange.com/2.3", description="The root of the API."
     )
@@ -64,8 +142,16 @@ class StackExchangeSettings(ServiceSettings):
         default="stackoverflow", description="The site to search, such as `serverfault`."
     )
 
+    def finds_within(self, scope: Scope) -> bool:
+        # Its oldest sites have domains of their own.
+        is_old = self.site in ("stackoverflow", "serverfault", "superuser", "askubuntu")
+        host = f"{self.site}.com" if is_old else f"{self.site}.stackexchange.com"
+        return scope.admits_part_of(self.site if "." in self.site else host)
+
 
 class KiwixSettings(ServiceSettings):
+    name = "Kiwix"
+
     books: tuple[str, ...] = Field(
         default=(), description="Archives to search, by file name without `.zim`. Empty means all."
     )
@@ -86,7 +172,8 @@ class WebSettings(Record):
     second_user_agent: str = Field(
         default="Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0",
         pattern=_ONE_ASCII_LINE,
-        description="The identity for one more try when a site refuses. Empty means no retry.",
+        description="The identity for one more try when a site refuses, and for DuckDuckGo. "
+        "Empty means no retry.",
     )
     max_megabytes: float = Field(
         default=20, gt=0, description="The largest download, before and after decompression."
@@ -101,10 +188,28 @@ class WebSettings(Record):
     search_seconds: float = Field(
         default=8,
         gt=0,
-        description="Time for one search of all services, reading the results included.",
+        description="Time for one search of one service, reading the results included.",
     )
     results: int = Field(
         default=3, ge=1, le=10, description="How many results are read per service."
+    )
+    since: str = Field(default="", description=f"Leave out pages dated before this: {_WHEN}.")
+    until: str = Field(default="", description="Leave out pages dated after this.")
+    sites: tuple[str, ...] = Field(
+        default=(), description="Keep to these, such as `gov.uk` or `github.com/python`."
+    )
+    avoid_sites: tuple[str, ...] = Field(default=(), description="Never take results from these.")
+    primary_sites: tuple[str, ...] = Field(
+        default=(), description="Sites to prefer as primary sources, besides those that moot knows."
+    )
+    duckduckgo: DuckDuckGoSettings = Field(
+        default=DuckDuckGoSettings(), description="DuckDuckGo, for the open web with no key."
+    )
+    tavily: TavilySettings = Field(
+        default=TavilySettings(), description="Tavily, for the open web with a key or without."
+    )
+    brave: BraveSettings = Field(
+        default=BraveSettings(), description="Brave Search, for the open web. It needs a key."
     )
     wikipedia: WikipediaSettings = Field(default=WikipediaSettings(), description="Wikipedia.")
     arxiv: ArxivSettings = Field(default=ArxivSettings(), description="arXiv, for preprints.")
@@ -117,12 +222,61 @@ class WebSettings(Record):
     stackexchange: StackExchangeSettings = Field(
         default=StackExchangeSettings(), description="Stack Exchange, for programming."
     )
-    searxng: ServiceSettings = Field(
-        default=ServiceSettings(), description="Your SearXNG instance, for the open web."
+    searxng: SearxngSettings = Field(
+        default=SearxngSettings(), description="Your SearXNG instance, for the open web."
     )
     kiwix: KiwixSettings = Field(
         default=KiwixSettings(), description="Your kiwix-serve, for an offline library."
     )
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _is_a_date(cls, when: Any) -> str:
+        """YAML reads a year as a number, and a day as a date."""
+        try:
+            if when != "":
+                read_period(str(when), date.today())
+        except UsageError:
+            raise ValueError(f"must be a date: {_WHEN}") from None
+        return str(when)
+
+    @field_validator("sites", "avoid_sites", "primary_sites")
+    @classmethod
+    def _are_sites(cls, sites: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            return read_sites(sites)
+        except UsageError as error:
+            raise ValueError(str(error)) from None
+
+    def scope(self, today: date) -> Scope:
+        return read_scope(self.since, self.until, self.sites, self.avoid_sites, today)
+
+    def engines(self) -> list[str]:
+        """The searches of the open web, in the order in which they are tried."""
+        keyed = [own for own in (self.brave, self.tavily) if own.api_key_variable]
+        chosen = [own for own in (self.searxng, *keyed) if own.usable]
+        # An owner who chose an engine, or keeps questions from Wikipedia, expects no other to ask.
+        is_untouched = (
+            self.wikipedia.usable and self.wikipedia.address == WikipediaSettings().address
+        )
+        keyless = [
+            own
+            for own in (self.duckduckgo, self.tavily)
+            if own.usable and own not in keyed and (own.enabled or (is_untouched and not chosen))
+        ]
+        return [own.name for own in (*chosen, *keyless)]
+
+    def services(self, web: bool = True, scope: Scope | None = None) -> list[str]:
+        """The name of each that a search may go to. Only Kiwix keeps a query to itself."""
+        scope = scope or Scope()
+
+        def those_of(*services: ServiceSettings) -> list[str]:
+            return [own.name for own in services if own.usable and own.finds_within(scope)]
+
+        if not web:
+            return those_of(self.kiwix)
+        specialists = those_of(self.stackexchange, self.europepmc, self.arxiv, self.crossref)
+        return [*those_of(self.kiwix, self.wikipedia), *self.engines(), *specialists]
 
     def named_hosts(self) -> tuple[str, ...]:
         """The owner's own servers, as `host:port`, so that their other ports stay closed."""

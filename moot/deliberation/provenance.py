@@ -2,8 +2,12 @@
 
 from moot.deliberation.thread import ClaimRef, Thread
 from moot.evidence.records import Citation, Prose, Sentence, Source
+from moot.text.copies import are_copies
 from moot.text.urls import same_page_key
-from moot.text.words import counted, shorten
+from moot.text.words import counted, shorten, words
+
+_NO_COINCIDENCE = 12
+"""Two sources that share a sentence of this many words did not both write it."""
 
 
 def origins(thread: Thread, sentence: Sentence) -> list[ClaimRef]:
@@ -56,16 +60,22 @@ def positions(thread: Thread) -> list[ClaimRef]:
 
 
 def same_source(thread: Thread) -> dict[str, Source]:
-    """For each source id, the source that stands for it: one page under two URLs is one."""
+    """For each source id, the source that stands for it: copies of one text or page are one."""
     groups: list[tuple[set[str], list[Source]]] = []
     for source in thread.sources:
         places = filter(None, (source.locator, source.canonical))
         keys = {source.sha256, *(same_page_key(p) if source.kind == "web" else p for p in places)}
-        joined = [group for group in groups if group[0] & keys]
-        groups = [group for group in groups if not group[0] & keys]
+        joined = [g for g in groups if g[0] & keys or any(_repeats(source, s) for s in g[1])]
+        groups = [group for group in groups if group not in joined]
         members = [member for _, earlier in joined for member in earlier]
         groups.append((keys.union(*(known for known, _ in joined)), [*members, source]))
     return {member.id: members[0] for _, members in groups for member in members}
+
+
+def _repeats(first: Source, second: Source) -> bool:
+    """The owner's own files are often alike because they come from one template."""
+    is_published = "web" in (first.kind, second.kind)
+    return is_published and are_copies(first.fingerprint, second.fingerprint)
 
 
 def reliance(thread: Thread) -> dict[Source, list[str]]:
@@ -81,7 +91,7 @@ def reliance(thread: Thread) -> dict[Source, list[str]]:
 
 def shared_sources(thread: Thread) -> list[str]:
     """Agreement that is really one source, heard several times."""
-    relied = {s: seats for s, seats in reliance(thread).items() if not s.panel_output_of}
+    relied = {s: seats for s, seats in _independent(thread).items() if not s.panel_output_of}
     notes = []
     for source, seats in relied.items():
         elsewhere = {seat for other, names in relied.items() if other != source for seat in names}
@@ -91,6 +101,20 @@ def shared_sources(thread: Thread) -> list[str]:
                 "counts as one source, not as consensus."
             )
     return notes
+
+
+def _independent(thread: Thread) -> dict[Source, list[str]]:
+    """As `reliance`, but a sentence that several pages repeat counts for the first one cited."""
+    distinct = same_source(thread)
+    first_cited: dict[tuple[str, ...], Source] = {}
+    seats: dict[Source, dict[str, None]] = {}
+    for post in thread.in_order:
+        for citation in post.citations if post.role == "researcher" else ():
+            source, quoted = distinct[citation.source], tuple(words(citation.quote))
+            if source.kind == "web" and len(quoted) >= _NO_COINCIDENCE:
+                source = first_cited.setdefault(quoted, source)
+            seats.setdefault(source, {})[post.seat] = None
+    return {source: list(names) for source, names in seats.items()}
 
 
 def disagreements(thread: Thread) -> list[str]:

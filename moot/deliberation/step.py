@@ -37,7 +37,7 @@ def step(thread: Thread, event: events.Event) -> tuple[Thread, list[Effect]]:
             steer(change, event)
         case events.Opened() if not thread.history:
             change.thread.history.append(("grounding", event.at))
-            change.note(thread.bench.notices, aloud=False)
+            change.note(thread.opening_notices, aloud=False)
             change.effects.append(Show(what="opening"))
         case events.Delivered():
             hold = thread.hold

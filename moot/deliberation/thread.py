@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from moot.deliberation.bench import Bench, Role
 from moot.deliberation.plan import Section, SubQuestion
+from moot.deliberation.scope import Scope
 from moot.deliberation.states import State
 from moot.evidence.records import Citation, LinkCheck, Passage, Prose, Search, Sentence, Source
 from moot.models.request import Usage
@@ -19,6 +20,7 @@ Purpose = Literal["plan", "read", "round", "answer", "section", "conclude", "gra
 
 UNTITLED_LENGTH = 80
 """A thread with no title of its own goes by this much of its question."""
+_OWN_SERVICES = {"Kiwix": "your Kiwix", "SearXNG": "your SearXNG and the engines that it asks"}
 
 
 class Parent(Record):
@@ -58,6 +60,18 @@ class Brief(Record):
     hold_seconds: float = 2 * 24 * 3600
     answer_seconds: float = 3600
     parent: Parent | None = None
+    scope: Scope = Scope()
+    services: tuple[str, ...] | None = None
+    """The search services that the owner is told of. None if nothing was said of them."""
+
+    @property
+    def search_notices(self) -> list[str]:
+        """Said before the first query."""
+        names = [_OWN_SERVICES.get(name, name) for name in self.services or ()]
+        seen_by = (
+            f"Keywords of the question and of the panel's searches may go to: {', '.join(names)}."
+        )
+        return [seen_by] * bool(names) + [self.scope.notice] * bool(self.scope.notice)
 
 
 class Lookup(Record):
@@ -344,6 +358,10 @@ class Thread(BaseModel):
         brief = self.brief
         is_own = brief.title != shorten(brief.question, UNTITLED_LENGTH)
         return brief.title if is_own else self.subject or brief.title
+
+    @property
+    def opening_notices(self) -> list[str]:
+        return [*self.bench.notices, *self.brief.search_notices]
 
     @property
     def question(self) -> str:

@@ -15,6 +15,10 @@ class Research(Record):
     web: bool = True
     validate_requirements: bool = False
     format: Format | None = None
+    since: str | None = None
+    until: str | None = None
+    sites: tuple[str, ...] = ()
+    avoid_sites: tuple[str, ...] = ()
 
 
 class FollowUp(Research):
@@ -131,6 +135,8 @@ HELP = """\
 - `/research <title> :: <question>` opens one. URLs in the question become sources.
 - Options, anywhere in the line: `--rounds 1` to `3`, `--context`, `--nocontext`, \
 `--bench NAME`, `--no-web`, `--validate`, `--format memo`, `--format report`.
+- To narrow the search: `--since 2024`, `--until 2025-06`, `--site gov.uk`, \
+`--avoid-site example.org`.
 - `/followup <question>` opens one that builds on a concluded thread.
 
 **Steer it**

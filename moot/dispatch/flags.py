@@ -11,7 +11,11 @@ HYPHENS = "\\-\u2010\u2011\u2012\u2013\u2014\u2015\u2212\uff0d"
 QUOTES = "\"'“”„‘’«»`"
 
 _SPELLING_CUTOFF = 0.8
-_VALUE = re.compile(rf"(?:\s*=\s*|:?\s+|:)[{QUOTES}]?(?P<value>\w(?:[^\s{QUOTES}]*\w)?)[{QUOTES}]?")
+_VALUE = re.compile(
+    rf"(?:\s*=\s*|:?\s+|:)[{QUOTES}]?(?:\*?\.)?(?P<value>\w(?:[^\s{QUOTES}]*\w)?)/?[{QUOTES}]?"
+)
+_ALSO_PROSE = {"since": r"\d", "until": r"\d", "site": r"\S+\.\w"}
+"""Everyday words. After one dash, or misspelt, they count only before a value of this form."""
 _VALUE_OF_A_SWITCH = re.compile(r"\s*=|\s+(?:on|off|yes|no|true|false)\W*$", re.IGNORECASE)
 _TOKEN = re.compile(
     rf"""
@@ -55,9 +59,13 @@ def as_code(typed: str) -> str:
 
 def _flag_meant(token: re.Match[str], known: Mapping[str, str | None]) -> str | None:
     name, dash = re.sub(f"[{HYPHENS}]", "-", token["name"].lower()), token["dash"]
+    near = name if name in known else _near_miss(name, known)
+    if near in _ALSO_PROSE and (name != near or len(dash) == 1):
+        found = _VALUE.match(token.string, token.end())
+        if not (found and re.match(_ALSO_PROSE[near], found["value"])):
+            return None
     if name in known and dash != "-":
         return name
-    near = _near_miss(name, known)
     # One dash is common in prose ("—around 5%", "-bound"), so it takes a closer likeness.
     if near is None or (len(dash) == 1 and name[:2] != near[:2]):
         return None

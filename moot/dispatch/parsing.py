@@ -39,6 +39,10 @@ _RESEARCH_FLAGS = {
     "no-web": None,
     "validate": None,
     "format": "memo",
+    "since": "2024",
+    "until": "2025-06",
+    "site": "gov.uk",
+    "avoid-site": "example.org",
 }
 _RESEARCH_USAGE = "Type `/research <title> :: <question>`."
 _DECIDE_USAGE = 'Type `/decide C1=y C3=n --reason "why"`; `/claims` lists the numbers.'
@@ -146,7 +150,7 @@ def _follow_up(rest: str) -> FollowUp:
 def _options(typed: Sequence[tuple[str, str]]) -> dict[str, object]:
     flags: dict[str, str] = {}
     for name, value in typed:
-        if flags.setdefault(name, value.lower()) != value.lower():
+        if flags.setdefault(name, value.lower()) != value.lower() and not name.endswith("site"):
             raise UsageError(f"`--{name}` is given twice, with different values. Keep one.")
     if "context" in flags and "nocontext" in flags:
         raise UsageError("`--context` and `--nocontext` contradict each other. Keep one.")
@@ -163,6 +167,10 @@ def _options(typed: Sequence[tuple[str, str]]) -> dict[str, object]:
         "web": "no-web" not in flags,
         "validate_requirements": "validate" in flags,
         "format": flags.get("format"),
+        "since": flags.get("since"),
+        "until": flags.get("until"),
+        "sites": [value for name, value in typed if name == "site"],
+        "avoid_sites": [value for name, value in typed if name == "avoid-site"],
     }
 
 

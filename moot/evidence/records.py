@@ -27,6 +27,8 @@ class Source(Record):
     """For a note that moot filed: its date. Such a source is never independent support."""
     date: str | None = None
     """When the document says that it was written or last changed, as YYYY-MM-DD."""
+    fingerprint: str = ""
+    """Of its text, by which a copy of it is known."""
 
 
 class Excerpt(Record):

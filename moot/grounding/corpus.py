@@ -9,6 +9,7 @@ from moot.grounding.documents.reading import Document
 from moot.grounding.notes.index import NoteHit
 from moot.grounding.web.search import Found
 from moot.store.snapshots import Snapshots, new_source
+from moot.text.copies import fingerprint
 from moot.text.logins import without_logins
 from moot.text.urls import is_url, same_page_key
 
@@ -91,11 +92,13 @@ class Corpus:
         return [*later[:1], *earlier[-1:], *later[1:2]]
 
     def save(self, ids: Iterable[str]) -> tuple[Source, ...]:
-        sources = tuple(self.sources[source_id] for source_id in dict.fromkeys(ids))
-        for source in sources:
-            if (text := self._unsaved.pop(source.id, None)) is not None:
-                self._snapshots.save(source, text, self.passages.get(source.id, ()))
-        return sources
+        ids = list(dict.fromkeys(ids))
+        for source_id in ids:
+            if (text := self._unsaved.pop(source_id, None)) is not None:
+                source = self.sources[source_id].but(fingerprint=fingerprint(text))
+                self.sources[source_id] = source
+                self._snapshots.save(source, text, self.passages.get(source_id, ()))
+        return tuple(self.sources[source_id] for source_id in ids)
 
 
 def named_ids(thread: Thread, corpus: Corpus) -> list[str]:

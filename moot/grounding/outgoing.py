@@ -11,6 +11,7 @@ from moot.deliberation.thread import Thread
 from moot.evidence.records import Passage, SourceKind
 from moot.grounding.privacy import private_words
 from moot.grounding.web.reach import Reach
+from moot.grounding.web.search import Bounds
 from moot.store.store import Store
 from moot.text.urls import find_urls, is_url, same_page_key
 from moot.text.words import terms
@@ -35,6 +36,10 @@ def reach_of(thread: Thread, settings: WebSettings) -> Reach:
     urls = owner_urls(thread)
     reach = Reach(web=thread.brief.web, logins=tuple(urls))
     return reach.naming(*_hosts(urls), *settings.named_hosts())
+
+
+def bounds_of(thread: Thread) -> Bounds:
+    return Bounds(thread.brief.scope, thread.brief.services)
 
 
 def _hosts(urls: list[str]) -> Iterator[str]:

@@ -12,12 +12,13 @@ from moot.evidence.records import Excerpt, Search
 from moot.grounding.corpus import Corpus, named_ids
 from moot.grounding.documents.reading import Document, read_file
 from moot.grounding.notes.index import NoteHit, NotesIndex
-from moot.grounding.outgoing import reach_of, would_leak
+from moot.grounding.outgoing import bounds_of, owner_urls, reach_of, would_leak
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.selection import ANSWERS, Ranking
 from moot.grounding.titles import Titles
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.search import Found, WebSearch
+from moot.grounding.web.standing import Standing, standing_of
 from moot.paths import Places
 from moot.sequences import in_turn
 from moot.store.snapshots import Snapshots
@@ -27,6 +28,7 @@ from moot.text.urls import is_url, same_page_key
 from moot.text.words import counted, coverage
 
 PRIVATE = "it holds words found only in the owner's notes"
+OUT_OF_SCOPE = "it lies outside the sites or dates that the owner asked for"
 
 _CANDIDATES = 24
 _SHOWN_WARNINGS = 5
@@ -39,6 +41,8 @@ _LEAD_WORTH = 0.6
 """The share of its seed's score that a passage gets for being linked to."""
 _OWN_OUTPUT_WEIGHT = 0.5
 """A filed note repeats its question, and would outrank the sources that it was made from."""
+_STANDING_WEIGHT = {Standing.PRIMARY: 1.15, Standing.UNKNOWN: 1.0, Standing.RETOLD: 0.85}
+"""Enough to decide between passages that answer about equally well. Scores stay as they are."""
 
 
 class Retriever:
@@ -77,11 +81,21 @@ class Retriever:
         except MootError as error:
             return str(error)
 
+    def read_found(self, thread: Thread, url: str) -> Document | str:
+        """As `read`, but a page that the owner did not name is held to the thread's scope."""
+        if url in owner_urls(thread):
+            return self.read(thread, url)
+        scope = thread.brief.scope
+        read = self.read(thread, url) if scope.admits(url) else OUT_OF_SCOPE
+        is_kept = isinstance(read, str) or scope.admits_page(read.canonical, read.date)
+        return read if is_kept else OUT_OF_SCOPE
+
     def reaches_a_service(self, thread: Thread) -> bool:
-        return self._web.available(reach_of(thread, self._settings.web))
+        return self._web.available(reach_of(thread, self._settings.web), bounds_of(thread))
 
     def ask_about_the_question(self, thread: Thread) -> Found:
-        return self._web.for_question(thread.brief.question, reach_of(thread, self._settings.web))
+        reach = reach_of(thread, self._settings.web)
+        return self._web.for_question(thread.brief.question, reach, bounds_of(thread))
 
     def ask_the_web(self, thread: Thread, query: str, corpus: Corpus, is_private: bool) -> Found:
         """For a query that a model wrote. Pages that the corpus holds are not fetched again."""
@@ -89,7 +103,8 @@ class Retriever:
             return Found()
         if is_private or would_leak(thread, query, self._store):
             return withheld("search", query, PRIVATE)
-        return self._web.for_query(query, reach_of(thread, self._settings.web), corpus.page_keys)
+        reach = reach_of(thread, self._settings.web)
+        return self._web.for_query(query, reach, corpus.page_keys, bounds_of(thread))
 
     def rank(
         self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt] = ()
@@ -107,7 +122,7 @@ class Retriever:
         scores |= self._rank_documents(thread, query, corpus)
         ranking = self._ranker.rerank(query, _best_first(scores))
         if not folders:
-            return ranking
+            return self._primary_first(thread, ranking, corpus)
         scores = dict(ranking)
         leading = [(seed, 1.0) for seed in seeds]
         leading += [(seed, score) for seed, score in ranking[:_SEEDS] if score >= ANSWERS]
@@ -117,7 +132,7 @@ class Retriever:
                 if not corpus.sources[best.source].panel_output_of:
                     own = scores.get(best, score)
                     scores[best] = own + (1 - own) * worth * _LEAD_WORTH
-        return _best_first(scores)
+        return self._primary_first(thread, _best_first(scores), corpus)
 
     def rank_for(
         self, thread: Thread, step: SubQuestion, corpus: Corpus, seeds: Sequence[Excerpt]
@@ -144,7 +159,7 @@ class Retriever:
             for seed in seeds
             if corpus.sources[seed.source].kind == "web"
             for link in seed.links
-            if link.startswith(("http://", "https://"))
+            if link.startswith(("http://", "https://")) and thread.brief.scope.admits(link)
         }
         reach = reach_of(thread, self._settings.web)
         fresh = [link for key, link in links.items() if key not in known and reach.admits(link)]
@@ -153,12 +168,26 @@ class Retriever:
             search = Search(service="link", query=without_logins(link), outcome="found")
             if would_leak(thread, link, self._store):
                 search = search.but(outcome="withheld", detail=PRIVATE)
-            elif isinstance(read := self.read(thread, link), str):
+            elif isinstance(read := self.read_found(thread, link), str):
                 search = search.but(outcome="failed", detail=read)
             else:
                 corpus.add_document(read)
             searches.append(search)
         return searches
+
+    def _primary_first(self, thread: Thread, ranking: Ranking, corpus: Corpus) -> Ranking:
+        """Pages change places only with each other, so notes and files keep theirs."""
+        trusted, sources = self._settings.web.primary_sites, corpus.sources
+        weights = {
+            name: _STANDING_WEIGHT[standing_of(sources[name].locator, thread.question, trusted)]
+            for name in {excerpt.source for excerpt, _ in ranking}
+            if sources[name].kind == "web"
+        }
+        if len(set(weights.values())) < 2:
+            return ranking
+        pages = [pair for pair in ranking if pair[0].source in weights]
+        best = iter(sorted(pages, key=lambda pair: -pair[1] * weights[pair[0].source]))
+        return [next(best) if pair[0].source in weights else pair for pair in ranking]
 
     def _rank_documents(self, thread: Thread, query: str, corpus: Corpus) -> dict[Excerpt, float]:
         named, others = list[Excerpt](), list[Excerpt]()

@@ -88,7 +88,7 @@ class SeatLookups:
         if link not in owner_urls(thread) and would_leak(thread, link, self._store):
             return withheld("read", link, PRIVATE)
         search = Search(service="read", query=without_logins(link), outcome="found")
-        read = self._retriever.read(thread, link)
+        read = self._retriever.read_found(thread, link)
         if isinstance(read, str):
             return Found(searches=(search.but(outcome="failed", detail=read),))
         return Found(documents=(read,), searches=(search,))

@@ -48,7 +48,7 @@ def _opening(thread: Thread) -> Say:
         inert(thread.brief.question),
         f"It follows up thread {parent.id}: {inert(parent.title)}" if parent else "",
         f"Bench {thread.bench.name}{rounds}: {seats}.",
-        bullets(map(inert, thread.bench.notices)),
+        bullets(map(inert, thread.opening_notices)),
     ]
     heading = f"Thread {thread.id} · {shorten(thread.brief.title, 100)}"
     return Say(heading=heading, text="\n\n".join(filter(None, parts)))
@@ -61,7 +61,7 @@ def _grounding(thread: Thread) -> Say:
         if source.kind != "machine"
         and (count := sum(p.source == source.id for p in thread.passages))
     ]
-    lines += [inert(notice) for notice in thread.notices if notice not in thread.bench.notices]
+    lines += [inert(notice) for notice in thread.notices if notice not in thread.opening_notices]
     found = bullets(step_line(thread, step) for step in thread.steps)
     return Say(heading="Sources", text=f"{bullets(lines)}\n\nFound so far:\n{found}")
 

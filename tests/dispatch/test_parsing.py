@@ -284,3 +284,27 @@ def test_the_commands_of_research_are_understood_however_a_phone_spells_them(typ
 )
 def test_a_wrong_command_of_research_is_told_what_to_type(typed, told):
     assert told in parse(typed, SEATS).reply
+
+
+def test_dates_and_sites_are_flags_that_a_phone_can_type():
+    line = "/research T :: Why? –since 2024-03 --UNTIL=30d --site .gov.uk --site https://a.org/x/"
+    assert parse(f"{line} --avoid-site: b.org", ()) == c.Research(
+        title="T",
+        question="Why?",
+        since="2024-03",
+        until="30d",
+        sites=("gov.uk", "https://a.org/x"),
+        avoid_sites=("b.org",),
+    )
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["It leaks —since the storm", "Is it on -site today?", "Is --suite fast?", "`--since 2d`?"],
+)
+def test_an_everyday_word_after_a_dash_stays_prose(question):
+    assert parse(f"/research T :: {question}", ()) == c.Research(title="T", question=question)
+
+
+def test_a_misspelt_site_flag_is_refused_by_name():
+    assert "`--site gov.uk`" in parse("/research T :: Why? --sites a.org", ()).reply

@@ -1,5 +1,6 @@
 """A scripted plan and readings, and a search service on loopback."""
 
+import random
 import re
 from urllib.parse import unquote_plus
 
@@ -50,9 +51,17 @@ def with_searxng(server, **results):
     return QUICK_CONFIG["web"] | {"searxng": {"address": server.url()}}
 
 
+def essay(seed):
+    """Three hundred words on one subject, in an order that no other seed gives."""
+    subject = "tide quay ferry silt pilot buoy anchor cargo crane storm wharf hull gull net"
+    pick = random.Random(seed).choices
+    return " ".join(f"{' '.join(pick(subject.split(), k=10)).capitalize()}." for _ in range(30))
+
+
 def sent_to(server):
     """Everything in its requests, in lower case."""
-    return " ".join(unquote_plus(f"{r.target} {r.headers}") for r in server.requests).lower()
+    sent = (f"{r.target} {r.headers} {r.body.decode()}" for r in server.requests)
+    return " ".join(map(unquote_plus, sent)).lower()
 
 
 def write_notes(folder, **notes):

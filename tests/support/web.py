@@ -14,13 +14,17 @@ from moot.config.web import WebSettings
 from moot.grounding.web.fetch import Fetcher, Reach
 
 LOOPBACK = "127.0.0.1"
-SERVICES = ("wikipedia", "arxiv", "crossref", "europepmc", "stackexchange", "searxng", "kiwix")
+SERVICES = (
+    *("wikipedia", "arxiv", "crossref", "europepmc", "stackexchange", "kiwix"),
+    *("searxng", "brave", "tavily", "duckduckgo"),
+)
 
 
 @dataclass
 class Request:
     target: str
     headers: Message
+    body: bytes = b""
 
     @property
     def path(self):
@@ -28,7 +32,10 @@ class Request:
 
     @property
     def query(self):
-        return dict(parse_qsl(urlsplit(self.target).query))
+        """The fields of its address, its form or its JSON."""
+        if self.body.startswith(b"{"):
+            return json.loads(self.body)
+        return dict(parse_qsl(self.body.decode() or urlsplit(self.target).query))
 
 
 class Page:
@@ -94,7 +101,8 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        owner, request = self.server.owner, Request(self.path, self.headers)
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        owner, request = self.server.owner, Request(self.path, self.headers, body)
         owner.requests.append(request)
         page = owner.pages.get(request.path, Page("No such page", 404))
         page = page(request) if callable(page) else page
@@ -107,6 +115,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             for piece in [page.body] if whole else page.body:
                 self.wfile.write(piece)
+
+    do_POST = do_GET
 
     def log_message(self, *_):
         """Keep the test output clean."""

@@ -81,8 +81,12 @@ class Fetcher:
         *,
         peek: bool = False,
         follow: bool = True,
+        body: bytes | None = None,
     ) -> HttpReply:
-        """The reply at the end of the redirects, or `FetchError`. `peek` reads only its start."""
+        """The reply at the end of the redirects, or `FetchError`. `peek` reads only its start.
+
+        With a `body` it is a POST, which follows no redirect.
+        """
         reach = reach.naming(*self.settings.named_hosts())
         logins = _logins([self.settings.kiwix.address, *reach.logins, url])
         headers = {**_PAGE_HEADERS, "User-Agent": self.settings.user_agent, **(headers or {})}
@@ -101,9 +105,10 @@ class Fetcher:
             jar = cookies[target.headers["Host"]]
             sent = {**headers, "Cookie": "; ".join(jar.values())} if jar else headers
             sent = {**sent, **logins.get(target.origin, {})}
-            with self._transport.get(target, addresses, sent, connect_by, deadline) as response:
+            request = self._transport.request(target, addresses, sent, connect_by, deadline, body)
+            with request as response:
                 location = response.get_redirect_location()
-                if not (follow and location):
+                if not (follow and location and body is None):
                     received = {name.lower(): value for name, value in response.headers.items()}
                     return HttpReply(
                         url, here, response.status, received, self._body(response, peek)

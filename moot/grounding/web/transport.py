@@ -130,13 +130,14 @@ class Transport:
         return addresses
 
     @contextmanager
-    def get(
+    def request(
         self,
         target: Target,
         addresses: Sequence[str],
         headers: Mapping[str, str],
         connect_by: Deadline,
         finish_by: Deadline,
+        body: bytes | None = None,
     ) -> Iterator[BaseHTTPResponse]:
         """The response with its body unread. Network failures inside become `FetchError`."""
         with ExitStack() as stack:
@@ -150,7 +151,8 @@ class Transport:
                 connection = HTTPConnection(target.host, target.port, timeout=None)
                 connection.sock = wire
                 all_headers = {**target.headers, **headers, "Connection": "close"}
-                connection.request("GET", target.path, headers=all_headers, preload_content=False)
+                method = "GET" if body is None else "POST"
+                connection.request(method, target.path, body, all_headers, preload_content=False)
                 yield stack.enter_context(closing(connection.getresponse()))
             except (OSError, HTTPError, HTTPException, ValueError) as error:
                 raise FetchError(_cause(error) if finish_by.remaining else _TOO_SLOW) from error

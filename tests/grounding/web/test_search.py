@@ -5,15 +5,15 @@ import pytest
 from moot.grounding.web.fetch import Fetcher, Reach
 from moot.grounding.web.queries import keyword_queries
 from moot.grounding.web.search import WebSearch
-from tests.support.web import SERVICES, Page, loopback_fetcher, web_settings
+from tests.support import search_services
+from tests.support.search_services import path_of
+from tests.support.web import SERVICES, Page, web_settings
 
-GENERAL = {"Wikipedia", "SearXNG", "Kiwix"}
+GENERAL = {"Wikipedia", "Kiwix", "SearXNG", "Brave", "Tavily", "DuckDuckGo"}
 
 
 def search_of(server, names=SERVICES, **settings):
-    addresses = {name: {"address": server.url(f"/{name}")} for name in names}
-    fetcher = loopback_fetcher(**addresses | settings)
-    return WebSearch(fetcher.settings, fetcher)
+    return search_services.search_of(server, *names, **settings)
 
 
 @pytest.mark.parametrize(
@@ -69,8 +69,7 @@ def test_with_the_web_off_only_kiwix_is_asked(server):
 
 def test_the_probe_asks_every_service_at_once(server):
     everyone = threading.Barrier(len(SERVICES), timeout=5)
-    paths = [f"/{name}{rest}" for name in SERVICES for rest in ("", "/search", "/search/advanced")]
-    for path in paths:
+    for path in map(path_of, SERVICES):
         server.serve(path, lambda request: (everyone.wait(), Page(status=502))[1])
     details = [search.detail for search in search_of(server).probe(Reach())]
     assert details == ["HTTP 502 Bad Gateway"] * len(SERVICES)
@@ -90,8 +89,9 @@ def test_one_paper_from_two_services_is_one_document_and_a_silent_one_costs_noth
 
 def test_when_lookups_hang_every_service_is_reported_as_failed():
     released = threading.Event()
-    addresses = {name: {"address": f"http://{name}.test"} for name in SERVICES}
-    settings = web_settings(**addresses, search_seconds=0.2)
+    addresses = {name: {"address": f"http://{name}.test", "enabled": True} for name in SERVICES}
+    addresses["brave"]["api_key_variable"] = search_services.KEY_VARIABLE
+    settings = web_settings(**addresses, search_seconds=0.1)
     search = WebSearch(settings, Fetcher(settings, lambda host: released.wait() and []))
     found = search.for_question("Why did Rome fall?", Reach())
     released.set()

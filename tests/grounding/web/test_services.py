@@ -3,29 +3,18 @@
 import pytest
 
 from moot.grounding.web.fetch import Reach
-from moot.grounding.web.search import WebSearch
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.service import ServiceError
 from moot.grounding.web.transport import Deadline
-from tests.support.web import SERVICES, Page, article, loopback_fetcher
+from tests.support.search_services import path_of, search_of
+from tests.support.web import SERVICES, Page, article
 
 ATOM = '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>'
-PATHS = {"stackexchange": "/api/search/advanced", "searxng": "/api/search", "kiwix": "/api/search"}
-SYNTHETIC_EMPTY = {
-    "wikipedia": {"query": {"search": []}},
-    "arxiv": ATOM.format(""),
-    "crossref": {"message": {"items": []}},
-    "europepmc": {"resultList": {"result": []}},
-    "stackexchange": {"items": []},
-    "searxng": {"results": [], "unresponsive_engines": []},
-    "kiwix": "<rss><channel/></rss>",
-}
 
 
 def service(server, name, page, **settings):
-    server.serve(PATHS.get(name, "/api"), page)
-    fetcher = loopback_fetcher(**{name: {"address": server.url("/api")}}, **settings)
-    return WebSearch(fetcher.settings, fetcher)
+    server.serve(path_of(name), page)
+    return search_of(server, name, **settings)
 
 
 def ask(server, name, page, **settings):
@@ -48,11 +37,6 @@ def wikipedia(request):
 
 
 @pytest.mark.parametrize("name", SERVICES)
-def test_an_empty_reply_is_nothing_found(server, name):
-    assert outcome(ask(server, name, Page(SYNTHETIC_EMPTY[name]))) == "nothing: no results"
-
-
-@pytest.mark.parametrize("name", SERVICES)
 @pytest.mark.parametrize(
     "page", [Page(status=500), Page("<html>Hotel Wi-Fi</html>"), Page("[]"), Page({}), Page("")]
 )
@@ -69,7 +53,7 @@ def test_a_service_that_throttles_is_left_alone(server, name):
 
 
 def test_a_short_pause_is_waited_out(server):
-    replies = iter([Page("", 429, {"Retry-After": "0"}), Page(SYNTHETIC_EMPTY["europepmc"])])
+    replies = iter([Page("", 429, {"Retry-After": "0"}), Page({"resultList": {"result": []}})])
     assert outcome(ask(server, "europepmc", lambda _: next(replies))) == "nothing: no results"
 
 
@@ -129,7 +113,7 @@ def test_stack_exchange_gives_the_accepted_answer_first_and_its_backoff_is_obeye
         {"question_id": 5, "score": 2, "body": "<pre>x = 1</pre>", "is_accepted": True},
         {"question_id": 5, "score": -3, "body": "<p>Wrong.</p>"},
     ]
-    server.serve("/api/questions/5/answers", Page({"items": answers, "backoff": 60}))
+    server.serve("/stackexchange/questions/5/answers", Page({"items": answers, "backoff": 60}))
     search = service(server, "stackexchange", Page({"items": [question]}))
     (thread,) = search.for_query("otters", Reach()).documents
     assert thread.text.split("\n\n") == [
@@ -147,7 +131,7 @@ def test_searxng_results_are_read_from_their_pages_under_the_guard(server):
     assert [(d.locator, d.service) for d in found.documents] == [(good, None)]
     assert found.links == (private,)
     assert "private address" in outcome(found)
-    assert [request.path for request in server.requests] == ["/api/search", "/otters"]
+    assert [request.path for request in server.requests] == ["/searxng/search", "/otters"]
     assert "!" not in server.requests[0].query["q"]
 
 

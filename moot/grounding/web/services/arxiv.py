@@ -1,38 +1,52 @@
 """arXiv: abstracts of preprints."""
 
 import re
+from collections.abc import Iterator
+from itertools import count
 from xml.etree.ElementTree import Element, fromstring
 
-from moot.config.web import WebSettings
+from moot.config.web import ArxivSettings, WebSettings
+from moot.grounding.documents.document import first_date
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import ServiceApi, body_of
+from moot.grounding.web.services.api import Parameters, ServiceApi, body_of
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.papers import Paper, results_of
-from moot.grounding.web.services.service import Query, Results, ServiceError
+from moot.grounding.web.services.papers import Paper, hit_of
+from moot.grounding.web.services.service import Hit, Query, ServiceError
 from moot.grounding.web.transport import Deadline
 
 _ATOM = {"": "http://www.w3.org/2005/Atom"}
+_TOTAL = "{http://a9.com/-/spec/opensearch/1.1/}totalResults"
 
 
 class Arxiv:
-    name = "arXiv"
+    name = ArxivSettings.name
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.arxiv.address
         self._api = ServiceApi(fetcher, Pace(1, 3))
 
-    def search(self, query: Query, deadline: Deadline) -> Results:
+    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
         wanted = " AND ".join(f"all:{t}" if t.isalnum() else f'all:"{t}"' for t in query.terms)
-        reply = self._api.get(
-            self._address,
-            {"search_query": wanted, "start": 0, "max_results": query.limit},
-            deadline,
-        )
+        if days := query.scope.days:
+            wanted += " AND submittedDate:[{:%Y%m%d}0000 TO {:%Y%m%d}2359]".format(*days)
+        for start in count(0, query.limit):
+            search: Parameters = {
+                "search_query": wanted,
+                "start": start,
+                "max_results": query.limit,
+            }
+            feed = self._feed(search, deadline)
+            yield [hit_of(_paper(entry), self.name) for entry in feed.iterfind("entry", _ATOM)]
+            if start + query.limit >= int(feed.findtext(_TOTAL) or 0):
+                return
+
+    def _feed(self, search: Parameters, deadline: Deadline) -> Element:
+        reply = self._api.get(self._address, search, deadline)
         explained = reply.status == 400 and b"<entry>" in reply.body
         feed = fromstring(reply.body if explained else body_of(reply))
         if feed.tag != f"{{{_ATOM['']}}}feed":
             raise ServiceError("its reply is not an Atom feed")
-        return results_of(map(_paper, feed.iterfind("entry", _ATOM)), self.name, query.limit)
+        return feed
 
 
 def _paper(entry: Element) -> Paper:
@@ -45,6 +59,7 @@ def _paper(entry: Element) -> Paper:
         authors=[_field(author, "name") for author in entry.iterfind("author", _ATOM)],
         year=_field(entry, "published")[:4],
         venue="arXiv, as a preprint",
+        date=first_date([_field(entry, "published")]),
     )
 
 

@@ -2,36 +2,40 @@
 
 import html
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from moot.config.web import WebSettings
+from moot.config.web import EuropePmcSettings, WebSettings
+from moot.grounding.documents.document import first_date
 from moot.grounding.documents.html_page import fragment_text
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.papers import Paper, doi_url, results_of
-from moot.grounding.web.services.service import Query, Results, ServiceError
+from moot.grounding.web.services.papers import Paper, doi_url, hit_of
+from moot.grounding.web.services.service import Hit, Query, ServiceError
 from moot.grounding.web.transport import Deadline
 
 
 class EuropePmc:
-    name = "Europe PMC"
+    name = EuropePmcSettings.name
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.europepmc.address
         self._api = ServiceApi(fetcher, Pace(5, 1))
 
-    def search(self, query: Query, deadline: Deadline) -> Results:
-        parameters: Parameters = {
-            "query": query.text,
-            "format": "json",
-            "resultType": "core",
-            "pageSize": query.limit + 2,
-        }
-        answer = json_of(self._api.get(self._address, parameters, deadline))
-        if "errCode" in answer:
-            raise ServiceError(f"{answer.get('errMsg', 'error')} ({answer['errCode']})")
-        return results_of(map(_paper, answer["resultList"]["result"]), self.name, query.limit)
+    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+        wanted, size, cursor = query.text, query.limit + 2, "*"
+        if days := query.scope.days:
+            wanted = "({}) AND FIRST_PDATE:[{} TO {}]".format(wanted, *days)
+        search: Parameters = {"query": wanted, "format": "json", "resultType": "core"}
+        while cursor:
+            page = {**search, "pageSize": size, "cursorMark": cursor}
+            answer = json_of(self._api.get(self._address, page, deadline))
+            if "errCode" in answer:
+                raise ServiceError(f"{answer.get('errMsg', 'error')} ({answer['errCode']})")
+            records = answer["resultList"]["result"]
+            yield [hit_of(_paper(record), self.name) for record in records]
+            cursor = answer.get("nextCursorMark", "") if len(records) >= size else ""
 
 
 def _paper(record: dict[str, Any]) -> Paper:
@@ -46,4 +50,5 @@ def _paper(record: dict[str, Any]) -> Paper:
         authors=list(filter(None, record.get("authorString", "").rstrip(".").split(", "))),
         year=record.get("pubYear", ""),
         venue=record.get("journalInfo", {}).get("journal", {}).get("title", ""),
+        date=first_date([record.get("firstPublicationDate", "")]),
     )

@@ -1,31 +1,42 @@
 """The owner's kiwix-serve: articles from an offline library."""
 
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
 from urllib.parse import urljoin
 from xml.etree.ElementTree import fromstring
 
-from moot.config.web import WebSettings
+from moot.config.web import KiwixSettings, WebSettings
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Parameters, ServiceApi, body_of, read_each
+from moot.grounding.web.services.api import Parameters, ServiceApi, body_of
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Query, Results, ServiceError
+from moot.grounding.web.services.service import Hit, Query, ServiceError
 from moot.grounding.web.transport import Deadline
 
 
 class Kiwix:
-    name = "Kiwix"
+    name = KiwixSettings.name
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._settings = settings.kiwix
         self._fetcher = fetcher
         self._api = ServiceApi(fetcher, Pace(50, 1, at_once=4))
 
-    def search(self, query: Query, deadline: Deadline) -> Results:
-        parameters: Parameters = {
+    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+        local, size = query.reach.but(web=False), query.limit + 3
+        search: Parameters = {
             "pattern": query.text,
             "books.name": self._settings.books,
             "format": "xml",
-            "pageLength": query.limit + 3,
+            "pageLength": size,
         }
+        for start in count(0, size):
+            links = self._links({**search, "start": start}, deadline)
+            yield [Hit(url, partial(self._fetcher.read, url, local, deadline)) for url in links]
+            if len(links) < size:
+                return
+
+    def _links(self, parameters: Parameters, deadline: Deadline) -> list[str]:
         reply = self._api.get(f"{self._settings.address}/search", parameters, deadline)
         if reply.status in (400, 404):
             raise ServiceError(
@@ -35,6 +46,4 @@ class Kiwix:
         feed = fromstring(body_of(reply))
         if feed.tag != "rss":
             raise ServiceError("its reply is not an RSS feed")
-        links = [urljoin(reply.url, link.text) for link in feed.iterfind("channel/item/link")]
-        local = query.reach.but(web=False)
-        return read_each(links, lambda url: self._fetcher.read(url, local, deadline), query)
+        return [urljoin(reply.url, link.text) for link in feed.iterfind("channel/item/link")]

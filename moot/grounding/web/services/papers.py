@@ -1,11 +1,11 @@
 """The form in which the scholarly services give a paper."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from moot.grounding.documents.reading import Document
-from moot.grounding.web.services.service import Results
+from moot.grounding.web.services.service import Hit
 
 
 @dataclass(frozen=True)
@@ -16,24 +16,22 @@ class Paper:
     authors: Sequence[str]
     year: str
     venue: str
+    date: str | None = None
 
 
 def doi_url(doi: str) -> str:
     return f"https://doi.org/{quote(doi)}"
 
 
-def results_of(papers: Iterable[Paper], service: str, limit: int) -> Results:
+def hit_of(paper: Paper, service: str) -> Hit:
     """A title alone supports no claim, so a paper without an abstract stays a link."""
-    documents: list[Document] = []
-    links: list[str] = []
-    for paper in papers:
-        if paper.abstract and len(documents) < limit:
-            title = paper.title or paper.url
-            text = "\n\n".join(filter(None, [f"# {title}", paper.abstract, _credit(paper)]))
-            documents.append(Document(locator=paper.url, title=title, text=text, service=service))
-        else:
-            links.append(paper.url)
-    return Results(tuple(documents), tuple(links))
+    if not paper.abstract:
+        return Hit(paper.url, date=paper.date)
+    title = paper.title or paper.url
+    text = "\n\n".join(filter(None, [f"# {title}", paper.abstract, _credit(paper)]))
+    return Hit.of(
+        Document(locator=paper.url, title=title, text=text, service=service, date=paper.date)
+    )
 
 
 def _credit(paper: Paper) -> str:

@@ -3,16 +3,19 @@
 import html
 import json
 import re
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from datetime import UTC, datetime, time
+from itertools import count
 from typing import Any
 
-from moot.config.web import WebSettings
+from moot.config.web import StackExchangeSettings, WebSettings
+from moot.deliberation.scope import Scope
 from moot.grounding.documents.html_page import fragment_text
 from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Query, Results, ServiceError
+from moot.grounding.web.services.service import Hit, Query, ServiceError
 from moot.grounding.web.transport import Deadline
 
 _ANSWERS_PER_QUESTION = 3
@@ -20,36 +23,42 @@ _THROTTLE_VIOLATION = 502
 
 
 class StackExchange:
-    name = "Stack Exchange"
+    name = StackExchangeSettings.name
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._settings = settings.stackexchange
         self._api = ServiceApi(fetcher, Pace(5, 1))
 
-    def search(self, query: Query, deadline: Deadline) -> Results:
-        search: Parameters = {
-            "q": query.text,
-            "sort": "relevance",
-            "answers": 1,
-            "pagesize": query.limit,
-        }
-        questions = self._items("search/advanced", search, deadline)[: query.limit]
-        if not questions:
-            return Results()
+    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+        dates = _dates(query.scope)
+        search: Parameters = {"q": query.text, "sort": "relevance", "answers": 1, **dates}
+        for page in count(1):
+            wanted = {**search, "pagesize": query.limit, "page": page}
+            answer = self._ask("search/advanced", wanted, deadline)
+            questions = answer["items"][: query.limit]
+            try:
+                hits = self._answered(questions, dates, deadline) if questions else []
+            except ServiceError:
+                yield [Hit(question["link"]) for question in questions]
+                raise
+            yield hits
+            if not answer.get("has_more"):
+                return
+
+    def _answered(
+        self, questions: list[dict[str, Any]], dates: Parameters, deadline: Deadline
+    ) -> list[Hit]:
         ids = ";".join(str(question["question_id"]) for question in questions)
-        best_first: Parameters = {"sort": "votes", "filter": "withbody", "pagesize": 50}
-        try:
-            answers = self._items(f"questions/{ids}/answers", best_first, deadline)
-        except ServiceError as error:
-            return Results(links=tuple(q["link"] for q in questions), problem=str(error))
-        documents, links = [], []
+        best_first: Parameters = {"sort": "votes", "filter": "withbody", "pagesize": 50, **dates}
+        answers = self._ask(f"questions/{ids}/answers", best_first, deadline)["items"]
+        hits = []
         for question in questions:
             own = [a for a in answers if a["question_id"] == question["question_id"]]
-            if useful := [answer for answer in own if answer["score"] >= 0]:
-                documents.append(self._document(question, useful))
-            else:
-                links.append(question["link"])
-        return Results(tuple(documents), tuple(links))
+            useful = [answer for answer in own if answer["score"] >= 0]
+            hits.append(
+                Hit.of(self._document(question, useful)) if useful else Hit(question["link"])
+            )
+        return hits
 
     def _document(self, question: dict[str, Any], answers: list[dict[str, Any]]) -> Document:
         # The question's own body is left out: it shows what does not work.
@@ -61,7 +70,7 @@ class StackExchange:
         )
         return Document(locator=question["link"], title=title, text=text, service=self.name)
 
-    def _items(self, path: str, parameters: Parameters, deadline: Deadline) -> list[dict[str, Any]]:
+    def _ask(self, path: str, parameters: Parameters, deadline: Deadline) -> Any:
         parameters = {**parameters, "order": "desc", "site": self._settings.site}
         reply = self._api.get(f"{self._settings.address}/{path}", parameters, deadline)
         answer = json.loads(reply.body) if b'"error_id"' in reply.body else json_of(reply)
@@ -73,7 +82,16 @@ class StackExchange:
                 raise ServiceError(f"throttled ({message})")
             raise ServiceError(f"{message} ({answer['error_id']})")
         self._api.pace.hold_off(answer.get("backoff", 0))
-        return list(answer["items"])
+        return answer
+
+
+def _dates(scope: Scope) -> dict[str, int]:
+    ends = {"fromdate": (scope.since, time.min), "todate": (scope.until, time.max)}
+    return {
+        name: max(0, int(datetime.combine(day, hour, UTC).timestamp()))
+        for name, (day, hour) in ends.items()
+        if day
+    }
 
 
 def _standing(answer: dict[str, Any]) -> str:

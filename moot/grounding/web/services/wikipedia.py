@@ -1,15 +1,18 @@
 """Wikipedia in the question's language: whole articles."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import quote, urljoin
 
-from moot.config.web import WebSettings
+from moot.config.web import WebSettings, WikipediaSettings
+from moot.grounding.documents.document import first_date
 from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Parameters, ServiceApi, json_of, read_each
+from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Query, Results, ServiceError
+from moot.grounding.web.services.service import Hit, Query, ServiceError
 from moot.grounding.web.transport import Deadline
 
 _HEADING = re.compile(r"(={2,6})\s*(.*?)\s*={2,}")
@@ -17,7 +20,7 @@ _REMEMBERED_ARTICLES = 64
 
 
 class Wikipedia:
-    name = "Wikipedia"
+    name = WikipediaSettings.name
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.wikipedia.address
@@ -26,25 +29,30 @@ class Wikipedia:
         # Seats tend to find the same articles, and ten requests a minute are soon spent.
         self._articles: dict[tuple[str, str], Document] = {}
 
-    def search(self, query: Query, deadline: Deadline) -> Results:
+    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
         address = self._address.replace("{language}", query.language)
         search: Parameters = {"list": "search", "srsearch": query.text, "srlimit": query.limit + 3}
-        hits = {
-            _url(address, hit["title"]): hit
-            for hit in self._ask(address, search, deadline)["search"]
-        }
+        position: Parameters | None = {}
+        while position is not None:
+            answer = self._ask(address, {**search, **position}, deadline)
+            revisions = [(a["title"], a.get("timestamp", "")) for a in answer["query"]["search"]]
+            yield [
+                Hit(
+                    _url(address, title),
+                    partial(self._revision, address, title, changed, deadline),
+                    first_date([changed]),
+                )
+                for title, changed in revisions
+            ]
+            position = answer.get("continue")
 
-        def read(url: str) -> Document:
-            revision = (url, hits[url].get("timestamp", ""))
-            article = self._articles.get(revision) or self._article(
-                address, hits[url]["title"], deadline
-            )
-            if len(self._articles) >= _REMEMBERED_ARTICLES:
-                self._articles.clear()
-            self._articles[revision] = article
-            return article
-
-        return read_each(list(hits), read, query)
+    def _revision(self, address: str, title: str, changed: str, deadline: Deadline) -> Document:
+        revision = (_url(address, title), changed)
+        article = self._articles.get(revision) or self._article(address, title, deadline)
+        if len(self._articles) >= _REMEMBERED_ARTICLES:
+            self._articles.clear()
+        self._articles[revision] = article
+        return article
 
     def _article(self, address: str, title: str, deadline: Deadline) -> Document:
         extract: Parameters = {
@@ -53,7 +61,7 @@ class Wikipedia:
             "redirects": 1,
             "titles": title,
         }
-        (page,) = self._ask(address, extract, deadline)["pages"].values()
+        (page,) = self._ask(address, extract, deadline)["query"]["pages"].values()
         if not page.get("extract", "").strip():
             raise ServiceError(f"the article {title} has no text")
         return Document(
@@ -70,7 +78,7 @@ class Wikipedia:
             if error["code"] in ("ratelimited", "maxlag"):
                 self._api.pace.hold_off(60)
             raise ServiceError(f"{error.get('info', 'error')} ({error['code']})")
-        return answer["query"]
+        return answer
 
 
 def _url(address: str, title: str) -> str:
