@@ -35,4 +35,6 @@ def explain(error: BaseException) -> str:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             return f"The disk is full{place}. Free some space and try again."
         return f"{error.strerror}{place}."
+    if isinstance(error, ConnectionError) and str(error):
+        return str(error)
     return f"{type(error).__name__}: {error}"

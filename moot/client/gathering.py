@@ -24,7 +24,7 @@ from moot.grounding.web.fetch import Fetcher
 from moot.models.capacity import cores
 from moot.models.files.progress import Report
 from moot.models.loader import Loader, ModelLoader
-from moot.models.request import Model
+from moot.models.request import WAITING, Model
 from moot.paths import Places, private_directory, write_atomically
 from moot.prompts.briefing import assign
 from moot.prompts.drafts import write_draft
@@ -86,7 +86,11 @@ def _do(
             return gatherer.do(job, thread, say)
         turn = next(turn for turn in thread.turns if turn.id == job.subject)
         say(doing := f"{_DOING[turn.purpose]} {turn.subject}".strip())
-        draft = write_draft(model, assign(thread, turn), lambda *_: say(doing))
+
+        def watch(now: str, _: str) -> None:
+            say(f"{doing}, {now}" if now.startswith(WAITING) else doing)
+
+        draft = write_draft(model, assign(thread, turn), watch)
         return events.Drafted(at=time.time(), key=job.key, draft=draft)
     except MootError as error:
         return events.JobFailed(at=time.time(), key=job.key, reason=str(error))

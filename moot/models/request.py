@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import Protocol
 
+from moot.errors import MootError
 from moot.records import Record
 
 
@@ -94,6 +95,12 @@ class Completion(Record):
     usage: Usage
     """Its stop reason is `stop`; `limit` if it was ended between sentences; `length` if it was
     cut off; or `reasoning` if nothing else was written."""
+    notices: tuple[str, ...] = ()
+    """What the owner should know about this turn."""
+
+
+class PromptTooLong(MootError):
+    """Raised by `complete` if a prompt proves too long, although `room` let it pass."""
 
 
 class Cancelled(Exception):
@@ -102,6 +109,8 @@ class Cancelled(Exception):
 
 Watcher = Callable[[str, str], None]
 """Called often with what the model is doing and the post so far. It may raise `Cancelled`."""
+WAITING = "waiting for"
+"""How that begins when a server keeps the model from working."""
 
 
 class Model(Protocol):

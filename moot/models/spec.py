@@ -31,6 +31,11 @@ class ModelSpec(Record):
     api_key_variable: str | None = Field(
         None, description="The environment variable that holds a server's key."
     )
+    slots: int | None = Field(
+        None,
+        ge=1,
+        description="Turns that a server writes at once. By default, what it reports, or else 1.",
+    )
 
     @property
     def kind(self) -> Literal["file", "hub", "server"]:

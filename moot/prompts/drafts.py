@@ -4,8 +4,9 @@ from typing import Literal
 
 from moot.deliberation.events import Draft
 from moot.deliberation.thread import Lookup
+from moot.errors import MootError
 from moot.evidence.prose import Shown, read_prose
-from moot.models.request import Completion, Model, Watcher
+from moot.models.request import Completion, Model, Prompt, PromptTooLong, Watcher
 from moot.prompts.assignment import Assignment, fit
 from moot.prompts.grading import read_grades
 from moot.prompts.hops import NOT_FOUND
@@ -25,9 +26,20 @@ _ACTIONS: dict[str, Literal["search", "read", "more"]] = {
 
 
 def write_draft(model: Model, assignment: Assignment, watch: Watcher) -> Draft:
-    assignment, trim = fit(assignment, model.room)
-    draft = read_draft(assignment, model.complete(assignment.request, watch))
-    return draft.but(notices=(*draft.notices, *model.notices, *filter(None, [trim])))
+    too_long: set[Prompt] = set()
+    while True:
+        try:
+            fitted, trim = fit(assignment, lambda p: 0 if p in too_long else model.room(p))
+        except MootError as error:
+            raise MootError(" ".join([str(error), *model.notices])) from error
+        try:
+            completion = model.complete(fitted.request, watch)
+        except PromptTooLong:
+            too_long.add(fitted.prompt)
+            continue
+        draft = read_draft(fitted, completion)
+        notices = (*draft.notices, *model.notices, *completion.notices, trim)
+        return draft.but(notices=tuple(filter(None, notices)))
 
 
 def read_draft(assignment: Assignment, completion: Completion) -> Draft:

@@ -74,10 +74,11 @@ def _examine(spec: ModelSpec, entry: ModelEntry) -> Diagnosis:
 
 
 def _ask_server(spec: ModelSpec) -> Diagnosis:
-    from moot.models.server import ServerModel
+    from moot.models.server.connection import Connection
+    from moot.models.server.recognition import recognise
 
     try:
-        ServerModel(spec, timeout=_SERVER_SECONDS).close()
+        recognise(Connection(spec, _SERVER_SECONDS))
     except (MootError, OSError, ValueError) as error:
         detail = f"{explain(error)} Start the server of {spec.label}, or correct its `source`."
         return Diagnosis(check="models", status="failed", detail=detail)

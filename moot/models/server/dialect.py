@@ -1,0 +1,170 @@
+"""What every OpenAI-compatible server understands. Each known server adds its own ways."""
+
+import re
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from typing import ClassVar
+
+from moot.errors import MootError
+from moot.models.server.connection import Connection
+from moot.models.server.failures import BadRequest
+from moot.models.server.families import Family, Sampling, effort_for, family_of
+from moot.models.server.payloads import Json, field, items, number, quoted, string
+
+_NOT_FOR_CHAT = re.compile(r"(?i)embed|rerank")
+_NAMES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A chat model that a server runs on its own machine."""
+
+    id: str
+    size: int = 0
+    """Bytes; 0 if the server does not say."""
+
+
+@dataclass(frozen=True)
+class Served:
+    """What a server says about one model. A count of 0 means that it does not say."""
+
+    id: str
+    context: int = 0
+    slots: int = 0
+    can_think: bool | None = None
+    must_think: bool = False
+    is_loaded: bool = True
+    is_listed: bool = True
+    aliases: str = ""
+    """Its file and architecture, which may tell its family where its name does not."""
+    notice: str = ""
+
+    @property
+    def family(self) -> Family:
+        return family_of(f"{self.id} {self.aliases}")
+
+
+@dataclass(frozen=True)
+class ChatCall:
+    system: str
+    user: str
+    max_tokens: int
+    """For the thinking and the answer together."""
+    thinking_tokens: int
+    wrap_up: str
+    sampling: Sampling
+    seed: int
+
+    @property
+    def messages(self) -> list[Json]:
+        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
+
+
+@dataclass(frozen=True)
+class Delta:
+    """One piece of a streamed reply."""
+
+    thought: str = ""
+    text: str = ""
+    finish: str = ""
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Dialect:
+    name: ClassVar[str] = "an OpenAI-compatible server"
+    more_context: ClassVar[str] = "Raise it in the server's settings."
+    takes_top_k: ClassVar[bool] = False
+
+    def __init__(self, connection: Connection, listing: list[Json]) -> None:
+        """`listing` is what `/v1/models` gave."""
+        self._connection = connection
+        self._listing = {string(entry, "id"): entry for entry in listing if string(entry, "id")}
+
+    def offers(self) -> list[Offer]:
+        return [Offer(name) for name in self._listing if not _NOT_FOR_CHAT.search(name)]
+
+    def describe(self, model: str, context: int, may_load: bool) -> Served:
+        """`context` is what moot would like. Some servers know theirs only once they load."""
+        entry = self._listing.get(model)
+        size = number(entry, "max_model_len") or number(entry, "context_length")
+        # Some servers take any name, so only `moot doctor` holds an unlisted one against it.
+        return Served(model, size, is_listed=entry is not None or not self._listing)
+
+    def count_tokens(self, served: Served, text: str) -> int:
+        """0 if the server has no tokenizer to ask."""
+        return 0
+
+    def is_idle(self, served: Served) -> bool:
+        return True
+
+    def chat(self, served: Served, call: ChatCall) -> Generator[Delta, None, None]:
+        """An option that the server refuses is left out, and moot makes up for it."""
+        sampling = asdict(call.sampling) | ({} if self.takes_top_k else {"top_k": None})
+        body = {
+            "model": served.id,
+            "messages": call.messages,
+            "max_tokens": call.max_tokens,
+            "stream": True,
+            **{key: value for key, value in sampling.items() if value is not None},
+        }
+        options = {
+            "seed": call.seed,
+            "stream_options": {"include_usage": True},
+            **self._thinking(served, call),
+        }
+        while True:
+            try:
+                stream = self._connection.events("/v1/chat/completions", body | options)
+                with closing(stream) as events:
+                    yield from map(_delta, events)
+                return
+            except BadRequest as error:
+                if not options:
+                    raise
+                # vLLM refuses `chat_template_kwargs` by the name `chat_template`.
+                named = [key for key in options if key.removesuffix("_kwargs") in str(error)]
+                for key in named or list(options)[-1:]:
+                    del options[key]
+
+    def first_model(self) -> str:
+        return next((offer.id for offer in self.offers()), "")
+
+    def no_such_model(self, model: str) -> MootError:
+        names = [offer.id for offer in self.offers()]
+        listed = ", ".join(map(quoted, names[:_NAMES_SHOWN])) + ", …" * (len(names) > _NAMES_SHOWN)
+        lacks = f"has no model '{model}'" if model else "has no chat model"
+        advice = f"After the `#` in `source`, name one of: {listed}." if names else "Add one to it."
+        return MootError(f"The model server at {self._connection.root} {lacks}. {advice}")
+
+    def _thinking(self, served: Served, call: ChatCall) -> Json:
+        """Servers differ in which of these they heed."""
+        options: Json = {"chat_template_kwargs": template_variables(served, call)}
+        if served.family.effort_variable and (call.thinking_tokens or served.must_think):
+            options["reasoning_effort"] = effort_for(call.thinking_tokens)
+        elif not call.thinking_tokens:
+            options["reasoning_effort"] = "none"
+        return options
+
+
+def template_variables(served: Served, call: ChatCall) -> Json:
+    variables: Json = {"enable_thinking": call.thinking_tokens > 0}
+    if variable := served.family.effort_variable:
+        variables[variable] = effort_for(call.thinking_tokens)
+    return variables
+
+
+def _delta(event: Json) -> Delta:
+    choice = next(iter(items(event, "choices")), None)
+    # A server that cannot stream sends the whole message.
+    said = field(choice, "delta") or field(choice, "message")
+    return Delta(
+        thought=string(said, "reasoning_content") or string(said, "reasoning"),
+        text=string(said, "content"),
+        finish=string(choice, "finish_reason"),
+        prompt_tokens=number(event, "usage", "prompt_tokens"),
+        cached_tokens=number(event, "usage", "prompt_tokens_details", "cached_tokens"),
+        completion_tokens=number(event, "usage", "completion_tokens"),
+    )

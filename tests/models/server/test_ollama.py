@@ -1,0 +1,72 @@
+"""A real Ollama with its default settings, whose context is then 4,096 tokens."""
+
+import pytest
+
+from moot.errors import MootError
+from moot.models.server import ServerModel
+from moot.models.spec import ModelSpec
+from moot.prompts.assignment import Part
+from tests.support.endless_thinker import ANSWER, OLLAMA_TEMPLATE, write_endless_thinker
+from tests.support.models import request
+from tests.support.real_servers import ollama
+from tests.support.rig import FACT, write_page
+
+pytestmark = pytest.mark.slow
+# The models are too small to share out between threads.
+ONE_THREAD = {"parameters": {"num_thread": 1}}
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory, thinker, real):
+    home = tmp_path_factory.mktemp("ollama")
+    short = write_endless_thinker(home / "short.gguf", context=4096)
+    models = {
+        "thinker": (thinker, {"template": OLLAMA_TEMPLATE, **ONE_THREAD}),
+        "short": (short, {"template": "{{ .System }} {{ .Prompt }}", **ONE_THREAD}),
+        "smollm2": (real, ONE_THREAD),
+    }
+    with ollama(home, **models) as address:
+        yield f"{address}/v1"
+
+
+def complete(source, turn):
+    doings = set()
+    model = ServerModel(ModelSpec(source=source), timeout=300)
+    return model.complete(turn, lambda doing, _: doings.add(doing)), doings
+
+
+def test_a_thread_has_all_of_a_prompt_beyond_the_default_context_read(address, thread_on, home):
+    write_page(home / "skills", "Write plainly. " * 220, "plain-english.md")
+    thread = thread_on(f"{address}#thinker", bench="quick").ask()
+    assert thread.conclusion.citations[0].quote == FACT
+    assert thread.conclusion.usage.prompt_tokens > 4096
+    assert not [notice for notice in thread.notices if "context" in notice]
+
+
+def test_a_prompt_beyond_what_the_model_was_trained_for_is_fitted_aloud(address, take_turn):
+    # This model takes three times the tokens that moot reckons with, so only Ollama can tell.
+    draft = take_turn(f"{address}#short", evidence=(Part(text="word " * 300),) * 4)
+    assert 1500 < draft.usage.prompt_tokens < 4096
+    assert "only 4,096 tokens of context on Ollama" in draft.notices[0]
+    assert "left out the" in draft.notices[1]
+
+
+def test_thinking_is_off_or_ends_at_its_budget(address):
+    (plain, doings), (thought, thoughtful_doings) = (
+        complete(f"{address}#thinker", request(thinking_tokens=budget, max_tokens=400))
+        for budget in (0, 50)
+    )
+    assert plain.text == thought.text == "".join(ANSWER)
+    assert "thinking" not in doings and "thinking" in thoughtful_doings
+    assert 50 < thought.usage.completion_tokens < 100
+
+
+def test_a_model_that_cannot_think_answers_a_turn_that_allows_it(address):
+    turn = request(thinking_tokens=2, max_tokens=2)
+    completion, doings = complete(f"{address}#smollm2", turn)
+    assert completion.text and "thinking" not in doings
+
+
+def test_a_mistyped_name_is_answered_with_those_that_it_has(address):
+    with pytest.raises(MootError, match=r"no model 'tinker'.*thinker:latest"):
+        complete(f"{address}#tinker", request())

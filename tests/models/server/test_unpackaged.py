@@ -1,0 +1,136 @@
+"""LM Studio and vLLM, as stand-ins with the shapes and refusals that their docs and users give."""
+
+import pytest
+
+from moot.errors import MootError
+from moot.models.server import server_footprint
+from moot.models.spec import ModelSpec
+from moot.prompts.assignment import Part
+from tests.support.model_server import CHAT, YES, Answer
+from tests.support.models import request
+
+
+def studio_model(key, reasoning=None, kind="llm"):
+    capabilities = {"reasoning": {"allowed_options": reasoning}} if reasoning else {}
+    return {
+        "type": kind,
+        "key": key,
+        "size_bytes": 5 * 10**9,
+        "max_context_length": 12000,
+        "loaded_instances": [],
+        "capabilities": capabilities,
+    }
+
+
+@pytest.fixture
+def studio(server):
+    """Its models, by name."""
+    listed = [
+        studio_model("nomic", kind="embedding"),
+        studio_model("google/gemma-4", ["off", "on"]),
+        studio_model("r1", ["on"]),
+    ]
+    models = {model["key"]: model for model in listed}
+
+    def load(body):
+        instance = {"id": body["model"], "config": {"context_length": body["context_length"]}}
+        models[body["model"]]["loaded_instances"] = [instance]
+        return {"output": []}
+
+    server.otherwise = {"error": "Unexpected endpoint or method."}
+    server.answers |= {"/api/v1/models": {"models": listed}, "/api/v1/chat": load}
+    return models
+
+
+def load(model, **config):
+    model["loaded_instances"] = [{"id": model["key"], "config": config}]
+
+
+def test_lm_studio_loads_a_model_with_moots_context_each_time_that_it_has_dropped_it(
+    server, studio
+):
+    model = server.model()
+    model.room(request().prompt)
+    assert server.bodies("/api/v1/chat") == []
+    for is_dropped in (False, True, False):
+        model.complete(request(), lambda *_: None)
+        if is_dropped:
+            studio["google/gemma-4"]["loaded_instances"] = []
+    assert (model.kind.name, model.context) == ("LM Studio", 12000)
+    assert [body["model"] for body in server.bodies("/api/v1/chat")] == ["google/gemma-4"] * 2
+
+
+def test_a_prompt_is_fitted_to_the_context_that_lm_studio_has_loaded(server, studio, take_turn):
+    load(studio["google/gemma-4"], context_length=4096)
+    draft = take_turn(server.source, evidence=(Part(text="word " * 1500),) * 4)
+    assert len(server.bodies()[0]["messages"][1]["content"].split()) < 4096
+    assert "only 4,096 tokens of context on LM Studio" in draft.notices[0]
+    assert "left out the 3 weakest" in draft.notices[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "budget", "effort"),
+    [("google/gemma-4", 0, "none"), ("google/gemma-4", 2000, "medium"), ("r1", 0, "low")],
+)
+def test_lm_studio_is_told_an_effort(server, studio, name, budget, effort):
+    server.complete(request(thinking_tokens=budget), suffix=f"#{name}")
+    (body,) = server.bodies()
+    assert body["reasoning_effort"] == effort and "chat_template_kwargs" not in body
+
+
+@pytest.mark.parametrize(("context", "width"), [(4096, 1), (32768, 2), (131072, 4)])
+def test_lm_studios_slots_count_as_far_as_its_context_holds_them(server, studio, context, width):
+    load(studio["r1"], context_length=context, parallel=4)
+    assert server_footprint(ModelSpec(source=f"{server.source}#r1"), 0).width == width
+
+
+def test_lm_studio_is_not_left_to_answer_with_another_model(server, studio):
+    with pytest.raises(MootError, match=r"no model 'gemma'.* one of: google/gemma-4, r1\."):
+        server.complete(suffix="#gemma")
+
+
+@pytest.fixture
+def vllm(server):
+    model = {"id": "served", "owned_by": "vllm", "root": "Qwen/Qwen3-8B", "max_model_len": 9000}
+    server.answers["/v1/models"] = {"data": [model]}
+    server.answers["/tokenize"] = lambda body: {"count": len(body["prompt"].split())}
+    return server
+
+
+def test_vllm_gives_the_context_the_tokenizer_and_the_family_and_keeps_the_budget(vllm):
+    model = vllm.model()
+    short, long = (model.room(request("word " * count).prompt) for count in (1, 101))
+    assert (model.kind.name, short - long) == ("vLLM", 100) and 8800 < short < 9000
+    model.complete(request(thinking_tokens=300), lambda *_: None)
+    assert (vllm.bodies()[0]["thinking_token_budget"], vllm.bodies()[0]["top_k"]) == (300, 20)
+    assert server_footprint(ModelSpec(source=vllm.source), 0).width > 1
+
+
+@pytest.mark.parametrize(
+    ("option", "refusal"),
+    [
+        ("chat_template_kwargs", "chat_template is not supported for Mistral tokenizers."),
+        ("thinking_token_budget", "thinking_token_budget is set but reasoning_config is not."),
+    ],
+)
+def test_only_the_option_that_vllm_refuses_is_left_out(vllm, option, refusal):
+    no = Answer({"error": {"message": refusal}}, 400)
+    vllm.answers[CHAT] = lambda body: no if option in body else YES
+    assert vllm.complete(request(thinking_tokens=300)).text == "Yes."
+    refused, taken = vllm.bodies()
+    assert set(refused) - set(taken) == {option}
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Answer({"message": "This model's maximum context length is 9000 tokens."}, 400),
+        Answer({"error": "Trying to keep the first 9001 tokens when context the overflows."}, 400),
+        'event: error\ndata: {"error": {"message": "Cannot truncate prompt with n_keep (9001)"}}\n',
+    ],
+)
+def test_a_prompt_that_is_refused_as_too_long_is_trimmed_aloud(server, take_turn, refusal):
+    server.in_turn(refusal, YES)
+    draft = take_turn(server.source, evidence=(Part(text="First. "), Part(text="Second. ")))
+    assert "left out the 1 weakest" in draft.notices[0]
+    assert "Second." not in str(server.bodies()[-1])
