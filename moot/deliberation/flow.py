@@ -221,7 +221,8 @@ def _advance_conclusion(change: Change) -> None:
         change.add_turn(thread.bench.editor.name, "conclude")
     elif thread.conclusion is None or outline.is_unfinished(thread):
         outline.advance(change)
-    elif thread.conclusion.checked:
+    else:
+        # The conclusion is graded while its sentences are checked.
         begin_gate(change, "conclusion written")
 
 
@@ -231,7 +232,8 @@ def _editor_is_busy(thread: Thread) -> bool:
 
 def _advance_gate(change: Change) -> None:
     thread = change.thread
-    if thread.grades is None or thread.inspection is None:
+    assert thread.conclusion is not None
+    if thread.grades is None or thread.inspection is None or not thread.conclusion.checked:
         return
     gate = thread.gate = judge_conclusion(thread, change.at)
     complaints = [*gate.failures, *gate.doubts]

@@ -1,4 +1,4 @@
-"""A report or memo: an outline from the plan, written a section at a time, and joined.
+"""A report or memo: an outline from the plan, written section by section, and joined.
 
 No turn holds all the evidence, so the whole may be longer than any model's context. What rests on
 the findings is written after them and from them, so that the parts agree.
@@ -37,7 +37,7 @@ _REPEATS = 0.7
 
 
 def advance(change: Change) -> None:
-    """Have the next section written, or join them all into the conclusion."""
+    """Have the next sections written, side by side, or join them all into the conclusion."""
     thread = change.thread
     if not thread.outline:
         sections = _memo(thread) if thread.brief.format == "memo" else _report(thread)
@@ -46,8 +46,9 @@ def advance(change: Change) -> None:
         if section.kind == "table" and section.prose is None:
             _update(thread, section.id, prose=change.identify(traced(thread, comparison(thread))))
     if unwritten := [section for section in thread.outline if section.prose is None]:
-        section = min(unwritten, key=lambda section: _rank(section.kind))
-        change.add_turn(thread.bench.editor.name, "section", subject=section.id)
+        first = min(_rank(section.kind) for section in unwritten)
+        for section in (section for section in unwritten if _rank(section.kind) == first):
+            change.add_turn(thread.bench.editor.name, "section", subject=section.id)
     else:
         _join(change)
 

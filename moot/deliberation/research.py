@@ -20,6 +20,8 @@ from moot.text.words import counted, shorten, terms
 
 ANSWER_TO = re.compile(r"#(\d+)")
 _MEANINGS_FOLLOWED = 3
+_STEPS_AT_ONCE = 4
+"""Enough to fill a batch. A step that has begun is finished, even if the time runs out."""
 _PANEL_CORE_SHARE = 0.5
 """Of `evidence_characters`. The rest is for what each researcher digs up."""
 
@@ -40,10 +42,14 @@ def take_grounds(change: Change, event: Grounded) -> None:
 
 
 def advance(change: Change) -> None:
-    """Begin the next step, if none is under way. A step comes after all that it waits for."""
+    """Search for the next step that waits for no other, while earlier ones are being read.
+
+    Searches go one at a time, so that passages are numbered in the order in which they began.
+    """
     thread = change.thread
     is_planning = any(turn.purpose == "plan" for turn in thread.turns)
-    if is_planning or any(step.status in ("searching", "reading") for step in thread.plan):
+    statuses = [step.status for step in thread.plan]
+    if is_planning or "searching" in statuses or statuses.count("reading") >= _STEPS_AT_ONCE:
         return
     waiting = [step for step in thread.plan if step.status == "waiting"]
     if thread.research_seconds > thread.bench.research_minutes * 60:
@@ -52,8 +58,10 @@ def advance(change: Change) -> None:
         for step in late:
             skip(change, step, "The time for research, the bench's `research_minutes`, ran out.")
         waiting = [step for step in waiting if step not in late]
-    if waiting:
-        change.update_step(waiting[0], status="searching", query=_filled_in(thread, waiting[0]))
+    for step in waiting:
+        if not any(earlier.is_open for earlier in _built_on(thread, step)):
+            change.update_step(step, status="searching", query=_filled_in(thread, step))
+            return
 
 
 def add_step(change: Change, question: str) -> SubQuestion:
@@ -152,7 +160,12 @@ def reading_for(thread: Thread, step: SubQuestion) -> list[str]:
 
 
 def earlier_steps(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
-    """Those before it that answered a part of the same requirement.
+    """Those before it that answered a part of the same requirement."""
+    return [other for other in _built_on(thread, step) if other.findings]
+
+
+def _built_on(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
+    """The steps whose answers it may need.
 
     A planner often writes "that town" for `#1`, so this goes beyond what a step waits for.
     """
@@ -161,8 +174,7 @@ def earlier_steps(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
     return [
         other
         for other in before
-        if other.findings
-        and (other.id in step.after or (chain_of is not None and other.requirement == chain_of))
+        if other.id in step.after or (chain_of is not None and other.requirement == chain_of)
     ]
 
 
