@@ -1,10 +1,12 @@
 """Tiny models with random weights, which are built in a moment, and the smallest real one."""
 
 import functools
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from itertools import count
+from threading import Event
+from unittest.mock import patch
 
 import gguf
 import numpy as np
@@ -12,7 +14,7 @@ from gguf.vocab import bytes_to_unicode
 
 from moot.models.files.cache import ModelFiles
 from moot.models.llama.local import LocalModel
-from moot.models.request import Move, Prompt, Request
+from moot.models.request import Cancelled, Move, Prompt, Request
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 from tests.support.families import WIDTH, add_layers
@@ -103,13 +105,13 @@ def together(model, turns, watchers=None):
 
     The error of a turn that fails stands for its text.
     """
-    all_came = threading.Event()
+    batcher, all_came = model._batcher, Event()
+    read = batcher._reader.read
 
     def take(number):
         texts = []
 
         def watch(doing, text):
-            all_came.wait()
             texts.extend([text] * (doing == "writing"))
             (watchers or {}).get(number, lambda *_: None)(doing, text)
 
@@ -118,8 +120,11 @@ def together(model, turns, watchers=None):
         except Exception as error:
             return error, None
 
-    with ThreadPoolExecutor(len(turns)) as pool:
-        futures, batcher = [], model._batcher
+    with (
+        patch.object(batcher._reader, "read", lambda *a: all_came.wait() and read(*a)),
+        ThreadPoolExecutor(len(turns)) as pool,
+    ):
+        futures = []
         for number in range(len(turns)):
             futures.append(pool.submit(take, number))
             while not (batcher._reading and len(batcher._queue) == number):
@@ -127,3 +132,36 @@ def together(model, turns, watchers=None):
         all_came.set()
         texts, usages = zip(*(future.result() for future in futures), strict=True)
     return list(texts), list(usages)
+
+
+def slow_reading(model, monkeypatch, operation, number=0):
+    """That turn's reading goes no further than this operation until the event is set.
+
+    Returns the event, and one that says that it has come that far.
+    """
+    monkeypatch.setattr("moot.models.llama.batcher._LOOK_SECONDS", 0.001)
+    reader, turns, reached, go_on = model._batcher._reader, count(), Event(), Event()
+    read = reader.read
+
+    def held(slot, opening, watch):
+        operations = count(1)
+
+        def slowly():
+            if next(operations) == operation:
+                reached.set()
+                while not go_on.wait(0.001):
+                    watch()
+            watch()
+
+        return read(slot, opening, slowly if next(turns) == number else watch)
+
+    monkeypatch.setattr(reader, "read", held)
+    return go_on, reached
+
+
+def cancel_once(event):
+    def watch(*_):
+        if event.is_set():
+            raise Cancelled
+
+    return watch

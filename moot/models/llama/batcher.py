@@ -21,7 +21,7 @@ from moot.models.request import Cancelled
 SWITCH_DEPTH, SWITCH_AFTER = 1024, 16
 """Changing to plain attention costs about what it saves on some tens of tokens. So it waits until
 a sequence is this long, and the model has written this much and is likely to write more."""
-_LOOK_SECONDS = 0.25
+_LOOK_SECONDS = 0.2
 
 
 @dataclass(eq=False)
@@ -55,9 +55,11 @@ class Batcher:
     def turn(self, opening: Opening, watch: Callable[[str], None]) -> Iterator[tuple[Slot, int]]:
         """A slot at the end of the prompt, and how many of its tokens needed no reading.
 
-        `watch` is told `reading` or `waiting`, as long as the model makes progress. It may raise.
+        `watch` is told `reading` or `waiting`, on this thread, as long as the model makes progress.
+        It may raise.
         """
         turn = _Turn(opening, watch)
+        watch("waiting" if self._writing or self._reading else "reading")
         try:
             with self._changed:
                 self._queue.append(turn)
@@ -87,8 +89,8 @@ class Batcher:
     def _wait(self, turn: _Turn, future: Future[Any], progress: Callable[[], int]) -> None:
         seen = progress()
         while not wait([future], _LOOK_SECONDS).done:
-            if seen != (seen := progress()) and turn is not self._reading:
-                turn.watch("waiting")
+            if seen != (seen := progress()):
+                turn.watch("reading" if turn is self._reading else "waiting")
 
     def _run(self) -> None:
         while True:
@@ -119,7 +121,6 @@ class Batcher:
             self._reads += 1
             if turn.is_over:
                 raise Cancelled
-            turn.watch("reading")
 
         free = set(range(self._context.slots)) - {slot.number for slot in self._writing.values()}
         slot = Slot(self._context, min(free), partial(self._catch_up, turn))

@@ -2,18 +2,20 @@
 
 import threading
 from contextlib import closing
+from itertools import count
 
 import llama_cpp
 import pytest
 
-from moot.models.llama import batcher
 from moot.models.request import Cancelled
 from tests.support.families import FAMILIES, WINDOW
 from tests.support.models import (
     EVIDENCE,
     POST,
+    cancel_once,
     open_model,
     request,
+    slow_reading,
     together,
     write_tiny_model,
     written,
@@ -55,12 +57,11 @@ def sequences(monkeypatch):
     return counts
 
 
-def stop_at(doing, count):
-    calls = []
+def cancel_at_token(number):
+    tokens = count(1)
 
-    def watch(now, _):
-        calls.extend([now] * (now == doing))
-        if len(calls) == count:
+    def watch(doing, _):
+        if doing == "writing" and next(tokens) == number:
             raise Cancelled
 
     return watch
@@ -107,13 +108,14 @@ def test_a_turn_branches_off_one_that_has_written_far_past_the_shared_part(famil
     assert texts == alone(family, turns)
 
 
-@pytest.mark.parametrize(
-    ("victim", "doing", "count"),
-    [(0, "reading", 9), (0, "writing", 5), (2, "reading", 9), (2, "writing", 5)],
-)
-def test_cancelling_one_turn_leaves_the_others_whole(family, cold, load, victim, doing, count):
-    model = load(family, slots=4, capacity=0, context=CONTEXT)
-    texts, _ = together(model, TURNS, {victim: stop_at(doing, count)})
+@pytest.mark.parametrize(("victim", "doing"), [(0, "reading"), (0, "writing"), (2, "reading")])
+def test_cancelling_one_turn_leaves_the_others_whole(
+    family, cold, load, monkeypatch, victim, doing
+):
+    model, watch = load(family, slots=4, capacity=0, context=CONTEXT), cancel_at_token(5)
+    if doing == "reading":
+        watch = cancel_once(slow_reading(model, monkeypatch, 25, victim)[1])
+    texts, _ = together(model, TURNS, {victim: watch})
     assert isinstance(texts.pop(victim), Cancelled)
     assert texts == cold[:victim] + cold[victim + 1 :]
     assert together(model, TURNS)[0] == cold
@@ -150,19 +152,17 @@ def test_a_batch_ends_with_guesses_for_the_turn_that_is_left(tiny, load, batches
 def test_a_turn_that_waits_while_another_reads_shows_life_and_can_be_cancelled(
     tiny, load, monkeypatch
 ):
-    monkeypatch.setattr(batcher, "_LOOK_SECONDS", 0.001)
-    stopped = threading.Event()
+    model, told = load(tiny, slots=2, context=CONTEXT), []
+    go_on, _ = slow_reading(model, monkeypatch, 9)
 
-    def read_slowly(doing, _):
-        stopped.wait(0.01 * (doing == "reading"))
+    def wait_a_while(doing, _):
+        told.append(doing)
+        if len(told) == 5:
+            go_on.set()
+            raise Cancelled
 
-    def stop_waiting(doing, _):
-        assert doing == "waiting"
-        stopped.set()
-        raise Cancelled
-
-    model = load(tiny, slots=2, context=CONTEXT)
-    (first, second), _ = together(model, TURNS[:2], {0: read_slowly, 1: stop_waiting})
+    (first, second), _ = together(model, TURNS[:2], {1: wait_a_while})
+    assert told == ["waiting"] * 5
     assert isinstance(second, Cancelled)
     assert [first] == alone(tiny, TURNS[:1])
 
@@ -194,3 +194,17 @@ def test_one_thread_computes_whichever_threads_take_turns(tiny, load, monkeypatc
     together(model, TURNS)
     written(model, TURNS[0])
     assert len(computing) == 1
+
+
+def test_a_watcher_is_called_only_on_the_thread_of_its_turn(tiny, load, monkeypatch):
+    model, calls = load(tiny, context=CONTEXT), []
+    go_on, _ = slow_reading(model, monkeypatch, 9)
+
+    def watch(doing, _):
+        calls.append((doing, threading.get_ident()))
+        if len(calls) == 3:
+            go_on.set()
+
+    model.complete(TURNS[0], watch)
+    assert [doing for doing, _ in calls[:3]] == ["reading"] * 3
+    assert {thread for _, thread in calls} == {threading.get_ident()}

@@ -149,20 +149,16 @@ def test_a_cache_that_cannot_be_written_only_costs_a_fresh_read(tiny, tmp_path):
 
 
 @pytest.mark.parametrize("call", [1, 2, 9], ids=["before a batch", "at its start", "within it"])
-def test_a_turn_cancelled_while_reading_leaves_the_model_usable(tiny, states, load, call):
+def test_a_turn_cancelled_while_reading_leaves_the_model_usable(
+    tiny, states, load, monkeypatch, call
+):
     cold, _ = turn(tiny, states, EVIDENCE, POST, capacity=0)
-    model, calls = load(tiny), []
-
-    def cancel_soon(*_):
-        calls.append(None)
-        if len(calls) == call:
-            raise Cancelled
-
+    model = load(tiny)
+    _, reached = support.slow_reading(model, monkeypatch, call)
     with pytest.raises(Cancelled):
-        model.complete(request(EVIDENCE, POST), cancel_soon)
-    assert len(calls) == call
-    assert not list(states.glob("*"))
-    assert written(model, request(EVIDENCE, POST))[0] == cold
+        model.complete(request(EVIDENCE, POST), support.cancel_once(reached))
+    again, usage = written(model, request(EVIDENCE, POST))
+    assert (again, usage.cached_tokens) == (cold, 0)
 
 
 class Sized:
