@@ -90,7 +90,7 @@ def resume(
     ] = None,
     json: options.Json = False,
 ) -> None:
-    """Carry an interrupted or failed thread on."""
+    """Carry an interrupted or failed thread on, and redo turns that a failure cost it."""
     from moot.client.session import Session
     from moot.config.panel import Panel
     from moot.deliberation.states import WORKING

@@ -11,7 +11,8 @@ from moot.cluster.launch import Host
 from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Ask, Panel
 from moot.deliberation.bench import Bench
-from moot.deliberation.events import RetryRequested
+from moot.deliberation.events import ResumeRequested
+from moot.deliberation.interventions import lost_turns
 from moot.deliberation.states import WORKING
 from moot.deliberation.thread import Thread
 from moot.dispatch.dispatcher import Dispatcher
@@ -70,8 +71,8 @@ class Session:
     def resume(self, thread_id: str) -> Thread:
         thread = self.store.thread(thread_id)
         self.watch(thread_id)
-        if thread.state == "failed":
-            return self.dispatcher.apply(thread_id, RetryRequested(at=time.time()))
+        if thread.state == "failed" or lost_turns(thread):
+            return self.dispatcher.apply(thread_id, ResumeRequested(at=time.time()))
         return thread
 
     def watch(self, thread_id: str) -> None:

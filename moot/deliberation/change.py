@@ -101,10 +101,13 @@ class Change:
     def update_post(self, post: Post, **changes: Any) -> None:
         self.thread.posts = [p.but(**changes) if p.id == post.id else p for p in self.thread.posts]
 
-    def report_missing(self, turn: Turn, reason: str) -> None:
+    def report_missing(self, turn: Turn, reason: str, by_owner: bool = False) -> None:
         self.drop_turn(turn)
         prose = Prose.remark(f"This turn is missing: {reason}.")
-        self.add_post(turn, prose, kind="missing", discarded=turn.discarded, checked=True)
+        failure = "" if by_owner else reason
+        self.add_post(
+            turn, prose, kind="missing", failure=failure, discarded=turn.discarded, checked=True
+        )
 
     def fail(self, reason: str) -> None:
         """Finished turns stay, and unfinished ones wait for a retry."""

@@ -173,6 +173,10 @@ class RetryRequested(OwnerEvent):
     pass
 
 
+class ResumeRequested(OwnerEvent):
+    """Unlike a retry, it sets nothing aside that is written, and leaves stopped turns stopped."""
+
+
 class ApprovalBegan(Event):
     filing: Filing
 

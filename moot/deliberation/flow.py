@@ -171,7 +171,7 @@ def _advance_discussion(change: Change) -> None:
     if _round_is_busy(thread):
         return
     if not (thread.research or thread.bench.is_solo):
-        change.fail("No researcher produced a post, and moot never concludes from nothing.")
+        change.fail(_why_no_research(thread))
         return
     if not (thread.critic_called or thread.bench.is_solo):
         thread.critic_called = True
@@ -186,6 +186,15 @@ def _advance_discussion(change: Change) -> None:
         _begin_hold(change)
     else:
         begin_conclusion(change)
+
+
+def _why_no_research(thread: Thread) -> str:
+    seats_by_cause: dict[str, list[str]] = {}
+    for post in thread.in_order:
+        if post.failure and not post.asked:
+            seats_by_cause.setdefault(post.failure, []).append(post.seat)
+    causes = (f" {', '.join(seats)}: {cause}." for cause, seats in seats_by_cause.items())
+    return "No researcher produced a post, and moot never concludes from nothing." + "".join(causes)
 
 
 def _brought_nothing(thread: Thread) -> bool:

@@ -3,7 +3,8 @@
 from moot.deliberation import preparation
 from moot.deliberation.change import Change
 from moot.deliberation.flow import begin_conclusion, begin_gate, begin_round, reopen
-from moot.deliberation.states import allows
+from moot.deliberation.states import WORKING, allows
+from moot.deliberation.thread import Post, Thread
 from moot.deliberation.turns import give_up
 
 
@@ -42,7 +43,7 @@ def _drop_unspoken(change: Change) -> list[str]:
         change.add_turn(thread.bench.critic.name, "round")
     unspoken = [turn for turn in thread.turns if turn.purpose == "round"]
     for turn in unspoken:
-        change.report_missing(turn, "the owner concluded early")
+        change.report_missing(turn, "the owner concluded early", by_owner=True)
     dropped = [f"{turn.seat} in round {turn.round}" for turn in unspoken]
     for number in range(thread.round + 1, thread.rounds + 1):
         dropped.append(f"all of round {number}")
@@ -58,7 +59,8 @@ def cancel_seat(change: Change, seat: str) -> None:
         change.reply(f"{seat} has no turn running or queued. `/cancel` alone stops the thread.")
         return
     change.reply(f"{seat}'s turn is stopped.")
-    give_up(change, max(turns, key=lambda turn: turn.status == "running"), "the owner stopped it")
+    turn = max(turns, key=lambda turn: turn.status == "running")
+    give_up(change, turn, "the owner stopped it", by_owner=True)
 
 
 def retry(change: Change) -> None:
@@ -67,23 +69,39 @@ def retry(change: Change) -> None:
         begin_gate(change, "gate again")
         change.reply("The gate runs again.")
     elif allows(thread.state, "resume"):
-        change.fire("resume")
-        if not thread.research:
-            _requeue_missing(change)
-        change.reply("Carrying on from where it failed.")
+        resume(change)
     elif not thread.missing:
         change.reply(
             "No turn is missing and the gate has not failed, so there is nothing to retry."
         )
     else:
-        if allows(thread.state, "reopen") and any(not post.asked for post in thread.missing):
-            reopen(change)
-        change.reply(f"Rerunning {_requeue_missing(change)}.")
+        change.reply(f"Rerunning {_rerun(change, thread.missing)}.")
 
 
-def _requeue_missing(change: Change) -> str:
-    thread, missing = change.thread, change.thread.missing
-    thread.posts = [post for post in thread.posts if post.kind != "missing"]
+def resume(change: Change) -> None:
+    thread, said = change.thread, "Carrying on."
+    if allows(thread.state, "resume"):
+        change.fire("resume")
+        said = "Carrying on from where it failed."
+    lost = lost_turns(thread)
+    change.reply(f"{said} Rerunning {_rerun(change, lost)}." if lost else said)
+
+
+def lost_turns(thread: Thread) -> list[Post]:
+    """The missing turns that a resume redoes: those that the editor can still be shown."""
+    is_too_late = thread.conclusion or any(section.prose for section in thread.outline)
+    if is_too_late or thread.state not in WORKING:
+        return []
+    # With no research at all, the thread could only fail again.
+    is_empty = not (thread.research or any(turn.purpose == "round" for turn in thread.turns))
+    return [post for post in thread.missing if post.failure or (is_empty and not post.asked)]
+
+
+def _rerun(change: Change, missing: list[Post]) -> str:
+    thread = change.thread
+    if allows(thread.state, "reopen") and any(not post.asked for post in missing):
+        reopen(change)
+    thread.posts = [post for post in thread.posts if post not in missing]
     for post in missing:
         seat = thread.bench.seat(post.seat)
         if post.asked:
@@ -94,9 +112,23 @@ def _requeue_missing(change: Change) -> str:
         elif seat.role == "researcher":
             lookups = preparation.for_researcher(thread, seat, post.round)
             change.add_turn(seat.name, "round", round=post.round, preparation=lookups)
+            _hold_critic_back(change)
         elif post.round == thread.round:
             # The critic is called again once the researchers' posts are there for it to see.
             thread.critic_called = False
         else:
             change.add_turn(seat.name, "round", round=post.round)
     return ", ".join(f"{post.seat} in round {post.round}" for post in missing)
+
+
+def _hold_critic_back(change: Change) -> None:
+    """If it has yet to close this round, it is called again once the posts are there."""
+    thread = change.thread
+    for turn in thread.turns:
+        if (turn.seat, turn.purpose, turn.round) == (
+            thread.bench.critic.name,
+            "round",
+            thread.round,
+        ):
+            change.drop_turn(turn)
+            thread.critic_called = False

@@ -26,6 +26,8 @@ def steer(change: Change, event: events.OwnerEvent) -> None:
             )
         case events.RetryRequested():
             interventions.retry(change)
+        case events.ResumeRequested():
+            interventions.resume(change)
         case events.CancelRequested(seat=None):
             change.close("cancel", "You cancelled it.")
             change.reply("Cancelled. What was written stays in the run directory.")

@@ -150,6 +150,8 @@ class Post(Prose):
     raw: str = ""
     discarded: tuple[str, ...] = ()
     """The output of refused attempts."""
+    failure: str = ""
+    """Why a turn is missing, unless the owner stopped it."""
     checked: bool = False
     shown: bool = False
 

@@ -116,7 +116,7 @@ def take_crash(change: Change, turn: Turn, reason: str) -> None:
         change.requeue(turn, crashes=turn.crashes + 1)
 
 
-def give_up(change: Change, turn: Turn, reason: str) -> None:
+def give_up(change: Change, turn: Turn, reason: str, by_owner: bool = False) -> None:
     thread = change.thread
     if turn.purpose in ("plan", "read"):
         research.go_on_without(change, turn, reason)
@@ -127,7 +127,7 @@ def give_up(change: Change, turn: Turn, reason: str) -> None:
         change.note([f"The requirements are ungraded: {reason}."])
         thread.grades = []
     elif turn.purpose in ("round", "answer"):
-        change.report_missing(turn, reason)
+        change.report_missing(turn, reason, by_owner)
     elif thread.conclusion is None:
         change.drop_turn(turn)
         change.fail(f"The editor wrote no conclusion: {reason}.")

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import product
 from typing import Any, NoReturn
 
 import jinja2
@@ -13,6 +14,8 @@ from moot.errors import MootError
 
 # The template only ever sees these, so no page can reach its logic or its special tokens.
 _SYSTEM, _USER = "\ue000system\ue000", "\ue000user\ue000"
+_EFFORT = {"reasoning_effort": "medium", "reasoning_strength": "medium"}
+"""Some families' defaults would outrun any budget. It never varies, as it opens the prompt."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ class ChatTemplate:
         separate = [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": _USER}]
         folded = [{"role": "user", "content": f"{_SYSTEM}\n\n{_USER}"}]
         problem = "it leaves out the message"
-        for messages in (separate, folded):
+        for messages, effort in product((separate, folded), (_EFFORT, {})):
             try:
                 text = self._template.render(
                     messages=messages,
@@ -114,6 +117,7 @@ class ChatTemplate:
                     strftime_now=today.strftime,
                     raise_exception=_raise,
                     **self._tokens,
+                    **effort,
                 )
             except Exception as error:
                 # A template is a program, and may fail in any way that Python can.

@@ -38,6 +38,7 @@ COMMANDS = st.one_of(
     st.sampled_from([URL, "/tides.md"]).map(lambda s: (events.SourceAdded, {"source": s})),
     st.just((events.ConcludeRequested, {})),
     st.just((events.RetryRequested, {})),
+    st.just((events.ResumeRequested, {})),
     st.booleans().map(lambda on: (events.ContextSwitched, {"on": on})),
     st.booleans().map(lambda rebuild: (events.ClaimsRequested, {"rebuild": rebuild})),
     st.tuples(st.integers(0, 3), st.booleans()).map(lambda v: (events.Decided, {"verdicts": (v,)})),

@@ -188,3 +188,14 @@ def test_reasoning_is_stripped_whether_or_not_the_model_opened_it(output):
 )
 def test_output_that_is_cut_off_in_its_reasoning_holds_no_answer(output):
     assert strip_reasoning(output) == ""
+
+
+@pytest.mark.parametrize(
+    ("setting", "effort"),
+    [
+        ("{{ reasoning_effort | default('xhigh') }}", "medium"),
+        ("{{ raise_exception('No') if reasoning_effort else 'none' }}", "none"),
+    ],
+)
+def test_a_template_gets_an_effort_that_suits_a_budget_unless_it_refuses_one(setting, effort):
+    assert ChatTemplate(setting + CHATML).frame(True, TODAY).head.startswith(effort)

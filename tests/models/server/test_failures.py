@@ -7,12 +7,14 @@ from email.utils import formatdate
 
 import pytest
 
+from moot.client.session import Session
 from moot.errors import MootError
 from moot.models.request import Cancelled
 from moot.models.server import ServerModel, connection, server_footprint
 from moot.models.spec import ModelSpec
 from tests.support.model_server import CHAT, YES, Answer, chunk
 from tests.support.models import request
+from tests.support.rig import FACT
 
 LOGIN = "<!DOCTYPE html>\n<html><head><title>Sign in &amp; go</title></head></html>"
 
@@ -159,3 +161,18 @@ def test_a_silent_server_is_given_up(server):
     with pytest.raises(ConnectionError, match=r"silent for 0\.1 s"):
         server.complete(timeout=0.1)
     release.set()
+
+
+def test_a_thread_on_a_broken_server_names_the_cause_and_resumes_once_it_is_mended(
+    server, thread_on
+):
+    server.will_send('{"error": "No memory"}', status=500)
+    rig = thread_on(server.source)
+    thread = rig.ask(rounds=1)
+    assert thread.state == "failed" and "answered 500: No memory" in thread.reason
+    assert "ConnectionError" not in thread.reason
+    server.will_send(chunk("stop", content=f"{FACT} [S1]"))
+    with Session(rig.panel) as session:
+        session.resume(thread.id)
+    rig.run()
+    assert len(rig.store.thread(thread.id).research) == 4
