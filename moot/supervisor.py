@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any
 
 from moot.config.panel import Panel
@@ -22,14 +23,18 @@ from moot.render import status
 from moot.scheduling.turn_runner import TurnRunner
 from moot.scheduling.workers import WorkerLost, Workers
 from moot.store.database import StoreError
+from moot.store.deletion import remove_remains
 from moot.store.messages import Incoming, Progress
 from moot.store.presence import publish_progress, watched_threads
+from moot.store.pruning import prune_feed
+from moot.store.store import NoSuchThreadError
 
 _log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.04
 _QUIET_SECONDS = 0.3
 """A model's threads wait for each other, so each tick on a busy core stops them all."""
 _SLOW_SECONDS = 1.0
+_TIDYING_SECONDS = 60
 _ERRAND_TRIES = 4
 _ERRANDS_OF_A_KIND = 2
 _CLOCK_JUMP = 120
@@ -68,6 +73,7 @@ class Supervisor:
         self._worked_at: float | None = None
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="runs")
         self._writing: Future[None] | None = None
+        self._tidy_at = 0.0
         self._slow_at = time.monotonic()
         self._clock_offset = clock() - self._slow_at
         publish_progress(self._places, [])
@@ -109,14 +115,16 @@ class Supervisor:
     def tick(self) -> None:
         if time.monotonic() - self._slow_at >= _SLOW_SECONDS:
             self._do_chores()
-        self._reload()
-        self._turns.tend(self._jobs, self._threads)
-        self._reload()
-        self._turns.start(self._jobs, self._threads)
-        self._run_errands()
-        self._fire_timers()
-        self._rest_if_idle()
-        self._report()
+        # A thread may be deleted at any moment. The next tick finds its jobs gone.
+        with suppress(NoSuchThreadError):
+            self._reload()
+            self._turns.tend(self._jobs, self._threads)
+            self._reload()
+            self._turns.start(self._jobs, self._threads)
+            self._run_errands()
+            self._fire_timers()
+            self._rest_if_idle()
+            self._report()
 
     def _reload(self) -> None:
         if (version := self._store.database.version()) == self._version:
@@ -141,7 +149,10 @@ class Supervisor:
     def _run_errands(self) -> None:
         for key, (job, future) in list(self._errands.items()):
             if future.done():
-                self._finish_errand(job, future)
+                try:
+                    self._finish_errand(job, future)
+                except NoSuchThreadError:
+                    self._tidy_at = 0  # it may have stored snapshots
                 del self._errands[key]
                 return  # the jobs have changed
         for key, job in self._jobs.items():
@@ -203,8 +214,10 @@ class Supervisor:
             self._version = -1  # a watcher may have died without a word
         if self._writing is None or self._writing.done():
             if self._writing and (error := self._writing.exception()):
-                _log.warning("A run directory could not be written: %s", explain(error))
-            self._writing = self._writer.submit(write_stale_runs, self._places, self._store)
+                _log.warning(
+                    "The files or the store could not be kept in order: %s", explain(error)
+                )
+            self._writing = self._writer.submit(self._keep_in_order)
         if self._asking and self._asking.done():
             self._errand_lines = {} if self._asking.exception() else self._asking.result()
             self._asking = None
@@ -212,6 +225,15 @@ class Supervisor:
             self._errand_lines = {}
         elif self._asking is None:
             self._asking = self._workers.errand_progress()
+
+    def _keep_in_order(self) -> None:
+        try:
+            write_stale_runs(self._places, self._store)
+        finally:
+            if time.monotonic() >= self._tidy_at:
+                self._tidy_at = time.monotonic() + _TIDYING_SECONDS
+                prune_feed(self._store)
+                remove_remains(self._places, self._store)
 
     def _report(self) -> None:
         progress = []

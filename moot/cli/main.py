@@ -12,6 +12,7 @@ from moot.cli import (
     ask,
     backup,
     check,
+    delete,
     doctor,
     gather,
     init,
@@ -47,6 +48,7 @@ app.command("list")(review.list_threads)
 app.command()(review.show)
 app.command()(review.approve)
 app.command()(review.reject)
+app.command()(delete.delete)
 app.add_typer(lessons.app, name="lessons")
 app.add_typer(notes_app, name="notes")
 app.command()(check.check)

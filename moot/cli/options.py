@@ -1,9 +1,12 @@
 """Arguments that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from moot.errors import UsageError
 
 if TYPE_CHECKING:
     from moot.config.panel import Panel
@@ -14,6 +17,7 @@ ThreadId = Annotated[
     str, typer.Argument(metavar="ID", help="A thread's id, any unique prefix of it, or `latest`.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Sources = Annotated[
     list[str] | None,
     typer.Option(metavar="URL_OR_FILE", help="A page or file to read. Repeatable."),
@@ -66,6 +70,16 @@ NoWeb = Annotated[
     bool,
     typer.Option("--no-web", help="Contact only hosts that you name.", rich_help_panel=_PANEL),
 ]
+
+
+def confirm(question: str, otherwise: str) -> None:
+    """Returns only on a yes."""
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if not (answer := sys.stdin.readline()):
+        raise UsageError(f"\nNo answer came, so {otherwise}. In a script, add --yes.")
+    if answer.strip().lower() not in ("y", "yes"):
+        print(f"{otherwise.capitalize()}.", file=sys.stderr)
+        raise typer.Exit(1)
 
 
 def panel_from(

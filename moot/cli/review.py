@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moot.cli import options
-from moot.errors import INTERRUPTED, UsageError, explain
+from moot.errors import INTERRUPTED, explain
 from moot.paths import expand_home
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def approve(
     vault: Annotated[
         Path | None, typer.Option(metavar="DIR", help="By default, the thread's own vault.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: options.Yes = False,
     override: Annotated[
         str | None,
         typer.Option(metavar="REASON", help="File a blocked draft. The reason goes in the note."),
@@ -80,9 +80,8 @@ def approve(
         if thread.conclusion:
             _print_decision(TerminalConsole(stderr=True), thread, notices=True)
         review.require_approvable(thread, override)
-        if not yes and not _confirmed(f"File this in {folder}?"):
-            print("Nothing was filed.", file=sys.stderr)
-            raise typer.Exit(1)
+        if not yes:
+            options.confirm(f"File this in {folder}?", otherwise="nothing was filed")
     elif not was_filed:
         print("Finishing an approval that was begun earlier.", file=sys.stderr)
     try:
@@ -180,10 +179,3 @@ def _refreshed(places: "Places", given_id: str) -> "Thread":
 def _as_text(argument: str) -> str:
     """A shell can pass bytes that are not text, and those cannot be stored."""
     return argument.encode(errors="replace").decode().strip()
-
-
-def _confirmed(question: str) -> bool:
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    if not (answer := sys.stdin.readline()):
-        raise UsageError("\nNo answer came, so nothing was filed. In a script, add --yes.")
-    return answer.strip().lower() in ("y", "yes")

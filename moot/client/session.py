@@ -83,9 +83,8 @@ class Session:
     def catch_up(self, thread: Thread) -> Iterator[Outgoing]:
         """Whatever a thread said while nobody watched, and still waits for an answer to."""
         is_waiting = thread.state == "held" or any(t.status == "waiting" for t in thread.turns)
-        for seq in range(self._seq, 0, -1) if is_waiting else ():
-            (entry,) = self.store.feed(seq - 1, 1)
-            if entry.thread == thread.id and entry.mention:
+        for entry in reversed(self.store.feed(0, self._seq)) if is_waiting else ():
+            if entry.seq <= self._seq and entry.thread == thread.id and entry.mention:
                 yield entry
                 if entry.channel == "terminal":
                     self.dispatcher.delivered(entry.seq)

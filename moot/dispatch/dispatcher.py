@@ -38,7 +38,7 @@ class Dispatcher:
 
     def delivered(self, seq: int) -> None:
         for entry in self.store.feed(seq - 1, 1):
-            if entry.thread and entry.receipt:
+            if entry.seq == seq and entry.thread and entry.receipt:
                 self.apply(entry.thread, events.Delivered(at=self._clock(), receipt=entry.receipt))
 
     def receive(self, message: Incoming) -> Thread | None:
@@ -47,7 +47,10 @@ class Dispatcher:
         def act(transaction: Transaction) -> Thread | None:
             if not transaction.first_sight(message.id):
                 return None
-            thread = transaction.thread(message.thread) if message.thread else None
+            is_deleted = message.thread and not transaction.has_thread(message.thread)
+            thread = (
+                transaction.thread(message.thread) if message.thread and not is_deleted else None
+            )
             seats = [seat.name for seat in thread.bench.seats] if thread else []
             too_long = f"That is over {MAX_MESSAGE:,} characters. Send less, or link to a page."
             command = (
@@ -65,7 +68,9 @@ class Dispatcher:
                 thread and message.channel == "zulip"
             ):
                 return self._research(transaction, message, command)
-            if thread is None:
+            if is_deleted:
+                _reply(transaction, message, None, f"Thread {message.thread} has been deleted.")
+            elif thread is None:
                 _reply(transaction, message, None, self._intake_reply(transaction, command))
             elif event := _event_for(command, self._clock()):
                 _step(transaction, thread, event, message)
@@ -145,8 +150,8 @@ class Dispatcher:
             case commands.Approve():
                 return status.how_to_approve(thread)
             case commands.Research():
-                intake = self._panel.settings.zulip.intake
-                return f"This place belongs to one thread. Type `/research` in #**{intake}**."
+                # The intake may have been renamed, so the name in the settings is not given.
+                return "This place belongs to one thread. Type `/research` in the intake stream."
         return self._intake_reply(transaction, command)
 
 

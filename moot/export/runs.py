@@ -5,9 +5,6 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import reduce
-from pathlib import Path
-
-from filelock import FileLock
 
 from moot.deliberation.bench import Seat
 from moot.deliberation.thread import Thread
@@ -25,7 +22,7 @@ from moot.render.quotations import passage_text
 from moot.render.references import source_reference
 from moot.render.steering import steering_lines
 from moot.store.index import resolve_id
-from moot.store.snapshots import Snapshots, run_directory
+from moot.store.snapshots import Snapshots, point_at_latest, run_directory, runs_lock
 from moot.store.store import Store
 from moot.text.logins import without_logins
 
@@ -45,7 +42,7 @@ def write_stale_runs(places: Places, store: Store) -> None:
 def write_run(places: Places, store: Store, thread_id: str) -> Thread:
     """Returns the thread as written."""
     # The thread is read under the lock, or a slow writer could put back an older one.
-    with FileLock(private_directory(places.runs) / ".lock", mode=0o600):
+    with runs_lock(places):
         thread = store.thread(thread_id)
         directory = private_directory(run_directory(places, thread))
         private_directory(directory / "agents")
@@ -54,16 +51,9 @@ def write_run(places: Places, store: Store, thread_id: str) -> Thread:
             if not path.is_file() or path.read_bytes() != text.encode():
                 write_atomically(path, text)
         if resolve_id(store.database, "latest") == thread.id:
-            _point(places.runs / "latest", directory)
+            point_at_latest(places, directory)
         store.mark_fresh(thread)
     return thread
-
-
-def _point(pointer: Path, directory: Path) -> None:
-    partial = pointer.with_name(".latest.partial")
-    partial.unlink(missing_ok=True)
-    partial.symlink_to(directory.name)
-    partial.replace(pointer)
 
 
 def _files(thread: Thread, snapshots: Snapshots) -> dict[str, str]:

@@ -40,6 +40,16 @@ class Outgoing(Record):
     """Whether the owner is needed."""
     receipt: str | None = None
     """Set where a clock starts on delivery."""
+    at: float = 0
+    """When it was committed."""
+
+
+def delivered_key(channel: str, is_reply: bool) -> str:
+    """Where a channel remembers the `seq` that it last delivered, up to which the feed is pruned.
+
+    Replies may overtake other posts, so each kind has its own place.
+    """
+    return f"{channel}:{'replies' if is_reply else 'posts'}-done"
 
 
 class Progress(Record):
@@ -76,7 +86,7 @@ class Feed(Protocol):
     """The store as a channel sees it."""
 
     def feed(self, after: int, limit: int = 100) -> list[Outgoing]:
-        """Entries of every channel whose `seq` is above `after`, oldest first."""
+        """Entries of every channel whose `seq` is above `after`, oldest first, with gaps."""
 
     def recall(self, key: str) -> str | None:
         """A value that a channel stored with `remember`."""

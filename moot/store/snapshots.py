@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock
+
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Excerpt, Source, SourceKind
 from moot.paths import Places, private_directory, write_atomically
@@ -15,6 +17,21 @@ def run_directory(places: Places, thread: Thread) -> Path:
     return (
         places.runs / f"{datetime.fromtimestamp(thread.created_at, UTC):%Y%m%d-%H%M%S}-{thread.id}"
     )
+
+
+def runs_lock(places: Places) -> BaseFileLock:
+    """Held while a run directory is written or removed."""
+    return FileLock(private_directory(places.runs) / ".lock", mode=0o600)
+
+
+def point_at_latest(places: Places, directory: Path | None) -> None:
+    pointer, partial = places.runs / "latest", places.runs / ".latest.partial"
+    if directory is None:
+        pointer.unlink(missing_ok=True)
+        return
+    partial.unlink(missing_ok=True)
+    partial.symlink_to(directory.name)
+    partial.replace(pointer)
 
 
 def digest(text: str) -> str:

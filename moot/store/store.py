@@ -1,7 +1,8 @@
 """Threads, jobs, the feed and lessons, as records."""
 
 import json
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from moot.deliberation.effects import Job
@@ -11,6 +12,10 @@ from moot.paths import Places
 from moot.store.database import Database, Result, Tables
 from moot.store.index import Summary, awaits_review, read_summaries
 from moot.store.messages import Outgoing
+
+
+class NoSuchThreadError(UsageError):
+    """There never was one, or it has been deleted."""
 
 
 def _seq_key(seq: int) -> str:
@@ -27,7 +32,9 @@ class Transaction:
     def thread(self, thread_id: str) -> Thread:
         stored = self._tables.get("threads", thread_id)
         if stored is None:
-            raise UsageError(f"There is no thread '{thread_id}'. `moot list` shows them all.")
+            raise NoSuchThreadError(
+                f"There is no thread '{thread_id}'. `moot list` shows them all."
+            )
         return Thread.model_validate_json(stored)
 
     def put_thread(self, thread: Thread) -> None:
@@ -46,6 +53,26 @@ class Transaction:
         self._tables.put("summaries", thread.id, json.dumps(summary))
         self._tables.put("stale", thread.id, repr(thread.updated_at))
 
+    def drop_thread(self, thread_id: str) -> None:
+        """With its jobs and its entries in the feed."""
+        for table in ("threads", "summaries", "stale"):
+            self._tables.put(table, thread_id, None)
+        for job in self.jobs():
+            if job.thread == thread_id:
+                self.put_job(job, wanted=False)
+        entries = (Outgoing.model_validate_json(value) for _, value in self._tables.scan("feed"))
+        self.drop_entries([entry.seq for entry in entries if entry.thread == thread_id])
+        if self.latest() == thread_id:
+            newest = max(read_summaries(self._tables), key=lambda s: s["created_at"], default=None)
+            self._tables.put("meta", "latest", newest["id"] if newest else None)
+
+    def latest(self) -> str | None:
+        return (self._tables.get("meta", "latest") or b"").decode() or None
+
+    def state_of(self, thread_id: str) -> str | None:
+        stored = self._tables.get("summaries", thread_id)
+        return None if stored is None else str(json.loads(stored)["state"])
+
     def in_review(self) -> list[Summary]:
         return [summary for summary in read_summaries(self._tables) if awaits_review(summary)]
 
@@ -56,11 +83,26 @@ class Transaction:
         self._tables.put("jobs", job.key, job.model_dump_json() if wanted else None)
 
     def last_seq(self) -> int:
-        return int(self._tables.last_key("feed") or 0)
+        before_dropping = self._tables.get("meta", "seq")
+        return max(int(self._tables.last_key("feed") or 0), int(before_dropping or 0))
 
     def announce(self, entry: Outgoing) -> None:
         seq = self.last_seq() + 1
-        self._tables.put("feed", _seq_key(seq), entry.but(seq=seq).model_dump_json())
+        stamped = entry.but(seq=seq, at=time.time())
+        self._tables.put("feed", _seq_key(seq), stamped.model_dump_json())
+
+    def drop_entries(self, seqs: Iterable[int]) -> None:
+        # A number that came twice would lie behind the readers that have passed it.
+        self._tables.put("meta", "seq", str(self.last_seq()))
+        for seq in seqs:
+            self._tables.put("feed", _seq_key(seq), None)
+
+    def recall(self, key: str) -> str | None:
+        value = self._tables.get("memory", key)
+        return None if value is None else value.decode()
+
+    def recall_all(self, prefix: str) -> dict[str, str]:
+        return {key: value.decode() for key, value in self._tables.scan("memory", prefix)}
 
     def first_sight(self, message_id: str) -> bool:
         """Consumes the id, in the same transaction as whatever the message causes."""
@@ -68,6 +110,10 @@ class Transaction:
             return False
         self._tables.put("seen", message_id, "")
         return True
+
+    def remember(self, values: dict[str, str | None]) -> None:
+        for key, value in values.items():
+            self._tables.put("memory", key, value)
 
     def put_lesson(self, lesson_id: str, lesson: Lesson | None) -> None:
         self._tables.put("lessons", lesson_id, lesson.model_dump_json() if lesson else None)
@@ -99,18 +145,13 @@ class Store:
         return [Outgoing.model_validate_json(value) for _, value in rows]
 
     def recall(self, key: str) -> str | None:
-        value = self.database.read(lambda tables: tables.get("memory", key))
-        return None if value is None else value.decode()
+        return self.read(lambda transaction: transaction.recall(key))
 
     def recall_all(self, prefix: str) -> dict[str, str]:
-        return {key: value.decode() for key, value in self._scan("memory", prefix)}
+        return self.read(lambda transaction: transaction.recall_all(prefix))
 
     def remember(self, values: dict[str, str | None]) -> None:
-        def put(tables: Tables) -> None:
-            for key, value in values.items():
-                tables.put("memory", key, value)
-
-        self.database.write(put)
+        self.write(lambda transaction: transaction.remember(values))
 
     def stale_runs(self) -> list[str]:
         """Threads that changed since their run directory was written."""
@@ -123,5 +164,5 @@ class Store:
 
         self.database.write(unmark)
 
-    def _scan(self, table: str, prefix: str = "") -> list[tuple[str, bytes]]:
-        return self.database.read(lambda tables: list(tables.scan(table, prefix)))
+    def _scan(self, table: str) -> list[tuple[str, bytes]]:
+        return self.database.read(lambda tables: list(tables.scan(table)))

@@ -44,6 +44,7 @@ class Harness:
         self.store = Store(Places.from_environment())
         self.threads, self.commands, self.kept, self.reruns = {}, [], {}, []
         self.faults, self.speaking = Counter(), None
+        self._entries = {}
         model.script = self._answer
 
     def start(self):
@@ -71,7 +72,9 @@ class Harness:
         return sensible(prompt)
 
     def _feed(self):
-        return self.store.feed(0, limit=10**9)
+        """All that it has ever held, although delivered entries are pruned."""
+        self._entries.update({entry.seq: entry for entry in self.store.feed(0, limit=10**9)})
+        return list(self._entries.values())
 
     def _type(self, stream, text):
         """Returns once the reply is committed. Nothing is ever typed twice."""

@@ -73,6 +73,16 @@ class Journal:
         return key if key.startswith(f"{CHANNEL}:") else self._prefix + key
 
 
+def holds_words_of(key: str, value: str, thread: str) -> bool:
+    """Whether a value has a thread's title or text. The ids that lead to it stay, for the reply."""
+    if not key.startswith(f"{CHANNEL}:"):
+        return False
+    is_under_way = key.endswith((":letter", ":opening"))
+    return (
+        json.loads(value)["thread"] == thread if is_under_way else key.endswith(f":place:{thread}")
+    )
+
+
 def _as_text(value: Record | int | str | None) -> str | None:
     if isinstance(value, Record):
         return value.model_dump_json()

@@ -13,12 +13,12 @@ from moot.channels.zulip.organisation import Organisation
 from moot.channels.zulip.progress import ProgressBoard
 from moot.channels.zulip.splitting import compose
 from moot.errors import explain
-from moot.store.messages import Feed, Outgoing, SupervisorLink
+from moot.store.messages import Feed, Outgoing, SupervisorLink, delivered_key
 
 log = logging.getLogger(__name__)
 
-# Replies may overtake other posts, so each kind has its own place in the feed.
-_POSTS_DONE, _REPLIES_DONE = f"{CHANNEL}:posts-done", f"{CHANNEL}:replies-done"
+_POSTS_DONE = delivered_key(CHANNEL, is_reply=False)
+_REPLIES_DONE = delivered_key(CHANNEL, is_reply=True)
 _UNREPORTED = f"{CHANNEL}:unreported"
 _POLL_SECONDS = 0.05
 _SUPERVISOR_POLL_SECONDS = 1.0
@@ -104,8 +104,12 @@ class Sender:
                     (self._replies if entry.reply_to else self._posts).append(entry)
             self._read = entries[-1].seq
         for lane, key in ((self._posts, _POSTS_DONE), (self._replies, _REPLIES_DONE)):
-            while lane and lane[0].seq <= self._journal.number(key):
+            while lane and (lane[0].seq <= self._journal.number(key) or self._is_gone(lane[0])):
                 lane.popleft()
+
+    def _is_gone(self, entry: Outgoing) -> bool:
+        """Its thread may have been deleted while it waited."""
+        return self._feed.feed(entry.seq - 1, 1) != [entry]
 
     def _letter(self, entry: Outgoing, done_key: str) -> Letter:
         place = self._place(entry, entry.thread) if entry.thread else None
