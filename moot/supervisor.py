@@ -248,7 +248,10 @@ class Supervisor:
                 seat, pulse = running[0].seat, running[0].pulse
                 doing = status.at_work((r.seat, r.pulse.doing or "starting") for r in running)
                 line = status.progress_line(thread, doing)
-                progress.append(Progress(thread=thread.id, line=line, seat=seat, text=pulse.text))
+                turns = tuple(r.progress for r in running)
+                progress.append(
+                    Progress(thread=thread.id, line=line, seat=seat, text=pulse.text, turns=turns)
+                )
             elif work := [kind for kind in kinds if kind != "timer"]:
                 detail = self._errand_lines.get(thread.id) if work[0] in _REPORTING else None
                 doing = self._turns.preparing.get(thread.id) or detail or status.ERRANDS[work[0]]

@@ -23,7 +23,7 @@ class SeatActor:
         self._loaded: tuple[ModelSpec, Model] | None = None
         self._shares = TimeShares()
         self._cancelled: set[str] = set()
-        self._doing: dict[str, tuple[str, str, int]] = {}
+        self._doing: dict[str, tuple[str, str, int, int]] = {}
 
     def __repr__(self) -> str:
         return self._name
@@ -56,8 +56,8 @@ class SeatActor:
 
     def pulse(self) -> Pulses:
         return {
-            key: Pulse(doing=doing, text=without_markup(text), beats=beats)
-            for key, (doing, text, beats) in self._doing.copy().items()
+            key: Pulse(doing=doing, text=without_markup(text), tokens=tokens, beats=beats)
+            for key, (doing, text, tokens, beats) in self._doing.copy().items()
         }
 
     def cancel(self, key: str) -> None:
@@ -77,5 +77,5 @@ class SeatActor:
             return self._loaded[1]
 
     def _beat(self, key: str, doing: str, text: str = "") -> None:
-        *_, beats = self._doing.get(key, ("", "", 0))
-        self._doing[key] = doing, text, beats + 1
+        _, before, tokens, beats = self._doing.get(key, ("", "", 0, 0))
+        self._doing[key] = doing, text, tokens + (text != before), beats + 1

@@ -8,14 +8,13 @@ import uuid
 from collections import deque
 from contextlib import ExitStack
 
-from rich.console import Console, Group
+from rich.console import Console
 from rich.live import Live
-from rich.padding import Padding
 from rich.rule import Rule
-from rich.spinner import Spinner
 from rich.text import Text
 
 from moot.channels.terminal_console import plain
+from moot.channels.terminal_live import LiveView
 from moot.channels.terminal_markdown import print_body
 from moot.client.session import POLL_SECONDS, Session
 from moot.deliberation.states import WORKING
@@ -26,8 +25,6 @@ from moot.render.announce import GATE_HEADINGS
 from moot.store.messages import Incoming, Outgoing
 from moot.store.presence import read_progress
 from moot.text.controls import escape_controls, escaped_output
-
-_LIVE_CHARACTERS = 600
 
 
 def print_markdown(console: Console, heading: str, body: str, style: str = "cyan") -> None:
@@ -46,7 +43,7 @@ class Terminal:
         self._lines: deque[str | None] = deque()
         """What was typed, and None once input has ended."""
         self._listening = False
-        self._spinner = Spinner("dots", style="cyan")
+        self._view = LiveView(console, session.store)
         self._dashboard: str | None = None
         self._last_line = ""
 
@@ -123,12 +120,9 @@ class Terminal:
         waiting = "Starting the panel" if session.host else "Waiting in the running panel's queue"
         line = progress.line if progress else waiting if busy else ""
         if live:
-            self._spinner.update(text=Text(line, "bold"))
-            text = "".join(
-                c for c in (progress.text if progress else "") if c.isprintable() or c == "\n"
-            )
-            written = Padding(Text(text[-_LIVE_CHARACTERS:], "dim"), (0, 0, 0, 2))
-            live.update(Group(self._spinner, written) if line else "", refresh=True)
+            turns = progress.turns if progress else ()
+            view = self._view.of(self.thread_id, line, turns) if self.thread_id and line else ""
+            live.update(view, refresh=True)
         elif progress:
             # A log gets one line for each speaker or step, without the running counts.
             stage = line.partition(":")[0]

@@ -16,6 +16,7 @@ from moot.scheduling.checks import CheckerLease
 from moot.scheduling.hosts import Hosts
 from moot.scheduling.leases import Leases, Want
 from moot.scheduling.workers import LIBRARIAN, MEASURING, Pulse, WorkerLost, Workers
+from moot.store.messages import RunningTurn
 
 _KILL_AFTER = 3.0
 
@@ -27,10 +28,16 @@ class Running:
     unloading: list[Future[None]]
     draft: Future[events.Draft] | None = None
     pulse: Pulse = field(default_factory=Pulse)
+    most_tokens: int = 0
     alive_at: float = field(default_factory=time.monotonic)
     cancelled_at: float | None = None
     is_stuck: bool = False
     """Whether only the end of its host's process will end it."""
+
+    @property
+    def progress(self) -> RunningTurn:
+        told = self.pulse.model_dump(exclude={"beats"})
+        return RunningTurn(key=self.want.key, seat=self.seat, most_tokens=self.most_tokens, **told)
 
 
 class TurnRunner:
@@ -170,6 +177,7 @@ class TurnRunner:
             # The only model of a bench has no other to leave cores to.
             share = min(want.footprint.width, len({seat.model for seat in thread.bench.seats}))
             running.draft = self._workers.take_turn(want.host, job.key, assignment, share)
+            running.most_tokens = assignment.max_tokens
             running.alive_at = time.monotonic()
 
     def _finish(self, running: Running, draft: Future[events.Draft]) -> None:

@@ -29,6 +29,8 @@ class Pulse(Record):
 
     doing: str = ""
     text: str = ""
+    tokens: int = 0
+    """How often the text has changed, which takes at least a token."""
     beats: int = 0
     """Goes up with every sign of life."""
 

@@ -52,6 +52,18 @@ def delivered_key(channel: str, is_reply: bool) -> str:
     return f"{channel}:{'replies' if is_reply else 'posts'}-done"
 
 
+class RunningTurn(Record):
+    """A turn under way. Its text is unchecked, and may yet be refused."""
+
+    key: str
+    seat: str
+    doing: str
+    text: str = ""
+    tokens: int = 0
+    """How many it has written, at least."""
+    most_tokens: int = 0
+
+
 class Progress(Record):
     """What an open thread is doing at this moment. It is not stored."""
 
@@ -61,6 +73,7 @@ class Progress(Record):
     seat: str | None = None
     text: str = ""
     """What that seat has written so far, reasoning excluded."""
+    turns: tuple[RunningTurn, ...] = ()
 
 
 class SupervisorLink(Protocol):
