@@ -25,6 +25,8 @@ def pytest_collection_modifyitems(items):
 def home(tmp_path, monkeypatch):
     """No test sees the owner's config or state. The model cache is shared, to download once."""
     monkeypatch.setenv("MOOT_HOME", str(tmp_path / "home"))
+    # Nor does any ask the model servers that run on this machine.
+    monkeypatch.setenv("MOOT_SERVERS", "")
     return tmp_path / "home"
 
 

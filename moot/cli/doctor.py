@@ -1,6 +1,7 @@
 """`moot doctor`."""
 
 from json import dumps
+from typing import Annotated
 
 import typer
 
@@ -16,13 +17,16 @@ def doctor(
     vault: options.Vault = None,
     notes: options.Notes = None,
     no_web: options.NoWeb = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Load no model, and send none a request.")
+    ] = False,
 ) -> None:
     """Check config, models, memory, GPU, vault, git, search and Zulip, and name each remedy."""
     from moot.channels.terminal_console import print_styled
     from moot.setup.doctor import examine
 
     findings = []
-    for finding in examine(lambda: options.panel_from(bench, model, vault, notes, no_web)):
+    for finding in examine(lambda: options.panel_from(bench, model, vault, notes, no_web), quick):
         findings.append(finding)
         if not json:
             colour = _COLOURS.get(finding.status, "")

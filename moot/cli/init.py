@@ -25,6 +25,14 @@ def init(
         list[str] | None,
         typer.Option(metavar="ID_OR_EMAIL", help="Who is obeyed in Zulip. Repeatable."),
     ] = None,
+    server: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="URL",
+            help="A model server whose models to offer. Repeatable. Unset, those in MOOT_SERVERS "
+            "are asked, or else the usual ports of Ollama, LM Studio, llama-server and vLLM.",
+        ),
+    ] = None,
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="Ask nothing, and take each suggestion.")
     ] = False,
@@ -40,7 +48,7 @@ def init(
     interview = Interview(_say, None if yes else _ask)
     if places.config_file.exists() and not force:
         interview.require_consent_to_replace(places.config_file)
-    plan = interview.plan(places, bench, vault, notes or [], zuliprc, owner or [])
+    plan = interview.plan(places, bench, vault, notes or [], zuliprc, owner or [], server or [])
     if kept := plan.write(places):
         print(f"The earlier file is kept as {kept}.")
     print(f"Wrote {places.config_file}, with the bench {plan.bench}.")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Panel
@@ -14,7 +15,7 @@ from moot.vault.git import Repository
 Check = Callable[[Panel], Iterator[Diagnosis]]
 
 
-def examine(make_panel: Callable[[], Panel]) -> Iterator[Diagnosis]:
+def examine(make_panel: Callable[[], Panel], quick: bool = False) -> Iterator[Diagnosis]:
     """Each finding as soon as it is made. One check's failure does not stop the others."""
     try:
         panel = make_panel()
@@ -24,7 +25,7 @@ def examine(make_panel: Callable[[], Panel]) -> Iterator[Diagnosis]:
         return
     checks: dict[str, Check] = {
         "config": _config,
-        "models": check_models,
+        "models": partial(check_models, quick=quick),
         "memory": check_memory,
         "gpu": check_gpu,
         "vault": _vault,

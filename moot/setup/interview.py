@@ -15,6 +15,7 @@ from moot.models.files.progress import gigabytes
 from moot.paths import Places, expand_home
 from moot.setup.diagnosis import nearest_existing
 from moot.setup.discovery import FoundModel, find_models
+from moot.setup.running_servers import find_servers
 from moot.setup.suggestion import OWN_BENCH, Suggestion, own_bench_models, suggest_bench
 from moot.text.words import counted
 
@@ -40,17 +41,22 @@ class Interview:
         notes: list[str],
         zuliprc: str | None,
         owners: list[str],
+        addresses: list[str],
     ) -> Suggestion:
         budget = memory_budget(EngineSettings())
-        found = find_models(set(built_in().models))
+        servers, problems = find_servers(addresses)
+        for problem in problems:
+            self.say(f"Passed over: {problem}")
+        found = find_models(set(built_in().models), servers)
         own = own_bench_models(found, budget)
         benches = {name: config.description for name, config in built_in().benches.items()}
         if own:
             benches[OWN_BENCH] = f"Your own: {', '.join(spec.name for spec in own)}."
         self._describe(budget, found, {} if bench else benches)
-        bench = self._settle(
-            bench, "Default bench", suggest_bench(budget), lambda name: _bench(name, list(benches))
-        )
+        # A server that the owner runs or names is what they want used, if it can seat a panel.
+        families = sum(spec.kind == "server" for spec in own)
+        best = OWN_BENCH if families > (0 if addresses else 1) else suggest_bench(budget)
+        bench = self._settle(bench, "Default bench", best, lambda name: _bench(name, list(benches)))
         folder = self._settle(vault, "Folder for approved notes", str(places.default_vault), _vault)
         account = self._settle(zuliprc, "Your Zulip bot's zuliprc file, if any", "", _zuliprc)
         named = ",".join(owners) or (None if account else "")
@@ -66,12 +72,11 @@ class Interview:
 
     def _describe(self, budget: int, found: list[FoundModel], benches: dict[str, str]) -> None:
         self.say(f"Models may use {gigabytes(budget)} of this machine's memory.")
-        self.say(
-            f"Found {counted(len(found), 'chat model')} in the hub cache, LM Studio or Ollama."
-        )
+        models = counted(len(found), "chat model")
+        self.say(f"Found {models} on running servers, or in the hub cache, LM Studio or Ollama.")
         for model in found:
             fit = "" if model.need <= budget else ", too large for this machine"
-            self.say(f"  {model.spec.name} ({gigabytes(model.size)}, from {model.keeper}{fit})")
+            self.say(f"  {model.spec.name} ({model.origin}{fit})")
         if self.ask and benches:
             self.say("Benches:")
             for name, description in benches.items():

@@ -13,17 +13,25 @@ from moot.models.spec import ModelSpec
 from moot.setup.diagnosis import Diagnosis, nearest_existing
 from moot.setup.inventory import Inventory, ModelEntry, total_size, with_drafts
 from moot.setup.suggestion import suggest_bench
+from moot.setup.trial import try_model
 
-_SERVER_SECONDS = 10
 
-
-def check_models(panel: Panel) -> Iterator[Diagnosis]:
-    inventory = Inventory(panel)
-    specs = with_drafts(_models_run_here(panel))
+def check_models(panel: Panel, quick: bool = False) -> Iterator[Diagnosis]:
+    """Unless `quick`, each model that a seat has is sent one real request."""
+    inventory, seated = Inventory(panel), _models_run_here(panel)
+    bench = panel.roster.bench(panel.bench, model=panel.model)
+    specs = with_drafts(seated)
     entries = [inventory.entry(spec) for spec in specs]
     for spec, entry in zip(specs, entries, strict=True):
-        if entry.status != "not downloaded":
-            yield _examine(spec, entry)
+        if entry.status == "not downloaded":
+            continue
+        finding = _examine(spec, entry)
+        may_try = finding.status == "ok" and spec in seated and not quick
+        is_tried = may_try and _is_ready(panel, inventory, spec)
+        yield try_model(spec, bench, panel.settings.engine) if is_tried else finding
+    if away := [seat.name for seat in bench.seats if seat.model not in seated]:
+        detail = f"The models of {', '.join(away)} run on other nodes."
+        yield Diagnosis(check="models", status="skipped", detail=detail)
     if absent := [entry for entry in entries if entry.status == "not downloaded"]:
         yield _downloads(panel, absent)
     yield from map(_encoder, inventory.encoders())
@@ -67,22 +75,17 @@ def _examine(spec: ModelSpec, entry: ModelEntry) -> Diagnosis:
     try:
         if entry.path:
             memory_need(entry.path, spec.context)
-            return finding
     except (MootError, OSError) as error:
         return finding.but(status="failed", detail=explain(error))
-    return _ask_server(spec)
+    return finding
 
 
-def _ask_server(spec: ModelSpec) -> Diagnosis:
-    from moot.models.server.connection import Connection
-    from moot.models.server.recognition import recognise
-
-    try:
-        recognise(Connection(spec, _SERVER_SECONDS))
-    except (MootError, OSError, ValueError) as error:
-        detail = f"{explain(error)} Start the server of {spec.label}, or correct its `source`."
-        return Diagnosis(check="models", status="failed", detail=detail)
-    return Diagnosis(check="models", status="ok", detail=f"The server of {spec.label} answers.")
+def _is_ready(panel: Panel, inventory: Inventory, spec: ModelSpec) -> bool:
+    """Whether it can be run without a download, and within the memory."""
+    entries = [inventory.entry(part) for part in with_drafts([spec])]
+    need = sum(_need(entry, spec.context) for entry in entries)
+    is_here = all(entry.status != "not downloaded" for entry in entries)
+    return is_here and need <= memory_budget(panel.settings.engine)
 
 
 def _downloads(panel: Panel, absent: list[ModelEntry]) -> Diagnosis:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from moot.models.files.progress import gigabytes
-from moot.models.files.sources import is_tiny
 from moot.models.spec import ModelSpec
 from moot.paths import Places, private_directory, write_atomically
 from moot.setup.discovery import FoundModel
@@ -24,10 +22,15 @@ def suggest_bench(budget: int) -> str:
 
 
 def own_bench_models(found: list[FoundModel], budget: int) -> list[ModelSpec]:
-    """The largest model of each family that fits. Very small ones serve only if all are."""
-    fitting = [model.spec for model in found if model.need <= budget]
+    """The largest model of each family that fits. Very small ones serve only if all are.
+
+    A server's models go before files, and do not mix with them: moot cannot count their memory.
+    """
+    fitting = [model for model in found if model.need <= budget]
+    fitting = [model for model in fitting if not model.is_tiny] or fitting
+    specs = [model.spec for model in fitting]
     by_family: dict[str, ModelSpec] = {}
-    for spec in [spec for spec in fitting if not is_tiny(spec)] or fitting:
+    for spec in [spec for spec in specs if spec.kind == "server"] or specs:
         by_family.setdefault(spec.lineage, spec)
     return list(by_family.values())[: len(_OWN_SEATS)]
 
@@ -95,8 +98,7 @@ benches:
 
     def _models(self) -> str:
         lines = [
-            f"  {_yaml(model.spec.name)}: {_yaml(Path(model.spec.source))}"
-            f"  # {gigabytes(model.size)}, from {model.keeper}"
+            f"  {_yaml(model.spec.name)}: {_yaml(_source(model.spec))}  # {model.origin}"
             for model in self.found
         ]
         return "\n".join(lines) or "  # my-model: ~/models/my-model.gguf"
@@ -110,6 +112,10 @@ benches:
             f"  models: {models}  # dealt to the seats in turn",
         )
         return "\n".join(f"  {line}" if self.own_bench else f"  # {line}" for line in lines)
+
+
+def _source(spec: ModelSpec) -> Path | str:
+    return spec.source if spec.kind == "server" else Path(spec.source)
 
 
 def _optional(key: str, value: Path | tuple[object, ...] | None, example: str) -> str:

@@ -3,9 +3,10 @@ import subprocess
 
 import pytest
 
+from tests.support.endless_thinker import write_endless_thinker
 from tests.support.gguf_header import gguf_header
+from tests.support.model_server import CHAT, YES, Answer, StandIn, chunk
 from tests.support.rig import QUICK_CONFIG, write_config
-from tests.support.scripted import ScriptedServer
 from tests.support.web import Page, PageServer
 from tests.support.zulip_server import ZulipServer
 
@@ -28,10 +29,10 @@ def doctor(moot, home, owner, save, gitconfig):
     """Examines a sound set-up with some changes. Returns, by check, the lines that it printed."""
     save(owner / "m.gguf", gguf_header(size=1000))
 
-    def doctor(*flags, fails=False, **changes):
+    def doctor(*flags, fails=False, quick=True, **changes):
         sound = {"bench": "x", "benches": {"x": {"seats": TRIO, "models": ["~/m.gguf"]}}}
         write_config(home, **sound | changes)
-        result = moot("doctor", "--json", *flags)
+        result = moot("doctor", "--json", *flags, *["--quick"] * quick)
         lines = {}
         for finding in json.loads(result.stdout):
             said = lines.get(finding["check"], "")
@@ -44,7 +45,7 @@ def doctor(moot, home, owner, save, gitconfig):
 
 def test_a_sound_set_up_passes_every_check_and_is_left_as_it_was(doctor, moot, home):
     assert list(doctor()) == CHECKS
-    assert "ok       models  m is here." in moot("doctor").stdout
+    assert "ok       models  m is here." in moot("doctor", "--quick").stdout
     assert [path.name for path in home.iterdir()] == ["config.yaml"]
 
 
@@ -83,10 +84,47 @@ def test_a_missing_or_damaged_model_file_fails(doctor, owner, save, content, rem
     assert remedy in doctor("--model", "~/bad.gguf", fails=True)["models"]
 
 
-def test_a_model_server_is_asked_whether_it_runs(doctor):
-    with ScriptedServer() as server:
-        assert "ok: The server of scripted answers" in doctor("--model", server.source)["models"]
-    assert "Start the server" in doctor("--model", server.source, fails=True)["models"]
+def test_each_seats_model_on_a_server_gets_one_real_request(doctor):
+    with StandIn() as server:
+        models = [f"{server.source}#first", f"{server.source}#second"]
+        lines = doctor(benches={"x": {"seats": TRIO, "models": models}}, quick=False)["models"]
+    assert [body["model"] for body in server.bodies()] == ["first", "second"]
+    assert "ok: The server of first answers" in lines and "Seats: Analyst, Editor." in lines
+    assert "reports no context, so moot assumes 16,384" in lines
+    assert "Start it" in doctor("--model", server.source, fails=True, quick=False)["models"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "words"),
+    [
+        ("frist", YES, "no model 'frist'. After the `#` in `source`, name one of: first, second."),
+        ("first", Answer("No memory", 500), "answered 500: No memory."),
+        ("first", Answer("Loading", 503, {"Retry-After": 60}), "Try again in 60 s"),
+        ("first", chunk("stop"), "reply was empty"),
+    ],
+)
+def test_a_server_that_runs_but_cannot_seat_the_model_fails(doctor, name, reply, words):
+    with StandIn() as server:
+        server.answers[CHAT] = reply
+        lines = doctor("--model", f"{server.source}#{name}", fails=True, quick=False)
+    assert words in lines["models"]
+
+
+def test_a_context_too_small_for_the_bench_is_a_warning(doctor):
+    with StandIn() as server:
+        server.answers["/v1/models"] = {"data": [{"id": "m", "context_length": 4096}]}
+        lines = doctor("--model", server.source, quick=False)["models"]
+    assert lines.startswith("warning") and "prompts will be trimmed" in lines
+
+
+@pytest.mark.slow
+def test_a_file_is_loaded_and_asked_since_a_sound_header_proves_nothing(doctor, owner, save):
+    write_endless_thinker(owner / "sound.gguf")
+    save(owner / "sha256-ab", gguf_header(size=1000))
+    bench = {"seats": TRIO, "models": ["~/sound.gguf", "~/sha256-ab"]}
+    sound, strange, *_ = doctor(benches={"x": bench}, fails=True, quick=False)["models"].split("\n")
+    assert sound.startswith("ok: sound is here, loads and answers")
+    assert strange.startswith("failed") and "run only in Ollama" in strange
 
 
 def test_absent_ranking_and_checking_models_are_reported(doctor):

@@ -10,6 +10,7 @@ from moot.paths import Places
 from moot.setup.discovery import find_models
 from moot.setup.suggestion import own_bench_models, suggest_bench
 from tests.support.gguf_header import gguf_header
+from tests.support.model_server import Answer, StandIn
 
 
 def settings():
@@ -123,3 +124,52 @@ def test_found_models_make_a_bench_that_needs_no_download(moot, collection):
     assert benches["mine"]["models"] == ["llama-70b", "qwen3-8b-q4_k_m", "gemma-26b-own"]
     assert (benches["mine"]["to_download"], benches["mine"]["problem"]) == ([], "")
     assert "gemma-26b" in benches["fast"]["to_download"]
+
+
+@pytest.mark.parametrize(
+    "keys", [{"general.architecture": "gptoss"}, {"llama.vision.block_count": "27"}]
+)
+def test_a_file_that_only_ollama_can_run_is_not_adopted(collection, owner, save, keys):
+    save(owner / ".ollama/models/blobs/sha256-ab", gguf_header(size=3000, **keys))
+    assert "Ollama" not in [model.keeper for model in find_models(set())]
+
+
+@pytest.fixture
+def running(monkeypatch):
+    """A stand-in for Ollama, for models that are too large to give a real one."""
+    gigabytes = {"qwen3:4b": 2.5, "qwen3:8b": 5, "hf.co/a/Gemma-4:Q4": 4, "smollm2:latest": 0.1}
+    gigabytes |= {"llama9:9000b": 5000, "nomic:latest": 2}
+    tags = [{"name": name, "size": int(size * 1e9)} for name, size in gigabytes.items()]
+    tags.append({"name": "glm:cloud", "remote_host": "https://cloud.example"})
+    monkeypatch.setattr("moot.setup.interview.memory_budget", lambda _: 10**10)
+    with StandIn() as server:
+        server.answers["/"], server.answers["/api/tags"] = "Ollama is running", {"models": tags}
+        server.answers["/api/show"] = lambda body: {
+            "capabilities": ["embedding" if "nomic" in body["model"] else "completion"]
+        }
+        monkeypatch.setenv("MOOT_SERVERS", server.source)
+        yield server
+
+
+def test_a_running_servers_models_become_the_default_bench_one_of_each_family(
+    moot, collection, running
+):
+    said = moot("init", "--yes").stderr
+    assert "qwen3-8b (5.0 GB, on Ollama)" in said and "from Ollama" not in said
+    assert [spec.source for spec in Panel.from_options().roster.models_of(None)] == [
+        f"{running.source}#qwen3:8b",
+        f"{running.source}#hf.co/a/Gemma-4:Q4",
+    ]
+    assert {"smollm2", "nomic", "glm-cloud"} & set(settings().models) == {"smollm2"}
+
+
+def test_a_server_that_cannot_be_asked_is_mentioned_or_if_it_was_named_is_an_error(
+    moot, home, running
+):
+    running.answers["/v1/models"] = Answer("Who are you?", 401)
+    with pytest.raises(UsageError, match="answered 401"):
+        moot("init", "--yes", "--server", running.source)
+    with pytest.raises(UsageError, match="is no address"):
+        moot("init", "--yes", "--server", "ollama")
+    assert not (home / "config.yaml").exists()
+    assert "Passed over" in moot("init", "--yes").stderr

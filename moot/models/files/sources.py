@@ -17,7 +17,7 @@ _HUB_PAGE = re.compile(
 """A repository or a file in it, as copied from the browser."""
 _PARAMETERS = re.compile(r"(?<![a-z\d])(?:(\d+(?:\.\d+)?)b|(\d{2,3})m)(?![a-z\d])")
 _TINY_BILLIONS = 2
-_TINY_FILE = 1.2e9
+TINY_FILE = 1.2e9
 """Bytes: about what that many parameters take at four bits."""
 
 
@@ -48,4 +48,4 @@ def is_tiny(spec: ModelSpec) -> bool:
         return max(float(b) if b else int(m) / 1000 for b, m in named) < _TINY_BILLIONS
     files = parts(Path(spec.source))
     is_here = spec.kind == "file" and all(file.is_file() for file in files)
-    return is_here and sum(file.stat().st_size for file in files) < _TINY_FILE
+    return is_here and sum(file.stat().st_size for file in files) < TINY_FILE

@@ -64,6 +64,13 @@ class ServerModel:
             self._meet(Connection(self._spec, _GLANCE_SECONDS), may_load=False)
         return self.served
 
+    def require_listed(self) -> None:
+        """Some servers answer to any name, with whichever model they have."""
+        connection = Connection(self._spec, self._timeout, self._patience)
+        server, served = self._meet(connection, may_load=False)
+        if not served.is_listed:
+            raise server.no_such_model(served.id)
+
     def room(self, prompt: Prompt) -> int:
         """`complete` has the last word, since it can wait for a server that is not ready."""
         served = self.served or self.glance()

@@ -6,6 +6,7 @@ from moot.errors import MootError
 from moot.models.server import ServerModel
 from moot.models.spec import ModelSpec
 from moot.prompts.assignment import Part
+from moot.setup.running_servers import find_servers
 from tests.support.endless_thinker import ANSWER, OLLAMA_TEMPLATE, write_endless_thinker
 from tests.support.models import request
 from tests.support.real_servers import ollama
@@ -70,3 +71,10 @@ def test_a_model_that_cannot_think_answers_a_turn_that_allows_it(address):
 def test_a_mistyped_name_is_answered_with_those_that_it_has(address):
     with pytest.raises(MootError, match=r"no model 'tinker'.*thinker:latest"):
         complete(f"{address}#tinker", request())
+
+
+def test_init_finds_its_models_with_their_sizes(address, real):
+    (server,), _ = find_servers([address])
+    sizes = {offer.id: offer.size for offer in server.offers}
+    assert (server.name, len(sizes)) == ("Ollama", 3)
+    assert sizes["smollm2:latest"] >= real.stat().st_size
