@@ -83,7 +83,9 @@ def approve(
         if not yes:
             options.confirm(f"File this in {folder}?", otherwise="nothing was filed")
     elif not was_filed:
-        print("Finishing an approval that was begun earlier.", file=sys.stderr)
+        print(f"Finishing the approval that was begun as {thread.filing.path}", file=sys.stderr)
+        if vault and not Path(thread.filing.path).is_relative_to(folder):
+            print("--vault does not apply to that.", file=sys.stderr)
     try:
         thread = file_note(panel, thread.id, revision or review.revision(thread), folder, override)
         _refreshed(panel.places, thread.id)

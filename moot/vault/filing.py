@@ -8,6 +8,7 @@ import os
 import shutil
 import time
 import unicodedata
+from contextlib import suppress
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -22,6 +23,7 @@ from moot.dispatch.dispatcher import Dispatcher
 from moot.errors import MootError
 from moot.paths import private_directory
 from moot.text.words import shorten
+from moot.vault.failures import aftermath, cause_of
 from moot.vault.git import Repository
 from moot.vault.note import note_stem, render_note
 
@@ -37,25 +39,55 @@ def file_note(
             return thread
         if thread.filing is None:
             require_approvable(thread, override)
-            today, override = date.today(), override if thread.state == "blocked" else None
-            filing = Filing(
-                path=str(_choose_path(panel, vault, note_stem(thread.title, today))),
-                text=render_note(thread, today, override, vault, _earlier_note(dispatcher, thread)),
-                revision=revision,
-                override=override,
-            )
-            thread = dispatcher.apply(
-                thread_id, events.ApprovalBegan(at=time.time(), filing=filing)
-            )
-        assert thread.filing is not None
-        repository = _repository(panel, Path(thread.filing.path).parent)
+        folder = Path(thread.filing.path).parent if thread.filing else _folder_in(panel, vault)
+        absent = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
         try:
-            commit = _write_and_commit(thread, thread.filing, repository)
-        except (MootError, OSError):
-            if not _is_ours(thread, thread.filing):
-                dispatcher.apply(thread_id, events.ApprovalAbandoned(at=time.time()))
-            raise
-        return dispatcher.apply(thread_id, events.Filed(at=time.time(), commit=commit))
+            if thread.filing is None:
+                thread = _begin(panel, dispatcher, thread, revision, vault, override)
+            assert thread.filing is not None
+            commit = _write_and_commit(thread, thread.filing, _repository(panel, folder))
+            return dispatcher.apply(thread_id, events.Filed(at=time.time(), commit=commit))
+        except (MootError, OSError) as error:
+            left = _give_up(dispatcher, thread, _repository(panel, folder), absent)
+            raise MootError(f"{cause_of(error, folder)}\n{left}") from error
+
+
+def _begin(
+    panel: Panel,
+    dispatcher: Dispatcher,
+    thread: Thread,
+    revision: str,
+    vault: Path,
+    override: str | None,
+) -> Thread:
+    today, override = date.today(), override if thread.state == "blocked" else None
+    filing = Filing(
+        path=str(_choose_path(panel, vault, note_stem(thread.title, today))),
+        text=render_note(thread, today, override, vault, _earlier_note(dispatcher, thread)),
+        revision=revision,
+        override=override,
+    )
+    return dispatcher.apply(thread.id, events.ApprovalBegan(at=time.time(), filing=filing))
+
+
+def _give_up(
+    dispatcher: Dispatcher, thread: Thread, repository: Repository, absent: list[Path]
+) -> str:
+    """Undo what can be undone, and say what is left. `absent` were the missing folders."""
+    if thread.filing and _is_ours(thread, thread.filing):
+        return aftermath(thread, Path(thread.filing.path), repository, None)
+    with suppress(MootError):
+        if thread.filing:
+            thread = dispatcher.apply(thread.id, events.ApprovalAbandoned(at=time.time()))
+    for folder in absent:
+        with suppress(OSError):
+            folder.rmdir()
+    made = next((folder for folder in reversed(absent) if os.path.lexists(folder)), None)
+    return aftermath(thread, None, repository, made)
+
+
+def _folder_in(panel: Panel, vault: Path) -> Path:
+    return vault / panel.settings.vault_folder
 
 
 def _earlier_note(dispatcher: Dispatcher, thread: Thread) -> str | None:
@@ -78,7 +110,7 @@ def _choose_path(panel: Panel, vault: Path, stem: str) -> Path:
     if vault.exists() and not vault.is_dir():
         raise MootError(f"The vault {vault} is a file. Name a folder with --vault.")
     _create_if_absent(vault, is_default=vault == panel.places.default_vault.resolve())
-    folder = vault / panel.settings.vault_folder
+    folder = _folder_in(panel, vault)
     folder.mkdir(parents=True, exist_ok=True)
     repository = _repository(panel, folder)
     taken = {_folded(path.name) for path in folder.iterdir()}
@@ -103,14 +135,18 @@ def _create_if_absent(vault: Path, is_default: bool) -> None:
         # Made beside its place, or an interruption would leave what looks like a plain folder.
         partial = vault.with_name(f".{vault.name}.moot-partial")
         shutil.rmtree(partial, ignore_errors=True)
-        Repository(private_directory(partial)).create()
-        partial.rename(vault)
+        try:
+            Repository(private_directory(partial)).create()
+            partial.rename(vault)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
 
 
 def _is_ours(thread: Thread, filing: Filing) -> bool:
     """Whether the note is in its place, even if the owner or a hook has edited it since."""
-    path = Path(filing.path)
-    data = path.read_bytes() if path.is_file() else b""
+    path, data = Path(filing.path), b""
+    with suppress(OSError):
+        data = path.read_bytes() if path.is_file() else b""
     return filing.revision.encode() in data and thread.id.encode() in data
 
 
@@ -119,7 +155,7 @@ def _write_and_commit(thread: Thread, filing: Filing, repository: Repository) ->
     path.parent.mkdir(parents=True, exist_ok=True)
     _write_new(path, filing.text, thread.id)
     if not _is_ours(thread, filing):
-        raise MootError(f"{path} has appeared meanwhile, and moot never overwrites. Approve again.")
+        raise MootError(f"{path} has appeared meanwhile, and moot never overwrites.")
     if not repository.would_track(path.name):
         return None
     if commit := repository.commit_of(path.name):
@@ -128,12 +164,12 @@ def _write_and_commit(thread: Thread, filing: Filing, repository: Repository) ->
     message = f"File “{shorten(thread.title, 60)}”\n\nmoot thread {thread.id}"
     try:
         repository.commit_only(path.name, message)
-    except MootError as error:
+    except MootError:
         if commit := repository.commit_of(path.name):
             return commit  # git was stopped in a hook that runs after the commit
         if repository.unstage(path.name) and path.read_bytes() == filing.text.encode():
             path.unlink()
-        raise MootError(f"{error}\nNothing was committed. Mend that, and approve again.") from error
+        raise
     return repository.commit_of(path.name)
 
 
@@ -154,4 +190,6 @@ def _write_new(path: Path, text: str, thread_id: str) -> None:
             if not os.path.lexists(path):
                 partial.rename(path)
     finally:
-        partial.unlink(missing_ok=True)
+        # On a read-only file system even this fails, and would hide the first error.
+        if os.path.lexists(partial):
+            partial.unlink()

@@ -55,8 +55,7 @@ class Repository:
         for marker, operation in _UNDER_WAY.items():
             if (directory / marker).exists():
                 raise MootError(
-                    f"A {operation} is in progress in {self._folder}. Finish or abort it, and "
-                    "approve again."
+                    f"A {operation} is in progress in {self._folder}. Finish or abort it."
                 )
         # Editors and sync plugins take this lock for a moment all the time.
         lock, deadline = directory / "index.lock", time.monotonic() + _LOCK_WAIT_SECONDS
@@ -65,12 +64,12 @@ class Repository:
         if lock.exists():
             raise MootError(
                 f"The git index is locked by {lock}. If no other git command is running, delete "
-                "that file. Then approve again."
+                "that file."
             )
         if self._needs_identity and not self.has_identity():
             raise MootError(
                 "git does not know who you are. Run `git config --global user.name NAME` and "
-                "`git config --global user.email ADDRESS`, and approve again."
+                "`git config --global user.email ADDRESS`."
             )
 
     def commit_of(self, name: str) -> str | None:
@@ -86,7 +85,8 @@ class Repository:
 
     def unstage(self, name: str) -> bool:
         arguments = ("rm", "--cached", "--force", "--quiet", "--ignore-unmatch", "--", name)
-        return self._run(*arguments).returncode == 0
+        # What stopped `git add` stops this too, but then there is nothing to take back.
+        return self._run(*arguments).returncode == 0 or not self.knows(name)
 
     def _must(self, *arguments: str, config: tuple[str, ...] = ()) -> str:
         result = self._run(*config, *arguments)

@@ -173,12 +173,11 @@ def test_an_override_that_was_not_needed_is_not_written(vault, thread):
 
 
 def test_a_draft_that_changes_while_the_owner_reads_it_is_not_filed(vault, thread, monkeypatch):
-    def answer_after_a_verdict_in_chat(question):
+    def answer_after_a_verdict_in_chat(question, otherwise):
         verdict = Verdict(claim=FACT, accepted=False, reason="", seats=("Analyst",))
         stored(thread.model_copy(update={"verdicts": [verdict]}))
-        return True
 
-    monkeypatch.setattr("moot.cli.review._confirmed", answer_after_a_verdict_in_chat)
+    monkeypatch.setattr("moot.cli.options.confirm", answer_after_a_verdict_in_chat)
 
     outcome = moot("approve", "latest")
 
