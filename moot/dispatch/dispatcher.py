@@ -204,7 +204,7 @@ def _step(
             case effects.Show(what="claims") if message:
                 _reply(transaction, message, thread, announce.claims(thread))
             case effects.Show() | effects.Say():
-                said = effect if isinstance(effect, effects.Say) else announce.show(thread, effect)
+                said = announce.show(thread, effect)
                 opens = message and isinstance(event, events.Opened)
                 transaction.announce(
                     Outgoing(

@@ -19,7 +19,9 @@ from moot.text.words import counted, shorten
 GATE_HEADINGS = {"ready": "Ready for your review", "blocked": "Blocked by the gate"}
 
 
-def show(thread: Thread, effect: Show) -> Say:
+def show(thread: Thread, effect: Show | Say) -> Say:
+    if isinstance(effect, Say):
+        return _as_text(effect)
     if effect.what == "post":
         return _post(thread, thread.post(effect.post))
     if effect.what == "opening":
@@ -38,6 +40,15 @@ def show(thread: Thread, effect: Show) -> Say:
     return Say(
         heading=heading, text=f"{findings(thread)}\n\n{how_to_approve(thread)}", mention=True
     )
+
+
+def _as_text(said: Say) -> Say:
+    """The core writes plain text with code spans and bullets, and may quote a page or a server."""
+    lines = (
+        f"- {inert(line[2:])}" if line.startswith("- ") else inert(line)
+        for line in said.text.split("\n")
+    )
+    return said.but(text="\n".join(lines))
 
 
 def _opening(thread: Thread) -> Say:

@@ -136,5 +136,7 @@ def _zulip(panel: Panel) -> Iterator[Diagnosis]:
         return
 
     from moot.channels.zulip.doctor import round_trip
+    from moot.store.store import Store
 
-    yield Diagnosis(check="zulip", status="ok", detail=round_trip(settings))
+    store = Store(panel.places) if panel.places.store.exists() else None
+    yield Diagnosis(check="zulip", status="ok", detail=round_trip(settings, store))

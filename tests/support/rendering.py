@@ -2,10 +2,12 @@
 
 import re
 from itertools import pairwise
+from xml.etree.ElementTree import Element
 
 import lxml.html
 import markdown as python_markdown
-from markdown.inlinepatterns import SimpleTagInlineProcessor
+from markdown.inlinepatterns import InlineProcessor, SimpleTagInlineProcessor
+from markdown.util import AtomicString
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -57,6 +59,22 @@ def as_obsidian(markdown):
     return lxml.html.fragment_fromstring(READER.render(markdown), create_parent="div")
 
 
+class _BareLinks(InlineProcessor):
+    """Zulip links an address, and a name under a top-level domain, that stands as a word."""
+
+    ANCESTOR_EXCLUDES = ("a",)
+    PATTERN = (
+        r"""(?<![^\s'"(,:<\x80-\U0010ffff])"""
+        r"(?:https?://[\w.:@-]+?|(?:[\w-]+\.)+(?:com|org|net|io|sh|rs|uk|de|museum))(?:/\S*?)?"
+        r"""(?=[!:;?),.'">]*(?:\Z|\s))"""
+    )
+
+    def handleMatch(self, found, data):
+        link = Element("a", href=found[0])
+        link.text = AtomicString(found[0])
+        return link, *found.span()
+
+
 def as_zulip(message):
     """Python-Markdown, as in Zulip: lists nest by two, with no escapes and narrower emphasis."""
     reader = python_markdown.Markdown(
@@ -72,6 +90,7 @@ def as_zulip(message):
         ("s", r"(~~)([^~\n]+)~~", 55),
     ):
         reader.inlinePatterns.register(SimpleTagInlineProcessor(pattern, tag), tag, priority)
+    reader.inlinePatterns.register(_BareLinks(_BareLinks.PATTERN), "bare", 70)
     html = reader.convert("\n".join(_with_lists_parted(message)))
     return lxml.html.fragment_fromstring(html, create_parent="div")
 

@@ -9,6 +9,8 @@ import time
 import unicodedata
 from dataclasses import dataclass, field
 
+from tests.support.rendering import as_zulip
+
 BOT, OWNER, SECOND_OWNER, STRANGER, OTHER_BOT, NOTIFICATION_BOT = 10, 11, 12, 13, 14, 5
 USERS = {
     BOT: ("Panel Bot", "panel-bot@zulip.example.org"),
@@ -46,12 +48,17 @@ class Message:
     topic: str
     content: str
     readers: frozenset[int]
-    time: float = field(default_factory=time.time)
+    time: float
     edits: int = 0
 
     @property
     def from_bot(self):
         return self.sender == BOT
+
+    @property
+    def links(self):
+        """What a reader can click."""
+        return as_zulip(self.content).xpath("//a/@href")
 
 
 @dataclass
@@ -74,7 +81,9 @@ class Realm:
         self.heartbeat = heartbeat
         self.message_length = message_length
         self.may_create_streams = True
-        self.may_edit = True
+        self.may_edit = self.may_delete = True
+        self.edit_seconds = self.delete_seconds = 600
+        self.clock = time.time
         self.emails_visible = True
         self.reachable = True
         self.joined = "2026-01-01T00:00+00:00"
@@ -95,7 +104,7 @@ class Realm:
         if len(topic) > NAME_LENGTH:
             topic = topic[: NAME_LENGTH - 3] + "..."
         readers = frozenset(stream.subscribers if stream else {sender, *people})
-        message = Message(next(self._ids), sender, stream, topic, content, readers)
+        message = Message(next(self._ids), sender, stream, topic, content, readers, self.clock())
         self.history[message.id] = message
         for queue in self._queues_for(message, "message"):
             queue.add({"type": "message", "flags": [], "message": _json(message, queue.rendered)})
@@ -168,6 +177,9 @@ class Realm:
             "max_message_length": self.message_length,
             "max_stream_name_length": NAME_LENGTH,
             "max_topic_length": NAME_LENGTH,
+            "realm_allow_message_editing": self.may_edit,
+            "realm_message_content_edit_limit_seconds": self.edit_seconds,
+            "realm_message_content_delete_limit_seconds": self.delete_seconds,
         }
         wanted = "realm" in json.loads(fetch_event_types or event_types)
         return {"queue_id": queue_id, "last_event_id": -1, **(limits if wanted else {})}
@@ -232,19 +244,23 @@ class Realm:
         _check_name(topic)
         return {"id": self.add_message(BOT, stream, topic, content).id}
 
-    def _own_message(self, message_id):
+    def _own_message(self, message_id, is_allowed, seconds):
         if message_id not in self.history or not self.history[message_id].from_bot:
             raise ApiError("Invalid message(s)")
+        if not is_allowed:
+            raise ApiError("Your organization does not allow this")
+        if seconds and self.clock() - self.history[message_id].time > seconds:
+            raise ApiError("The time limit for this message has passed")
         return self.history[message_id]
 
     def _patch_message(self, message_id, content):
-        if not self.may_edit:
-            raise ApiError("The time limit for editing this message has past")
-        self.change_message(self._own_message(message_id), content)
+        self.change_message(
+            self._own_message(message_id, self.may_edit, self.edit_seconds), content
+        )
         return {}
 
     def _delete_message(self, message_id):
-        del self.history[self._own_message(message_id).id]
+        del self.history[self._own_message(message_id, self.may_delete, self.delete_seconds).id]
         self.changed.notify_all()
         return {}
 

@@ -55,7 +55,8 @@ class _Injected:
 class ZulipServer:
     """An organisation with a bot, two owners, a stranger and a public stream, `research`.
 
-    `realm` has the switches `may_create_streams`, `may_edit` and `emails_visible`.
+    `realm` has the switches `may_create_streams`, `may_edit`, `may_delete` and `emails_visible`,
+    and Zulip's default `edit_seconds` and `delete_seconds`, which pass by its `clock`.
     `rate_limit` is (requests, seconds), over a sliding window.
     """
 

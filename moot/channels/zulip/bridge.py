@@ -9,7 +9,7 @@ from moot.channels.zulip.api import RateLimitError, RefusedError, SetupError, Zu
 from moot.channels.zulip.delivery import LAST_POSTED
 from moot.channels.zulip.destinations import Destinations
 from moot.channels.zulip.inbox import RECEIVED, Inbox
-from moot.channels.zulip.journal import Journal
+from moot.channels.zulip.journal import Journal, intake_key
 from moot.channels.zulip.organisation import Organisation, join, own_account
 from moot.channels.zulip.receiver import Receiver
 from moot.channels.zulip.sender import Sender
@@ -45,9 +45,9 @@ def _join(api: ZulipApi, settings: ZulipSettings, feed: Feed) -> tuple[Organisat
     if journal.text(RECEIVED) is None:
         newest = max((m["id"] for m in api.messages("newest", 1, 0)["messages"]), default=0)
         journal.write({RECEIVED: newest, LAST_POSTED: newest})
-    intake_key = f"intake:{settings.intake[:60]}"
-    organisation = join(api, settings, bot, journal.number(intake_key))
-    journal.write({intake_key: organisation.intake})
+    key = intake_key(settings.intake)
+    organisation = join(api, settings, bot, journal.number(key))
+    journal.write({key: organisation.intake})
     return organisation, journal
 
 

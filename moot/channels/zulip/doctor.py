@@ -6,21 +6,28 @@ from contextlib import closing, suppress
 
 from moot.channels.zulip.api import RefusedError, SetupError, ZulipApi
 from moot.channels.zulip.delivery import post
-from moot.channels.zulip.journal import Address
-from moot.channels.zulip.organisation import join, own_account
+from moot.channels.zulip.journal import Address, Journal, intake_key
+from moot.channels.zulip.organisation import join, own_account, subscriptions
 from moot.config.zulip import ZulipSettings
+from moot.store.messages import Feed
 
 _EVENT_TIMEOUT_SECONDS = 10
 
 
-def round_trip(settings: ZulipSettings) -> str:
+def round_trip(settings: ZulipSettings, feed: Feed | None = None) -> str:
     """Post in the intake and get the post back, both ways that the bridge reads.
 
+    `feed` remembers an intake that has been renamed, which would otherwise be created anew.
     Returns one line for the owner, or raises MootError with the remedy.
     """
     with closing(ZulipApi(settings.zuliprc)) as api:
         try:
-            organisation = join(api, settings, own_account(api))
+            bot = own_account(api)
+            known = (
+                Journal(feed, bot.identity).number(intake_key(settings.intake)) if feed else None
+            )
+            organisation = join(api, settings, bot, known)
+            names = {stream["stream_id"]: stream["name"] for stream in subscriptions(api)}
             seconds = _echo(api, Address(stream=organisation.intake, topic="moot"))
         except RefusedError as refusal:
             raise SetupError(
@@ -28,8 +35,8 @@ def round_trip(settings: ZulipSettings) -> str:
                 f"post in the stream “{settings.intake}”."
             ) from None
     return (
-        f"{organisation.bot.name} posted in “{settings.intake}” at {organisation.site} and read it "
-        f"back in {seconds:.2f} s. Owners found: {len(organisation.owners)}."
+        f"{organisation.bot.name} posted in “{names[organisation.intake]}” at {organisation.site} "
+        f"and read it back in {seconds:.2f} s. Owners found: {len(organisation.owners)}."
     )
 
 

@@ -1,4 +1,8 @@
-"""Markdown that Zulip shows but does not act on: no mention, widget or embed."""
+"""Markdown that Zulip shows but does not act on: no mention, widget or embed.
+
+Its only links are those written as `[label](address)`, which moot makes of the sources that it
+checks. Any other address is set as code.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,11 +25,15 @@ _LONGEST_FENCE = 20
 _FENCE = re.compile(r"\s*(?P<fence>`{3,20}|~{3,})(?P<label>[^`~]*)")
 _LANGUAGE = re.compile(r"[\w+#-]{0,20}", re.ASCII)
 _NOT_CODE = {"", "quote", "quoted", "spoiler"}
+_FORMULA = r"\$\$[^\n_$](?:\\\$|[^$\n])*\$\$"
+# Zulip links a name under any top-level domain in lower case, and knows more of them each year.
+_DOMAIN = r"(?<![\w@-])(?<![\w@-]\.)[\w.-]+\.(?:[a-z]{2,}|xn--[a-z\d-]+)(?![\w@-]|\.\w)"
 _INLINE = re.compile(
-    rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)"
-    r"|(?P<url>(?:https?://|(?<![\w.-])[\w.-]+\.\w+(?::\d+)?/|/?user_uploads/)[^\s<>`\"]+)",
-    re.IGNORECASE,
+    rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)|(?P<formula>{_FORMULA})"
+    r"|(?P<url>(?i:(?:https?|file)://|(?<![\w.-])[\w.-]+\.\w+(?::\d+)?/|/?user_uploads/)"
+    rf"[^\s<>`\"]*|{_DOMAIN})"
 )
+_LINKS_IN_A_FORMULA = re.compile(r"\.(?=[a-z]{2})|:(?=//)|\](?=\()")
 _MEDIA = re.compile(
     r"\.(?:a?png|avif|bmp|gif|heic|jpe?g|svg|tiff?|webp|mp[34]|m4[av]|mov|og[gv]|webm|wav|flac|aac)"
     r"(?![\w/-]|\.\w)|user_uploads/"
@@ -38,7 +46,7 @@ def inert(markdown: str) -> str:
     """The same text, harmless, with every fence closed."""
     scanned = list(_scan(clean(markdown)))
     lines = [
-        _INLINE.sub(_without_embed, _parted(_TRIGGER, line)) if prose else _parted(_MENTION, line)
+        _INLINE.sub(_defused, _parted(_TRIGGER, line)) if prose else _parted(_MENTION, line)
         for line, _, prose in scanned
     ]
     if left_open := scanned[-1][1]:
@@ -108,17 +116,27 @@ def _scan(markdown: str) -> Iterator[tuple[str, tuple[str, str] | None, bool]]:
             yield line, None, True
 
 
-def _without_embed(found: re.Match[str]) -> str:
+def _could_be_linked(url: str) -> bool:
+    """Not so `3.5/10`, which has only the form of an address."""
+    return bool(re.search(r"://|\.[a-z]{2}", url, re.IGNORECASE) or _MEDIA.search(unquote(url)))
+
+
+def _defused(found: re.Match[str]) -> str:
     if found["stray"]:
         # An unpaired backtick could pair with one of ours and leave a URL bare.
         return "ˋ" * len(found["stray"])
-    if found["ticks"] or not _MEDIA.search(unquote(found[0])):
-        return found[0]
+    if found["formula"]:
+        # Code would end a formula, but an empty group changes nothing in it.
+        return _LINKS_IN_A_FORMULA.sub(r"\g<0>{}", found[0]).replace("`", "ˋ")
     if found["target"]:
-        label = _INLINE.sub(_without_embed, found["label"])
+        if not _MEDIA.search(unquote(found[0])):
+            return found[0]
+        label = _INLINE.sub(_defused, found["label"])
         if _MEDIA.search(unquote(found["target"])):
             return f"{label} (`{found['target']}`)"
         return f"{label} ([link]({found['target']}))"
+    if found["ticks"] or not _could_be_linked(found["url"]):
+        return found[0]
     url = found["url"].rstrip(".,;:!?*_~'\\")
     while url.endswith(")") and url.count(")") > url.count("("):
         url = url[:-1].rstrip("\\")

@@ -73,6 +73,11 @@ class Journal:
         return key if key.startswith(f"{CHANNEL}:") else self._prefix + key
 
 
+def intake_key(name: str) -> str:
+    """Holds the id of the stream that was joined by this name, which may since have another."""
+    return f"intake:{name[:60]}"
+
+
 def holds_words_of(key: str, value: str, thread: str) -> bool:
     """Whether a value has a thread's title or text. The ids that lead to it stay, for the reply."""
     if not key.startswith(f"{CHANNEL}:"):

@@ -25,6 +25,10 @@ class Organisation(Record):
     message_length: int
     stream_name_length: int
     topic_length: int
+    may_edit: bool
+    edit_seconds: int | None
+    """How long a message can be edited. None, or 0 on old servers, is for ever."""
+    delete_seconds: int | None
 
 
 def own_account(api: ZulipApi) -> Account:
@@ -54,6 +58,9 @@ def join(
         message_length=realm.get("max_message_length", 10_000),
         stream_name_length=realm.get("max_stream_name_length", 60),
         topic_length=realm.get("max_topic_length", 60),
+        may_edit=realm.get("realm_allow_message_editing", True),
+        edit_seconds=realm.get("realm_message_content_edit_limit_seconds", 600),
+        delete_seconds=realm.get("realm_message_content_delete_limit_seconds", 600),
     )
 
 

@@ -47,7 +47,7 @@ class Sender:
         self._feed = feed
         self._delivery = Delivery(api, journal, organisation.bot.id, self._report_refusal)
         self._notices = Notices(journal)
-        self._board = ProgressBoard(api, journal, destinations, progress_seconds)
+        self._board = ProgressBoard(api, journal, organisation, destinations, progress_seconds)
         self._progress_seconds = min(progress_seconds, _SUPERVISOR_POLL_SECONDS)
         self._intake = Address(stream=organisation.intake, topic=_OWN_TOPIC)
         self._posts: deque[Outgoing] = deque()
@@ -62,6 +62,7 @@ class Sender:
         try:
             if letter := self._delivery.in_flight():
                 return self._delivery.advance(letter)
+            self._board.take_down_aged()
             if opening := self._destinations.unfinished():
                 self._destinations.open(self._api, opening)
             if letter := self._next_letter():

@@ -45,10 +45,33 @@ def test_nothing_is_embedded_or_left_open(text, expected):
 def test_ordinary_markdown_is_untouched():
     text = (
         "**Fact.** *So* says [[1]](https://example.org/a_(b)) and a@example.org.\n\n"
-        f"> A quotation with `{PICTURE}`\n\n- https://docs.mov.example.org/x\n\n"
-        "```python\nx = 1\n```"
+        f"> A quotation with `{PICTURE}`\n\n- [docs.org](https://docs.mov.example.org/x)\n\n"
+        "The U.S. gives it 3.5/10, e.g. in v1.2.\n\n```python\nx = example.org\n```"
     )
     assert inert(text) == text
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["example.com/page", "https://example.org/a_(b)", "münchen.de", "install.sh", "a.b.gov.uk"],
+)
+@pytest.mark.parametrize(
+    "text",
+    ["See {}.", "*{}*†", "({}), “{}”", "见：{}", "a:{}", "So...{}", "$5 or {} for $6", "$$ {} $$"],
+)
+def test_an_address_that_moot_did_not_link_is_shown_but_is_no_link(address, text):
+    text = text.replace("{}", address)
+    (message,) = compose(text, text, 1000)
+    assert as_zulip(message).xpath("//a") == []
+    assert address in as_zulip(message).text_content().replace("{}", "")
+
+
+def test_the_stand_in_links_a_bare_name_as_zulip_does():
+    assert as_zulip("See example.com/page, `a.org`.").xpath("//a/@href") == ["example.com/page"]
+
+
+def test_a_formula_stays_one_whatever_names_it_holds():
+    assert inert(in_dialect("So $p.size = 1.5$.")) == "So $$p.{}size = 1.5$$."
 
 
 def test_a_heading_comes_first_so_that_no_widget_does():
@@ -161,6 +184,7 @@ PIECES = st.sampled_from(
             "\n~~~quote\n",
         ),
         *("@", "**", "@**all**", "_", "\\", "[", "](", ")", "!", "x" * 150, f" {PICTURE} "),
+        *(" a.org ", "$$"),
     ]
 )
 
@@ -174,6 +198,7 @@ def test_any_text_is_split_into_inert_messages_that_fit_and_lose_nothing(text):
         assert open_fence(message) is None
         assert "@**all**" not in message
         prose = "".join(as_zulip(message).xpath("//text()[not(ancestor::code)] | //@href"))
+        assert "a.org" not in as_zulip(message).xpath("//a[text() = @href]/@href")
         assert PICTURE not in prose and not re.search(r"@_?\*", prose)
     for letter in "句S":
         assert "".join(bodies(messages)).count(letter) == text.count(letter)

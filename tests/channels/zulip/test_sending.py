@@ -189,22 +189,18 @@ def test_progress_is_one_message_edited_in_place(zulip, office, start, open_thre
     start(progress_seconds=0.01)
     assert zulip.wait_for("Skeptic") is shown
     office.running = []
-    assert zulip.wait_for("Nothing is running") is shown
-    assert shown.edits == 2
-    assert sum("Progress" in post for post in zulip.posts()) == 1
+    zulip.wait_until(lambda: not any("Progress" in post for post in zulip.posts()))
+    assert shown.edits == 1
 
 
-def test_progress_that_cannot_be_edited_is_replaced_but_seldom(zulip, office, start, open_thread):
-    def refused_edits():
-        return sum(method == "PATCH" for method, *_ in zulip.exchanges)
-
-    zulip.realm.may_edit = False
+def test_progress_is_taken_down_in_time_even_while_the_supervisor_is_away(
+    zulip, office, start, open_thread
+):
     start(progress_seconds=0.01)
     open_thread()
-    for line in ("first", "second"):
-        office.running = [Progress(thread="t1", line=line)]
-        zulip.wait_for(line)
-    for edits, line in enumerate(("third", "fourth"), 2):
-        office.running = [Progress(thread="t1", line=line)]
-        zulip.wait_until(lambda edits=edits: refused_edits() == edits)
-    assert [post for post in zulip.posts() if "Progress" in post] == ["**Progress** · second"]
+    office.running = [Progress(thread="t1", line="Analyst is writing")]
+    shown = zulip.wait_for("Analyst is writing")
+    office.wait_until(lambda: office.values.get("zulip:progress-at:t1"))
+    office.away = True
+    office.remember({"zulip:progress-at:t1": str(int(shown.time) - 500)})
+    zulip.wait_until(lambda: shown not in zulip.messages())
