@@ -36,7 +36,6 @@ from moot.models.files.header import memory_need
 from moot.models.llama.context import Context
 from moot.models.llama.local import prompt_pieces
 from moot.models.loader import ModelLoader
-from moot.models.memory import WITHOUT_WORK_CACHES
 from moot.models.template import ChatTemplate
 from moot.records import Record
 
@@ -134,7 +133,6 @@ def run_panel(workload: Workload, work: Path) -> PanelRun:
 
 def run_checking(workload: Workload, work: Path, thread: Thread) -> CheckingRun:
     """The shipped ranking and checking models on the timed thread, loading them included."""
-    os.environ.update(WITHOUT_WORK_CACHES)
     from moot.checking.examiner import Examiner
     from moot.grounding.gatherer import Gatherer
     from moot.grounding.web.fetch import Fetcher

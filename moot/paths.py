@@ -59,8 +59,8 @@ class Places:
         return self.cache / "scanned-pages"
 
     @property
-    def encoder_graphs(self) -> Path:
-        return self.cache / "encoder-graphs"
+    def encoder_cache(self) -> Path:
+        return self.cache / "encoders"
 
     @property
     def model_states(self) -> Path:

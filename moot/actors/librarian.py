@@ -12,10 +12,12 @@ from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
 from moot.models.capacity import cores
 from moot.paths import Places
+from moot.text.language import preload_language_model
 
 
 class Librarian:
     def __init__(self, places: Places, settings: Settings) -> None:
+        preload_language_model()
         # The processes that only start a librarian would each carry 30 MB of its libraries.
         from moot.checking.examiner import Examiner
         from moot.grounding.gatherer import KINDS, Gatherer
@@ -42,27 +44,23 @@ class Librarian:
             raise MootError(explain(error)) from error
 
     @contextmanager
-    def _gathering(self, job: Job, thread: Thread) -> Iterator[Callable[[str], None]]:
-        """The checker and the ranking models take turns in memory, which the seats need."""
-        self._examiner.unload()
+    def _gathering(self, job: Job) -> Iterator[Callable[[str], None]]:
+        """Where memory is short, the checker and the ranking models take turns in it."""
+        if self._is_memory_short:
+            self._examiner.unload()
         self._doing[job] = ""
         try:
             yield partial(self._doing.__setitem__, job)
         finally:
             self._doing.pop(job, None)
-            if self._is_memory_short or not _more_follows(job, thread):
-                self._free_the_rankers()
-
-    def _free_the_rankers(self) -> None:
-        if not self._doing:
-            self._gatherer.unload()
+            if self._is_memory_short and not self._doing:
+                self._gatherer.unload()
 
     def _do(self, job: Job, thread: Thread) -> events.JobEvent:
         at, key, examiner = time.time(), job.key, self._examiner
         if job.kind in self._gathers:
-            with self._gathering(job, thread) as report:
+            with self._gathering(job) as report:
                 return self._gatherer.do(job, thread, report)
-        self._free_the_rankers()
         if job.kind == "review":
             post = thread.post(job.subject)
             sentences = examiner.support(thread, post)
@@ -82,14 +80,3 @@ class Librarian:
                 notice = f"Contradictions were not looked for. {error}"
                 return events.Compared(at=at, key=key, conflicts=(), notices=(notice,))
         return events.Inspected(at=at, key=key, inspection=examiner.inspect(thread))
-
-
-def _more_follows(job: Job, thread: Thread) -> bool:
-    """Whether the thread is known to search again before its next long turn."""
-    seats_dig = thread.state == "grounding" and not (thread.bench.is_solo or thread.bench.guided)
-    return (
-        job.kind == "ground"
-        or seats_dig
-        or any(step.status == "waiting" for step in thread.plan)
-        or any(turn.status == "looking" and turn.id != job.subject for turn in thread.turns)
-    )

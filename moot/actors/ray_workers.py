@@ -16,7 +16,6 @@ from moot.deliberation.events import Draft, JobEvent
 from moot.deliberation.thread import Thread
 from moot.models.engine import Footprint
 from moot.models.loader import Loader
-from moot.models.memory import WITHOUT_WORK_CACHES
 from moot.models.spec import ModelSpec
 from moot.prompts.assignment import Assignment
 from moot.scheduling.workers import LIBRARIAN, Pulses, WorkerLost
@@ -95,7 +94,7 @@ class RayWorkers:
     def _start(self, name: str) -> Any:
         if name == LIBRARIAN:
             parts = self._panel.places, self._panel.settings
-            actor = spawn(Librarian, name, *parts, threads=16, environment=WITHOUT_WORK_CACHES)
+            actor = spawn(Librarian, name, *parts, threads=16)
         else:
             actor = spawn(
                 SeatActor,

@@ -58,6 +58,9 @@ def ask(
     no_web: options.NoWeb = False,
 ) -> None:
     """Put a question to the panel."""
+    from moot.text.language import preload_language_model
+
+    preload_language_model()
 
     from moot.channels.terminal_console import download_progress
     from moot.client.session import Session

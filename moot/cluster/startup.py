@@ -57,6 +57,8 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         # Ray would remember 100,000 of each, and so grow for months.
         "RAY_task_events_max_num_task_in_gcs": "500",
         "RAY_maximum_gcs_destroyed_actor_cached_count": "100",
+        # With no CPUs to go by, Ray would start the actors' processes one after another.
+        "RAY_worker_maximum_startup_concurrency": "4",
         # Ray would give its workers the lowest priority, and here they are the whole point.
         "RAY_worker_niceness": "0",
         # Asking for no GPU must not hide the GPUs from llama.cpp.

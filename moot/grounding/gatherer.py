@@ -42,7 +42,7 @@ class Gatherer:
         self._places, self._store = places, Store(places)
         self._ranker = Ranker(settings.notes, threads)
         self._reader = Reader(settings.notes, threads)
-        self._likeness = Likeness(self._ranker)
+        self._likeness = Likeness(self._ranker, places.encoder_cache)
         self._retriever = Retriever(places, settings, fetcher, self._ranker, self._store)
         self._named = NamedSources(places, self._store, self._retriever, self._ranker)
         self._lookups = SeatLookups(self._store, self._retriever, self._ranker)

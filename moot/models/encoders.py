@@ -4,15 +4,23 @@ The BERT family runs on ONNX Runtime, and any other model through sentence-trans
 takes several seconds to import.
 """
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from moot.errors import MootError
 from moot.models.bert.checkpoint import Checkpoint, Floats, Unsupported
-from moot.models.memory import release_memory
+from moot.models.bert.heads import BertClassifier, BertEmbedder
+from moot.models.memory import release_memory, trim_heap
+from moot.models.torch_encoders import TorchClassifier, TorchEmbedder
 from moot.text.words import shorten
 
 _Model = TypeVar("_Model")
+
+_in_use: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+"""Whoever asks for a model that another holds gets the same one. Threads may share them."""
+_loading = threading.Lock()
 
 
 class Embedder(Protocol):
@@ -62,43 +70,33 @@ class OnDemand(Generic[_Model]):
 
 def load_embedder(name: str, threads: int) -> Embedder:
     """A hub model or a folder. Raises MootError if it cannot be had."""
-    from moot.models.bert.heads import BertEmbedder
-    from moot.models.torch_encoders import TorchEmbedder
-
-    model: Embedder = _load(
-        name, lambda files: BertEmbedder(files, threads), lambda: TorchEmbedder(name, threads)
-    )
+    model: Embedder = _shared(BertEmbedder, TorchEmbedder, name, threads)
     return model
 
 
 def load_classifier(name: str, threads: int, most_tokens: int | None = None) -> PairClassifier:
     """A pair over `most_tokens`, or the model's own limit, loses the end of its longer text."""
-    from moot.models.bert.heads import BertClassifier
-    from moot.models.torch_encoders import TorchClassifier
-
-    model: PairClassifier = _load(
-        name,
-        lambda files: BertClassifier(files, threads, most_tokens),
-        lambda: TorchClassifier(name, threads, most_tokens),
-    )
+    model: PairClassifier = _shared(BertClassifier, TorchClassifier, name, threads, most_tokens)
     return model
 
 
-def _load(
-    name: str, on_onnx: Callable[[Checkpoint], _Model], on_torch: Callable[[], _Model]
-) -> _Model:
+def _shared(on_onnx: type, on_torch: type, name: str, *options: object) -> Any:
     from moot.models.files.hub import encoder_folder
 
     # The libraries raise many unrelated types for a missing, partial or damaged model.
     try:
-        try:
-            return on_onnx(Checkpoint(encoder_folder(name)))
-        except Unsupported:
-            return on_torch()
+        folder, key = encoder_folder(name), (on_onnx, name, *options)
+        with _loading:
+            if (model := _in_use.get(key)) is None:
+                try:
+                    model = on_onnx(Checkpoint(folder), *options)
+                except Unsupported:
+                    model = on_torch(name, *options)
+                _in_use[key] = model
+                trim_heap()  # of what the tokeniser was built from
     except Exception as error:
         raise MootError(
             f"The model {name} could not be loaded ({shorten(str(error), 120)}). "
             "Check its name, and connect to the network once so that it can be downloaded."
         ) from error
-    finally:
-        release_memory()  # of what the tokeniser was built from
+    return model

@@ -1,5 +1,6 @@
 """Which language a text is written in."""
 
+import threading
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ _PRIOR = {"en": 30, "la": 0}
 """A few technical words fit any language, Latin best of all, and to misjudge English switches
 the checker off."""
 _WORD_LIST_OF = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}
+_LOADING = threading.Lock()
 
 
 def language_of(text: str) -> str:
@@ -27,8 +29,18 @@ def word_frequencies(language: str) -> Mapping[str, float]:
     return _word_list(_WORD_LIST_OF.get(language, language))
 
 
-@cache
+def preload_language_model() -> None:
+    """Unpacking it takes half a second, which another core can spend meanwhile."""
+    threading.Thread(target=_identifier, daemon=True).start()
+
+
 def _identifier() -> Any:
+    with _LOADING:
+        return _loaded_identifier()
+
+
+@cache
+def _loaded_identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

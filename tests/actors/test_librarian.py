@@ -1,22 +1,14 @@
-"""The ranking models are in memory only while searching is still to come."""
+"""The ranking models are loaded once, unless memory is short."""
 
 import pytest
 
 from moot.grounding.gatherer import Gatherer
 from tests.support.research import researching
 from tests.support.rig import QUESTION, Rig
-from tests.support.scripted import speaker
 
 
-@pytest.mark.parametrize(
-    ("bench", "engine", "beside"),
-    [
-        ("quick", {}, ["planner", "reader"]),
-        ("trio", {}, ["planner", "reader", "reader"]),
-        ("trio", {"max_loaded": 1}, []),
-    ],
-)
-def test_the_turns_that_run_beside_the_ranking_models(home, monkeypatch, bench, engine, beside):
+@pytest.mark.parametrize(("engine", "stay"), [({}, True), ({"max_loaded": 1}, False)])
+def test_whether_turns_run_beside_the_ranking_models(home, monkeypatch, engine, stay):
     loaded, turns, do = set(), [], Gatherer.do
     plan = researching((QUESTION, "When was the harbour dredged?"))
 
@@ -25,11 +17,11 @@ def test_the_turns_that_run_beside_the_ranking_models(home, monkeypatch, bench, 
         return do(self, *arguments)
 
     def script(prompt):
-        turns.extend(speaker(prompt) for _ in loaded)
+        turns.append(bool(loaded))
         return plan(prompt)
 
     monkeypatch.setattr(Gatherer, "do", doing)
     monkeypatch.setattr(Gatherer, "unload", lambda self: loaded.discard(self))
     benches = {"trio": {"seats": ["Analyst", "Skeptic", "Editor"]}}
-    thread = Rig(home, script, engine=engine, benches=benches).ask(bench=bench, rounds=1)
-    assert (thread.state, turns) == ("ready", beside)
+    thread = Rig(home, script, engine=engine, benches=benches).ask(bench="trio", rounds=1)
+    assert (thread.state, set(turns)) == ("ready", {stay})

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from moot.errors import MootError
 from moot.models.bert.heads import BertClassifier, BertEmbedder
 from moot.models.bert.network import batches
-from moot.models.encoders import load_classifier, load_embedder
+from moot.models.encoders import OnDemand, load_classifier, load_embedder
 from moot.models.torch_encoders import TorchClassifier, TorchEmbedder
 
 pytestmark = pytest.mark.slow
@@ -149,3 +150,14 @@ def test_running_one_imports_no_torch_and_starts_no_telemetry(tmp_path):
 
 def test_batches_hold_texts_of_like_length_and_each_text_once():
     assert list(batches([20, 500, 30, 490, 200, 25])) == [[1], [3], [4], [2, 5, 0]]
+
+
+def test_a_model_is_loaded_once_for_all_who_hold_it_and_freed_after_the_last(tmp_path):
+    name = write_encoder(tmp_path, "bert", pooling="mean_tokens")
+    first, second = (OnDemand(name, lambda name: load_embedder(name, 1), print) for _ in range(2))
+    assert first.get() is second.get()
+    model = weakref.ref(first.get())
+    first.forget()
+    assert model() is not None
+    second.forget()
+    assert model() is None

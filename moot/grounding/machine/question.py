@@ -6,8 +6,11 @@ the question must also name another subject, or ask for facts that are the same 
 it must not resemble known questions about a computer in meaning.
 """
 
+import hashlib
+import io
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +18,7 @@ import yaml
 
 from moot.grounding.machine import signs
 from moot.grounding.ranking.ranker import Ranker, Vectors
+from moot.paths import private_directory, write_atomically
 from moot.text.language import language_of, word_frequencies
 from moot.text.words import words
 
@@ -50,21 +54,36 @@ def concerns_machine(question: str, likeness: "Likeness | None" = None) -> tuple
 class Likeness:
     """Compares a question with labelled ones by meaning."""
 
-    def __init__(self, ranker: Ranker) -> None:
-        self._ranker = ranker
+    def __init__(self, ranker: Ranker, cache: Path | None = None) -> None:
+        """`cache` keeps the examples' vectors, which every start would otherwise wait for."""
+        self._ranker, self._cache = ranker, cache
         self._examples: list[Vectors | None] = []
 
     def leaning(self, question: str) -> float | None:
         """Above 0 if it is nearer to questions about a computer. None without an embedder."""
         if not self._examples or self._examples[0] is None:
             labelled = yaml.safe_load(Path(__file__).with_name("examples.yaml").read_bytes())
-            self._examples = [
-                self._ranker.embed_passages(labelled[k]) for k in ("machine", "other")
-            ]
+            self._examples = [self._embedded(labelled[kind]) for kind in ("machine", "other")]
         near, far = (self._ranker.similarity(question, vectors) for vectors in self._examples)
         if near is None or far is None:
             return None
         return float(np.sort(near)[-_NEIGHBOURS:].mean() - np.sort(far)[-_NEIGHBOURS:].mean())
+
+    def _embedded(self, examples: list[str]) -> Vectors | None:
+        # The first one's vector tells the model from any other, even one of the same name.
+        first = self._ranker.embed_passages(examples[:1])
+        if first is None or self._cache is None:
+            return self._ranker.embed_passages(examples)
+        path = self._cache / f"{hashlib.sha256(repr(examples).encode()).hexdigest()[:16]}.npy"
+        with suppress(OSError, ValueError, EOFError):
+            kept: Vectors = np.load(path)
+            if np.allclose(kept[:1], first, atol=1e-4):
+                return kept
+        if (vectors := self._ranker.embed_passages(examples)) is not None:
+            np.save(file := io.BytesIO(), vectors)
+            with suppress(OSError):
+                write_atomically(private_directory(self._cache) / path.name, file.getvalue())
+        return vectors
 
 
 def _by_weaker_signs(question: str, text: str, language: str) -> tuple[bool, str]:

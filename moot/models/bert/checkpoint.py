@@ -44,12 +44,12 @@ class Checkpoint:
         stored = self._stored(name)[rows]
         if stored.dtype == np.uint16:  # bfloat16 is a float's upper half
             return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
-        return stored.astype(np.float32, copy=False)
+        return np.require(stored, np.float32, "A")
 
     def matrix(self, name: str) -> NDArray[np.floating]:
         """Half precision stays mapped, since the graphs widen it for the moment of its use."""
         stored = self._stored(name)
-        return stored if stored.dtype == np.float16 else self.floats(name)
+        return np.require(stored, None, "A") if stored.dtype == np.float16 else self.floats(name)
 
     def _stored(self, name: str) -> NDArray[Any]:
         require(name in self._tensors, f"it has no tensor {name}")
@@ -65,7 +65,7 @@ def _mapped(path: Path) -> dict[str, NDArray[Any]]:
         if entry.get("dtype") in _STORED_AS:
             first, end = entry["data_offsets"]
             values = file[start + first : start + end].view(_STORED_AS[entry["dtype"]])
-            tensors[_plain(name)] = np.require(values.reshape(entry["shape"]), requirements="A")
+            tensors[_plain(name)] = values.reshape(entry["shape"])
     return tensors
 
 

@@ -128,8 +128,8 @@ class Runtime:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
         options.log_severity_level = 4  # its failures are raised too
-        # Lengths seldom repeat, and a plan for each would only fill memory.
-        options.enable_mem_pattern = False
+        # Each graph would keep all the memory that its longest text took.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         # Waiting threads would take the cores from a model that is writing.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         return onnxruntime.InferenceSession(_compiled(source), options, ["CPUExecutionProvider"])
@@ -141,7 +141,7 @@ def _dimensions(rank: int) -> str:
 
 def _compiled(source: str) -> bytes:
     """Kept in the cache, a few kilobytes each, since importing `onnx` takes most of a second."""
-    folder = Places.from_environment().encoder_graphs
+    folder = Places.from_environment().encoder_cache
     path = folder / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.onnx"
     with suppress(OSError):
         return path.read_bytes()

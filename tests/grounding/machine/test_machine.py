@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import yaml
@@ -117,3 +118,27 @@ def test_questions_about_the_machine_keep_the_block_and_most_others_drop_it():
     assert [q for q in labelled["machine"] if not concerns_machine(q, likeness)[0]] == []
     dropped = [q for q in labelled["other"] if not concerns_machine(q, likeness)[0]]
     assert len(dropped) >= 0.8 * len(labelled["other"])
+
+
+def test_the_examples_are_embedded_once_for_each_model(tmp_path):
+    class Embedding:
+        def __init__(self, width, sign=1):
+            self.vector, self.texts = np.full(width, sign, np.float32), 0
+
+        def embed_passages(self, texts):
+            self.texts += len(texts)
+            return np.tile(self.vector, (len(texts), 1))
+
+        def similarity(self, _, passages):
+            assert (passages == self.vector).all()
+            return passages @ self.vector
+
+    def is_embedded_anew(ranker):
+        assert Likeness(ranker, tmp_path).leaning("Is it raining?") == 0
+        return ranker.texts > 2
+
+    models = [Embedding(4), Embedding(4), Embedding(4, -1), Embedding(3), Embedding(3)]
+    assert list(map(is_embedded_anew, models)) == [True, False, True, True, False]
+    for file in tmp_path.glob("*.npy"):
+        file.write_bytes(b"")
+    assert is_embedded_anew(Embedding(3))
