@@ -1,5 +1,6 @@
 """Reporting a search: what it found, what it asked, and what came to nothing."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,6 +9,8 @@ from moot.evidence.records import Excerpt, Search, Source
 from moot.grounding.corpus import Corpus
 
 _KEPT_LINKS = 300
+_COUNTDOWN = re.compile(r"for \d+ s$")
+"""A notice is said once, unless its words change."""
 _WORDING = {
     "nothing": "{0} found nothing.",
     "failed": "{0} failed: {1}.",
@@ -45,7 +48,9 @@ def local_searches(
 def search_notices(searches: Sequence[Search]) -> list[str]:
     last_of_each = {search.service: search for search in searches}.values()
     return [
-        _WORDING[search.outcome].format(search.service, search.detail.rstrip("."))
+        _WORDING[search.outcome].format(
+            search.service, _COUNTDOWN.sub("for now", search.detail).rstrip(".")
+        )
         for search in last_of_each
         if search.outcome != "found"
     ]

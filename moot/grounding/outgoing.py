@@ -16,6 +16,17 @@ from moot.store.store import Store
 from moot.text.urls import find_urls, is_url, same_page_key
 from moot.text.words import terms
 
+_NEED_NO_ANNOUNCING = (
+    "Wikipedia",
+    "SearXNG",
+    "Kiwix",
+    "Stack Exchange",
+    "Europe PMC",
+    "arXiv",
+    "Crossref",
+)
+"""For a thread that was opened when these were all the services that there were."""
+
 
 def owner_words(thread: Thread) -> list[str]:
     asked = [*(post.asked for post in thread.posts), *(turn.asked for turn in thread.turns)]
@@ -39,7 +50,8 @@ def reach_of(thread: Thread, settings: WebSettings) -> Reach:
 
 
 def bounds_of(thread: Thread) -> Bounds:
-    return Bounds(thread.brief.scope, thread.brief.services)
+    told = thread.brief.services
+    return Bounds(thread.brief.scope, _NEED_NO_ANNOUNCING if told is None else told)
 
 
 def _hosts(urls: list[str]) -> Iterator[str]:

@@ -79,7 +79,8 @@ notes:
 web:
   # Wikipedia and Crossref allow more requests if they know whom to write to.
   # contact: you@example.org
-  # Your own SearXNG adds the open web.
+  # The open web is searched through DuckDuckGo and Tavily, unless you name an engine.
+  # brave: {{api_key_variable: BRAVE_API_KEY}}
   # searxng: {{address: "http://localhost:8888"}}
 
 zulip:

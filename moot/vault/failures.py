@@ -19,7 +19,8 @@ def cause_of(error: Exception, vault: Path) -> str:
         )
     if isinstance(error, OSError) and error.errno in _FULL:
         return f"There is no room for the note in {vault} ({error.strerror}). Free some space."
-    return explain(error)
+    is_git_out_of_room = any(sign in str(error) for sign in ("No space left", "Out of diskspace"))
+    return explain(error) + "\nFree some space." * is_git_out_of_room
 
 
 def aftermath(thread: Thread, note: Path | None, repository: Repository, made: Path | None) -> str:

@@ -78,6 +78,10 @@ def test_an_agent_reads_stored_threads_is_told_its_mistakes_and_cannot_approve(h
         assert "question is empty" in await refusal(client, "start", question=" ")
         assert "mean 'small'?" in await refusal(client, "start", question="Why?", bench="smal")
         assert "neither a file" in await refusal(client, "start", question="Why?", sources=["x"])
+        for tool in ("start", "gather"):
+            assert "not a date" in await refusal(client, tool, question="Why?", since="spring")
+            both = {"sites": ["a.org"], "avoid_sites": ["a.org"]}
+            assert "both kept to" in await refusal(client, tool, question="Why?", **both)
         assert "no thread 'zz'" in await refusal(client, "poll", id="zz")
         assert (await call(client, "poll", id="latest"))["done"]
         return await call(client, "read", id=thread.id[:4], posts=False)

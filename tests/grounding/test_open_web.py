@@ -6,6 +6,8 @@ import moot
 from moot.config.panel import Ask, Panel
 from moot.deliberation.provenance import same_source, shared_sources
 from moot.errors import UsageError
+from moot.evidence.records import Search
+from moot.grounding.findings import search_notices
 from moot.grounding.retriever import OUT_OF_SCOPE
 from tests.support import review
 from tests.support.research import essay, researching, sent_to, with_searxng, write_notes
@@ -41,6 +43,22 @@ def test_a_service_that_is_set_up_later_hears_nothing_of_an_open_thread(home, si
     Rig(home).open(rounds=1)
     Rig(home, web=with_searxng(site)).run()
     assert site.requests == []
+
+
+def test_a_thread_from_before_the_announcements_asks_no_engine_that_is_new(home, site):
+    rig = Rig(home, web=with_searxng(site) | settings_for(site, "duckduckgo"))
+    site.pages.pop("/search")
+    brief, bench = rig.panel.prepare(Ask(question=QUESTION, bench="quick"), "terminal")
+    rig.dispatcher.open(brief.but(services=None), bench)
+    rig.run()
+    assert {request.path for request in site.requests} == {"/search"}
+
+
+def test_a_rate_limit_that_counts_down_gives_one_notice():
+    details = [f"its rate limit allows no request for {seconds} s" for seconds in (590, 412)]
+    searches = [Search(service="Brave", query="x", outcome="failed", detail=d) for d in details]
+    notices = {notice for search in searches for notice in search_notices([search])}
+    assert notices == {"Brave failed: its rate limit allows no request for now."}
 
 
 def test_gathering_names_the_services_and_takes_a_scope(home, site, capsys):

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from moot.channels.zulip.api import RefusedError, ZulipApi
+from moot.channels.zulip.api import RefusedError, UnavailableError, ZulipApi
 from moot.channels.zulip.delivery import Letter
 from moot.channels.zulip.destinations import Destinations
 from moot.channels.zulip.escaping import inert
@@ -43,14 +43,19 @@ class ProgressBoard:
         self._may_edit = organisation.may_edit
         self._limits = organisation.edit_seconds, organisation.delete_seconds
         self._may_delete = True
+        self._next_try = 0.0
         self._next_edit: dict[str, float] = {}
         self._next_message: dict[str, float] = {}
 
     def take_down_aged(self) -> None:
         """This cannot wait for a quiet moment, or for the supervisor."""
         for thread in self._shown():
-            if self._age(thread) >= self._lifetime():
-                self._take_down(thread)
+            if self._age(thread) >= self._lifetime() and self._clock() >= self._next_try:
+                try:
+                    self._take_down(thread)
+                except UnavailableError:
+                    # If only this request fails, posts must not wait behind it.
+                    self._next_try = self._clock() + self._interval
 
     def update(self, running: list[Progress]) -> Letter | None:
         """Bring at most one thread up to date. Returns a letter if that takes a new message."""

@@ -8,6 +8,7 @@ from moot.channels.zulip.delivery import Delivery
 from moot.channels.zulip.destinations import Destinations, Opening
 from moot.channels.zulip.progress import ProgressBoard
 from moot.store.messages import Progress
+from tests.support.zulip_server import Fault
 
 
 class Watch:
@@ -80,6 +81,15 @@ def test_a_message_that_an_outage_left_says_when_it_was_true_and_another_follows
     left, new = watch.wait(1, "Skeptic is writing")
     assert left == "**Progress** at <time:2027-01-15T08:01:00+00:00> · Analyst is reading"
     assert "Skeptic" in new and watch.wait(1) == [left]
+
+
+def test_a_deletion_that_the_server_fails_at_is_tried_again_and_holds_nothing_up(watch, zulip):
+    watch = watch()
+    (first,) = watch.wait(8, "Analyst is reading")
+    zulip.inject(Fault.SERVER_ERROR, "DELETE messages")
+    assert watch.wait(1, "Analyst is reading") == [first]
+    (second,) = watch.wait(1, "Analyst is reading")
+    assert second != first
 
 
 def test_where_nothing_can_be_taken_back_no_second_message_is_posted(watch):
