@@ -86,17 +86,23 @@ class Connection:
     def events(self, path: str, body: Json) -> Generator[Json, None, None]:
         """Each object of a reply: server-sent events, lines of JSON, or one whole."""
         rest: list[str] = []
+        heard_at = None
         with closing(self._lines(path, body, self._patience)) as lines:
             for line in lines:
                 name, _, data = line.partition(":")
                 if name == "error":
                     raise self._failure("failed", data)
-                if name == "data" and data.strip() not in ("", "[DONE]"):
-                    yield self._parse(data, is_streamed=True)
-                elif line.startswith('{"') and not rest:
-                    yield self._parse(line, is_streamed=True)
-                elif line.strip() and name not in ("", "data", "event", "id", "retry"):
+                is_event = name == "data" and data.strip() not in ("", "[DONE]")
+                if is_event or (line.startswith('{"') and not rest):
+                    yield self._parse(data if is_event else line, is_streamed=True)
+                    heard_at = time.monotonic()
+                    continue
+                if line.strip() and name not in ("", "data", "event", "id", "retry"):
                     rest.append(line)
+                # A proxy's keep-alive lines are no sign that the model behind it works.
+                heard_at = heard_at or time.monotonic()
+                if time.monotonic() - heard_at > self._timeout:
+                    raise self._silent()
         if rest:
             yield self._parse("\n".join(rest))
 
@@ -108,6 +114,9 @@ class Connection:
 
     def hung_up(self) -> ConnectionError:
         return ConnectionError(f"{self._name} hung up in mid-reply")
+
+    def _silent(self) -> ConnectionError:
+        return ConnectionError(f"{self._name} was silent for {self._timeout:g} s")
 
     def _sign_in(self, spec: ModelSpec) -> None:
         if variable := spec.api_key_variable:
@@ -155,8 +164,7 @@ class Connection:
                 try:
                     return future.result()
                 except TimeoutError as error:
-                    silence = f"{self._name} was silent for {self._timeout:g} s"
-                    raise ConnectionError(silence) from error
+                    raise self._silent() from error
                 except (OSError, HTTPException) as error:
                     raise self.hung_up() from error
 

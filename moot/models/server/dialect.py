@@ -129,6 +129,9 @@ class Dialect:
                 for key in named or list(options)[-1:]:
                     del options[key]
 
+    def lists(self, model: str) -> bool:
+        return model in self._listing
+
     def first_model(self) -> str:
         return next((offer.id for offer in self.offers()), "")
 

@@ -22,6 +22,8 @@ from moot.models.spec import ModelSpec
 
 _GLANCE_SECONDS = 3
 """For a question that cannot be cancelled, and whose answer moot can do without."""
+_FRESH_SECONDS = 5
+"""Less than it takes the owner to start a server anew, with the larger context that it needs."""
 _TEMPLATE_TOKENS = 128
 _BYTES_PER_TOKEN = 3
 """Errs on the safe side, for a server that offers no tokenizer. A digit is often a token."""
@@ -50,13 +52,12 @@ class ServerModel:
         self.kind: type[Dialect] | None = None
         self.served: Served | None = None
         """What the server said last."""
-        self._spec, self._habits = spec, Habits()
+        self._spec, self._habits, self._fresh_until = spec, Habits(), 0.0
         self._timeout, self._patience = timeout, timeout if patience is None else patience
 
     @property
     def context(self) -> int:
-        told = self.served.context if self.served else 0
-        return min(filter(None, (self._spec.context, told, self._habits.context)))
+        return self._context(self.served) if self.served else self._spec.context
 
     def glance(self) -> Served | None:
         """What the server says at once, without loading the model."""
@@ -73,7 +74,7 @@ class ServerModel:
 
     def room(self, prompt: Prompt) -> int:
         """`complete` has the last word, since it can wait for a server that is not ready."""
-        served = self.served or self.glance()
+        served = self.served if time.monotonic() < self._fresh_until else self.glance()
         if not (served and served.is_loaded and self.kind):
             return self._spec.context
         return self._room(self.kind(Connection(self._spec, _GLANCE_SECONDS), []), served, prompt)
@@ -108,20 +109,26 @@ class ServerModel:
 
     def _meet(self, connection: Connection, may_load: bool) -> tuple[Dialect, Served]:
         server = recognise(connection, self.kind)
-        name = self._spec.source.partition("#")[2] or server.first_model()
+        # Which model is first may change in the middle of a thread.
+        known = self.served.id if self.served and server.lists(self.served.id) else ""
+        name = self._spec.source.partition("#")[2] or known or server.first_model()
         served = server.describe(name, self._spec.context, may_load)
         served = replace(served, aliases=f"{served.aliases} {self._spec.family}")
         if not served.family.has_off_switch:
             served = replace(served, must_think=True)
         self.kind, self.served = type(server), served
         self.notices = self._remarks(server, served)
+        self._fresh_until = time.monotonic() + _FRESH_SECONDS
         return server, served
+
+    def _context(self, served: Served) -> int:
+        return min(filter(None, (self._spec.context, served.context, self._habits.context)))
 
     def _room(self, server: Dialect, served: Served, prompt: Prompt) -> int:
         text = prompt.system + _user_message(prompt)
         used = server.count_tokens(served, text) or _estimate(text)
         unasked = UNASKED_THOUGHT * (served.must_think or self._habits.thinks_unasked)
-        return self.context - used - _TEMPLATE_TOKENS - unasked
+        return self._context(served) - used - _TEMPLATE_TOKENS - unasked
 
     def _remarks(self, server: Dialect, served: Served) -> list[str]:
         label, habits = self._spec.label, self._habits
@@ -136,9 +143,9 @@ class ServerModel:
                 f"The server of {label} read only {habits.context:,} tokens of a longer prompt. "
                 f"That reply was dropped, and prompts are now fitted. {server.more_context}"
             )
-        elif self.context < min(self._spec.context, _CRAMPED):
+        elif (context := self._context(served)) < min(self._spec.context, _CRAMPED):
             notices.append(
-                f"{label} has only {self.context:,} tokens of context on {server.name}. "
+                f"{label} has only {context:,} tokens of context on {server.name}. "
                 f"{server.more_context}"
             )
         if habits.thinks_unasked:

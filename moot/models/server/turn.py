@@ -56,8 +56,8 @@ class ServerTurn:
     def take(self, user: str) -> list[Output]:
         """What each request gave. The last one holds the post."""
         budget = self.request.thinking_tokens
-        first = self._ask(user, budget)
-        is_unasked = bool(first.thought) and not budget and not self._must_think
+        may_think, first = self._may_think(budget), self._ask(user, budget)
+        is_unasked = bool(first.thought) and not may_think
         self.habits.thinks_unasked |= is_unasked
         is_crowded_out = first.finish == "length" and (is_unasked or not first.text)
         if not first.thought or (first.finish and not is_crowded_out):
@@ -70,10 +70,13 @@ class ServerTurn:
     def _must_think(self) -> bool:
         return self.served.must_think or self.habits.thinks_unasked
 
+    def _may_think(self, budget: int) -> bool:
+        return self._must_think or (budget > 0 and self.served.can_think is not False)
+
     def _ask(self, user: str, budget: int) -> Output:
         request, served = self.request, self.served
         allowed = budget or UNASKED_THOUGHT * self._must_think
-        thinks = self._must_think or (budget > 0 and served.can_think is not False)
+        thinks = self._may_think(budget)
         call = ChatCall(
             system=request.prompt.system,
             user=user,

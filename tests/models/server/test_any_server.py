@@ -206,6 +206,15 @@ def test_a_context_too_small_for_any_prompt_is_named_with_its_remedy(server, tak
         take_turn(server.source)
 
 
+def test_a_server_that_was_given_more_context_is_believed(server, monkeypatch):
+    monkeypatch.setattr("moot.models.server.model._FRESH_SECONDS", 0)
+    model, rooms = server.model(), []
+    for context in (1000, 9000):
+        server.answers["/v1/models"] = {"data": [{"id": "first", "context_length": context}]}
+        rooms.append(model.room(request().prompt))
+    assert rooms[1] - rooms[0] == 8000
+
+
 def test_a_name_that_the_server_does_not_list_is_tried_with_a_notice(server, take_turn):
     assert "does not list 'frist'" in take_turn(f"{server.source}#frist").notices[0]
 

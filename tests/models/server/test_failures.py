@@ -4,6 +4,8 @@ import socket
 import threading
 import time
 from email.utils import formatdate
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -161,6 +163,13 @@ def test_a_silent_server_is_given_up(server):
     with pytest.raises(ConnectionError, match=r"silent for 0\.1 s"):
         server.complete(timeout=0.1)
     release.set()
+
+
+def test_keep_alive_lines_do_not_hide_a_silent_model(server, monkeypatch):
+    server.will_send(": ping\n" * 1000, YES)
+    monkeypatch.setattr(connection, "time", SimpleNamespace(monotonic=count().__next__))
+    with pytest.raises(ConnectionError, match="silent for 300 s"):
+        server.complete()
 
 
 def test_a_thread_on_a_broken_server_names_the_cause_and_resumes_once_it_is_mended(
