@@ -3,7 +3,7 @@
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,7 +19,9 @@ def loopback_session() -> requests.Session:
 
 
 @contextmanager
-def llama_server(program: str, model: Path, context: int, threads: int) -> Iterator[str]:
+def llama_server(
+    program: str, model: Path, context: int, threads: int, slots: int = 1, flags: Sequence[str] = ()
+) -> Iterator[str]:
     """Its address, once it has loaded the model."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -27,7 +29,7 @@ def llama_server(program: str, model: Path, context: int, threads: int) -> Itera
     command = [
         *(program, "--model", str(model), "--host", "127.0.0.1", "--port", str(port), "--offline"),
         *("--ctx-size", str(context), "--threads", str(threads), "--flash-attn", "on"),
-        *("--parallel", "1", "--jinja"),
+        *("--parallel", str(slots), "--jinja", *flags),
     ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:

@@ -10,9 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
-
-from benchmarks.process_memory import tree_bytes
+from benchmarks.process_memory import children_bytes
 from moot.paths import Places
 from moot.store.index import read_summaries
 from moot.store.store import Store, Transaction
@@ -68,7 +66,7 @@ def soak(folder: Path, store: Store, total: int, at_once: int) -> None:
 
 def _service_gigabytes() -> float:
     """Without this process, where the stand-in keeps every message."""
-    return sum(tree_bytes(child.pid) for child in psutil.Process().children()) / 1e9
+    return children_bytes() / 1e9
 
 
 def time_listing(store: Store, stored: int) -> None:

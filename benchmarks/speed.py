@@ -1,11 +1,17 @@
-"""One thread on five models, loaded one at a time: moot beside the plain ways to run it.
+"""moot beside the plain ways to run the same models.
 
     python -m benchmarks.speed
+    python -m benchmarks.speed --one-model
 
+The first is one thread on five models, loaded one at a time.
 The arm `moot` runs the thread, turn about with bare loops over the tokens that no design can
 avoid. `defaults`, `tuned` and `server` then repeat its prompts and output lengths.
 `checking` times grounding and checking. On Linux, `peak` takes the memory of one full-length
 thread, and `memory` that of several, one after another.
+
+The second is round 1 of four seats on one model: in this checkout (`batch`), in release 1
+(`release_1`), and on four slots of llama-server (`slots`).
+
 Each arm is saved when it ends, so the same command carries on where it was stopped.
 """
 
@@ -18,6 +24,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from benchmarks.speed_batch import run_release_1, run_round, run_slots
 from benchmarks.speed_loops import plain_loop, server_loop
 from benchmarks.speed_panel import run_checking, run_memory, run_panel
 from benchmarks.speed_report import Results, report
@@ -30,6 +37,14 @@ from moot.models.spec import ModelSpec
 from moot.paths import Places, write_atomically
 
 ARMS = ("moot", "defaults", "tuned", "server", "checking", "peak", "memory")
+ONE_MODEL_ARMS = ("batch", "release_1", "slots")
+_ONE_MODEL = {
+    "model": "HuggingFaceTB/SmolLM3-3B",
+    "work": Path("build/speed-one-model"),
+    "arms": ONE_MODEL_ARMS,
+    "evidence_tokens": 1000,
+    "post_tokens": 120,
+}
 
 
 def _options() -> argparse.Namespace:
@@ -37,9 +52,16 @@ def _options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
+    add("--one-model", action="store_true", help="take that comparison's arms and sizes")
     add("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct", help="a hub name or a GGUF")
     add("--work", type=Path, default=Path("build/speed"), help="the folder for results.json")
-    add("--arms", nargs="*", choices=ARMS, default=ARMS, help="with none, only print the report")
+    add(
+        "--arms",
+        nargs="*",
+        choices=ARMS + ONE_MODEL_ARMS,
+        default=ARMS,
+        help="with none, only print the report",
+    )
     add("--again", action="store_true", help="run these arms even if they have results")
     add("--rounds", type=int, choices=(1, 2, 3), default=3)
     add("--evidence-tokens", type=int, default=2000)
@@ -49,6 +71,8 @@ def _options() -> argparse.Namespace:
     add("--llama-server", default=shutil.which("llama-server"), help="by default, the one on PATH")
     add("--memory-threads", type=int, default=10, help="how many threads the memory arm runs")
     add("--short-memory", action="store_true", help="give them one round, a quarter as long")
+    if parser.parse_args().one_model:
+        parser.set_defaults(**_ONE_MODEL)
     return parser.parse_args()
 
 
@@ -80,10 +104,15 @@ def _earlier_results(file: Path, workload: Workload) -> Results:
 
 def _arm(name: str, results: Results, options: argparse.Namespace) -> Callable[[], object]:
     workload, work = results.workload, options.work.resolve()
-    if name == "moot":
-        return partial(run_panel, workload, work)
-    if name == "peak":
-        return partial(run_memory, workload, work, 1)
+    on_their_own: dict[str, Callable[[], object]] = {
+        "moot": partial(run_panel, workload, work),
+        "peak": partial(run_memory, workload, work, 1),
+        "batch": partial(run_round, workload),
+        "release_1": partial(run_release_1, workload),
+        "slots": partial(run_slots, workload, options.llama_server),
+    }
+    if name in on_their_own:
+        return on_their_own[name]
     if name == "memory":
         if options.short_memory:
             # The context is allocated in full either way.
@@ -110,11 +139,11 @@ def main() -> None:
     file = options.work / "results.json"
     results = _earlier_results(file, _workload(options))
     options.work.mkdir(parents=True, exist_ok=True)
-    for name in (name for name in ARMS if name in options.arms):
+    for name in (name for name in ARMS + ONE_MODEL_ARMS if name in options.arms):
         if getattr(results, name) is not None and not options.again:
             continue
-        if name == "server" and not options.llama_server:
-            print("Skipping server: there is no llama-server on PATH.", file=sys.stderr)
+        if name in ("server", "slots") and not options.llama_server:
+            print(f"Skipping {name}: there is no llama-server on PATH.", file=sys.stderr)
             continue
         print(f"Running {name}", file=sys.stderr)
         # A process for each arm, so that none inherits another's memory or thread pools.
@@ -122,7 +151,7 @@ def main() -> None:
             outcome = pool.submit(_arm(name, results, options)).result()
         if name == "moot":
             # What repeated the earlier turns says nothing about these.
-            results = Results(workload=results.workload, peak=results.peak, memory=results.memory)
+            results = results.but(defaults=None, tuned=None, server=None, checking=None)
         results = results.but(**{name: outcome})
         write_atomically(file, results.model_dump_json())
     print("\n".join(report(results)))

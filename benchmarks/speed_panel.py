@@ -2,10 +2,9 @@
 
 import os
 import shutil
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from statistics import mean
@@ -14,7 +13,7 @@ from typing import Any
 import yaml
 
 from benchmarks.pauses import Pauses
-from benchmarks.process_memory import tree_bytes
+from benchmarks.process_memory import sampled_memory, tree_bytes
 from benchmarks.speed_loops import BareLoop, Evaluation
 from benchmarks.speed_workload import (
     QUESTION,
@@ -36,6 +35,7 @@ from moot.models.files.header import memory_need
 from moot.models.llama.context import Context
 from moot.models.llama.local import prompt_pieces
 from moot.models.loader import ModelLoader
+from moot.models.request import Prompt
 from moot.models.template import ChatTemplate
 from moot.records import Record
 
@@ -43,8 +43,6 @@ _CHARACTERS_PER_TOKEN = 4.2
 _WITHOUT_CHECKS = {"notes": {"embedding_model": "", "reranker": ""}, "checker": {"languages": []}}
 _SWAP_SECONDS = 5
 """A pause within a swap would let a virtual machine's host take back the memory just freed."""
-_SAMPLE_SECONDS = 2
-"""Reading the whole tree costs much processor time, and a model stays loaded for longer."""
 
 
 class PanelRun(Record):
@@ -170,7 +168,7 @@ def run_memory(workload: Workload, work: Path, count: int) -> MemoryRun:
     peaks = []
     with Session(panel, _recorder(panel, workload)) as session:
         for number in range(1, count + 1):
-            with _sampled_memory() as samples:
+            with sampled_memory(lambda: tree_bytes(os.getpid())) as samples:
                 # A new question, or the thread would find all its state saved.
                 _see_through(session, f"Part {number}: {QUESTION}", workload, work)
             peaks.append(max(samples))
@@ -231,12 +229,16 @@ def _see_through(
     return thread
 
 
-def _pieces(taken: Taken, tokeniser: Context) -> list[list[int]]:
-    """A turn's prompt, tokenised afterwards so that recording costs the seats nothing."""
+def pieces_of(prompt: Prompt, tokeniser: Context) -> list[list[int]]:
     vocabulary = tokeniser.vocabulary
     bos, eos = vocabulary.text([vocabulary.bos]), vocabulary.text([vocabulary.eos])
-    frame = ChatTemplate(tokeniser.chat_template or "", bos, eos).frame(False, taken.prompt.today)
-    pieces = prompt_pieces(taken.prompt, frame, vocabulary)
+    frame = ChatTemplate(tokeniser.chat_template or "", bos, eos).frame(False, prompt.today)
+    return prompt_pieces(prompt, frame, vocabulary)
+
+
+def _pieces(taken: Taken, tokeniser: Context) -> list[list[int]]:
+    """A turn's prompt, tokenised afterwards so that recording costs the seats nothing."""
+    pieces = pieces_of(taken.prompt, tokeniser)
     if sum(map(len, pieces)) != taken.usage.prompt_tokens:
         raise RuntimeError("The recorded prompt is not the one that the seat read.")
     return pieces
@@ -261,20 +263,3 @@ def _stage(thread: Thread, turn: Taken) -> str:
         return "research"
     post = next((post for post in thread.posts if post.at >= turn.ended), None)
     return f"round {post.round}" if post and post.role != "editor" else "conclusion"
-
-
-@contextmanager
-def _sampled_memory() -> Iterator[list[int]]:
-    samples, done = [tree_bytes(os.getpid())], threading.Event()
-
-    def sample() -> None:
-        while not done.wait(_SAMPLE_SECONDS):
-            samples.append(tree_bytes(os.getpid()))
-
-    sampler = threading.Thread(target=sample)
-    sampler.start()
-    try:
-        yield samples
-    finally:
-        done.set()
-        sampler.join()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
+from benchmarks.speed_batch import RoundRun
 from benchmarks.speed_loops import LoopRun
 from benchmarks.speed_panel import CheckingRun, MemoryRun, PanelRun
 from benchmarks.speed_workload import Turn, Workload
@@ -23,6 +24,9 @@ class Results(Record):
     checking: CheckingRun | None = None
     peak: MemoryRun | None = None
     memory: MemoryRun | None = None
+    batch: RoundRun | None = None
+    release_1: RoundRun | None = None
+    slots: RoundRun | None = None
 
 
 def floors(turns: Sequence[Turn]) -> list[int]:
@@ -56,6 +60,30 @@ def report(results: Results) -> Iterator[str]:
         )
     for memory in filter(None, (results.peak, results.memory)):
         yield from _memory(memory)
+    if results.batch or results.release_1 or results.slots:
+        yield from _one_model(results)
+
+
+def _one_model(results: Results) -> Iterator[str]:
+    today, earlier, server = results.batch, results.release_1, results.slots
+    yield ""
+    yield "| Four seats | Writes, tokens/s | Tokens read | The round, seconds | Peak memory, GB |"
+    yield "|---|---|---|---|---|"
+    for name, run in (("moot", today), ("Release 1", earlier), ("llama-server, 4 slots", server)):
+        if run:
+            yield (
+                f"| {name} | {run.speed:.1f} | {run.tokens_read} | {run.seconds:.0f} "
+                f"| {run.peak_bytes / 1e9:.2f} |"
+            )
+    yield ""
+    for name, run, target in (("release 1", earlier, 1.8), ("llama-server", server, 1)):
+        if today and run:
+            ratio = today.speed / run.speed
+            verdict = _verdict(f"at least {target}", ratio >= target)
+            yield f"moot writes {ratio:.2f} × as fast as {name} ({verdict})."
+    if today and earlier:
+        ratio = today.peak_bytes / earlier.peak_bytes
+        yield f"It peaks at {ratio:.2f} × release 1's memory ({_verdict('at most 1', ratio <= 1)})."
 
 
 def _workload(workload: Workload, run: PanelRun) -> Iterator[str]:

@@ -29,7 +29,7 @@ def bench(
     post_tokens: Annotated[int, typer.Option(min=4, max=2000, help="How much to write.")] = 100,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Time models on this machine, and find how many turns it should run at once."""
+    """Time models on this machine, and find how many it should run at once."""
     from moot.config.panel import Panel
     from moot.models.measure import Meter, save
 
@@ -86,7 +86,7 @@ def _print(measurements: "Measurements") -> None:
     for figures in measurements.models:
         print_styled(f"\n{figures.name}\n", "bold", _described_model(figures))
     if width := measurements.parallel_turns:
-        turns = "one turn at a time" if width == 1 else f"up to {width} turns at once"
+        turns = "one model at a time" if width == 1 else f"up to {width} models at once"
         print(f"\nFrom its next start, moot runs {turns} on this machine.")
 
 

@@ -9,8 +9,10 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 from moot.client.encoders import fetch_encoders
+from moot.client.side_by_side import side_by_side
 from moot.config.panel import Ask, Panel
 from moot.deliberation import events
 from moot.deliberation.effects import Job
@@ -25,6 +27,7 @@ from moot.models.capacity import cores
 from moot.models.files.progress import Report
 from moot.models.loader import Loader, ModelLoader
 from moot.models.request import WAITING, Model
+from moot.models.time_shares import TimeShares
 from moot.paths import Places, private_directory, write_atomically
 from moot.prompts.briefing import assign
 from moot.prompts.drafts import write_draft
@@ -50,27 +53,33 @@ def gather_thread(
     loader, now = loader or ModelLoader(panel.settings.engine), time.time()
     thread = new_thread(secrets.token_hex(3), brief, bench.but(seats=(bench.editor,)), now)
     try:
-        loader.measure(bench.editor.model, report)
+        footprint = loader.measure(bench.editor.model, report)
+        width = min(footprint.batch * footprint.width, panel.settings.engine.max_parallel)
         fetch_encoders(panel.settings, report, checking=False)
         for notice in brief.search_notices:
             report(notice, 0, 0)
         with closing(loader.load(bench.editor.model, 1)) as model, _snapshots(panel.places, thread):
-            thread = _research(panel, step(thread, events.Opened(at=now))[0], model, say)
+            thread = _research(panel, step(thread, events.Opened(at=now))[0], model, width, say)
     except OSError as error:
         raise MootError(explain(error)) from error
     return thread.model_copy(update={"notices": _notices(thread)})
 
 
-def _research(panel: Panel, thread: Thread, model: Model, say: Callable[[str], None]) -> Thread:
+def _research(
+    panel: Panel, thread: Thread, model: Model, width: int, say: Callable[[str], None]
+) -> Thread:
     engine = panel.settings.engine
     fetcher = Fetcher(panel.settings.web)
     gatherer = Gatherer(panel.places, panel.settings, fetcher, engine.threads or cores())
+    shares = TimeShares()
     try:
         while thread.state == "grounding":
-            job = wanted_jobs(thread)[0]
-            if job.kind == "turn" and engine.max_loaded is not None:
+            jobs = _next_jobs(thread, width)
+            if jobs[0].kind == "turn" and engine.max_loaded is not None:
                 gatherer.unload()
-            thread, _ = step(thread, _do(job, thread, gatherer, model, say))
+            work = [partial(_do, job, thread, gatherer, model, shares) for job in jobs]
+            for event in side_by_side(work, say):
+                thread, _ = step(thread, event)
     finally:
         gatherer.unload()
     if thread.state == "failed":
@@ -78,8 +87,21 @@ def _research(panel: Panel, thread: Thread, model: Model, say: Callable[[str], N
     return thread
 
 
+def _next_jobs(thread: Thread, width: int) -> list[Job]:
+    """Searches go first, until there are as many steps to read as the model takes at once."""
+    jobs = wanted_jobs(thread)
+    turns = [job for job in jobs if job.kind == "turn"][:width]
+    errands = [job for job in jobs if job.kind != "turn"]
+    return errands[:1] if errands and len(turns) < width else turns
+
+
 def _do(
-    job: Job, thread: Thread, gatherer: Gatherer, model: Model, say: Callable[[str], None]
+    job: Job,
+    thread: Thread,
+    gatherer: Gatherer,
+    model: Model,
+    shares: TimeShares,
+    say: Callable[[str], None],
 ) -> events.JobEvent:
     try:
         if job.kind != "turn":
@@ -90,7 +112,9 @@ def _do(
         def watch(now: str, _: str) -> None:
             say(f"{doing}, {now}" if now.startswith(WAITING) else doing)
 
-        draft = write_draft(model, assign(thread, turn), watch)
+        with shares.turn() as own_part:
+            draft = write_draft(model, assign(thread, turn), watch)
+            draft = draft.but(usage=own_part(draft.usage))
         return events.Drafted(at=time.time(), key=job.key, draft=draft)
     except MootError as error:
         return events.JobFailed(at=time.time(), key=job.key, reason=str(error))

@@ -97,7 +97,7 @@ def measurements_file() -> Path:
 
 
 def _measured_width() -> int:
-    """One turn at a time, unless `moot models bench` found that more is faster here."""
+    """One model at a time, unless `moot models bench` found that more is faster here."""
     try:
         return max(1, int(json.loads(measurements_file().read_bytes())["parallel_turns"]))
     except (OSError, ValueError, KeyError, TypeError):

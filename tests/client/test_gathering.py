@@ -2,6 +2,8 @@
 
 import json
 import os
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,15 @@ from moot.config.panel import Ask, Panel
 from moot.store.snapshots import digest
 from tests.support.research import researching, write_notes
 from tests.support.rig import write_config
-from tests.support.scripted import ScriptedLoader, ScriptedServer, sensible, speaker
+from tests.support.scripted import (
+    ScriptedLoader,
+    ScriptedModel,
+    ScriptedServer,
+    sensible,
+    speaker,
+    whole,
+)
+from tests.support.table import scripted
 
 QUESTION = "Where does the painter of Harbour at Dusk live?"
 PAINTER = "Harbour at Dusk was painted by Ysolde Kvarnby."
@@ -115,3 +125,37 @@ def test_snapshots_expire_but_a_threads_run_directory_never_does(home, notes):
     latest = gathered(notes)
     assert {run.name[-6:] for run in home.glob("runs/*")} == {"abcdef", recent.id, latest.id}
     assert json.loads(CliRunner().invoke(app, ["list", "--json"]).stdout) == []
+
+
+def two_asks(notes, reader, say=print):
+    asks = ("Who painted Harbour at Dusk?", "Where does Ysolde Kvarnby keep a cottage?")
+    plan = "\n".join(f"Ask: {ask}\n{number}. {ask}" for number, ask in enumerate(asks, 1))
+    panel = Panel.from_options(notes=(notes,), web=False)
+    scripts = ScriptedLoader(scripted(planner=plan, reader=reader), batch=4)
+    return gather_thread(panel, Ask(question=" ".join(asks)), print, say, scripts)
+
+
+def test_independent_steps_are_read_at_once(notes):
+    both = threading.Barrier(2, timeout=60)
+    thread = two_asks(notes, lambda prompt: (both.wait(), sensible(prompt))[1])
+    assert [step.findings[0].text for step in thread.plan] == [PAINTER, HOME]
+
+
+def test_steps_that_are_read_at_once_are_stopped_from_the_callers_thread(notes, monkeypatch):
+    threads, complete = set(), ScriptedModel.complete
+
+    def say(doing):
+        threads.add(threading.get_ident())
+        if doing.startswith("reading for"):
+            raise KeyboardInterrupt
+
+    def endless(model, request, watch):
+        while speaker(whole(request.prompt)) == "reader":
+            watch("writing", "")
+            time.sleep(0.01)
+        return complete(model, request, watch)
+
+    monkeypatch.setattr(ScriptedModel, "complete", endless)
+    with pytest.raises(KeyboardInterrupt):
+        two_asks(notes, sensible, say)
+    assert threads == {threading.get_ident()}

@@ -6,6 +6,7 @@ import pytest
 
 from moot.deliberation import events
 from moot.deliberation.comparison import NOT_FOUND, NOT_RESEARCHED
+from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.thread import Inspection
 from moot.evidence.records import LinkCheck
 from moot.prompts.assignment import fit
@@ -232,3 +233,23 @@ def test_what_follows_from_a_memos_recommendation_is_written_from_it_and_anew_wi
 
     kept = [section.kind for section in table.thread.outline if section.prose]
     assert kept == ["findings", "options", "table"]
+
+
+@pytest.mark.parametrize(
+    ("format", "waves"),
+    [
+        ("report", [["topic"] * 3, ["answer"]]),
+        (
+            "memo",
+            [["findings"], ["options"], ["answer"], ["risks", "validation", "open", "actions"]],
+        ),
+    ],
+)
+def test_sections_that_do_not_rest_on_each_other_are_written_side_by_side(format, waves):
+    table = choosing(format).run_to_turn("section")
+    for kinds in waves:
+        jobs = wanted_jobs(table.thread)
+        assert [table.thread.section(turn.subject).kind for turn in table.thread.turns] == kinds
+        for job in reversed(jobs):
+            table.do(job)
+    assert headings(table.thread) == headings(choosing(format).run().thread)

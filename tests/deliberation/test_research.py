@@ -181,3 +181,25 @@ def test_a_question_to_a_seat_waits_for_the_research_and_then_searches_afresh():
     table.search = library(tides="Tides reach 3 metres.")
     assert "Tides reach" in table.prepare().prompt("Analyst", "answer")
     assert "Tides reach" not in table.prompt("Explorer")
+
+
+def test_steps_that_need_no_other_are_read_side_by_side_four_at_a_time():
+    plan = "Options: gas; coal; wood\nCriteria: cost; smoke"
+    table = Table(None, question="Gas, coal or wood?", script=scripted(planner=plan))
+    table.run_to_job("search")
+    while searches := [job for job in wanted_jobs(table.thread) if job.kind == "search"]:
+        (search,) = searches
+        table.do(search)
+    assert statuses(table)[:5] == [*["reading"] * 4, "waiting"]
+    table.do(wanted_jobs(table.thread)[2])
+    assert statuses(table)[:5] == ["reading", "reading", "done", "reading", "searching"]
+
+
+def test_a_step_waits_for_those_of_its_own_ask_and_another_ask_goes_past_it():
+    plan = (
+        "Ask: How deep is the harbour\n1. Which harbour?\n2. How deep is that harbour?\n"
+        "Ask: Who owns the ferries\n3. Who owns the ferries?"
+    )
+    question = "How deep is the harbour? Who owns the ferries?"
+    table = Table(None, question=question, script=scripted(planner=plan)).run_to_turn("read")
+    assert statuses(table) == ["reading", "waiting", "searching"]

@@ -95,6 +95,24 @@ def test_the_estimate_follows_the_models_attention(tmp_path, keys, cache):
     assert beyond_weights(write_header(tmp_path / "model.gguf", **keys)) == working_space + cache
 
 
+@pytest.mark.parametrize(
+    ("keys", "settings", "slots"),
+    [
+        ({}, {}, 4),
+        ({}, {"max_parallel": 1}, 1),
+        ({**SLIDING, "attention.sliding_window_pattern": 6}, {}, 4),
+        ({**SLIDING, "attention.sliding_window_pattern": 6}, {"memory_gb": 0.229}, 2),
+        ({**RECURRENT, "full_attention_interval": 6}, {}, 2),
+    ],
+)
+def test_a_model_gets_the_slots_that_add_little_to_its_memory(tmp_path, keys, settings, slots):
+    path = write_header(tmp_path / "model.gguf", **keys)
+    footprint, alone = measure(path, 8192, **settings), memory_need(path, 8192)
+    assert footprint.batch == slots
+    assert footprint.need <= alone * 1.06
+    assert (footprint.need > alone) == bool(keys)
+
+
 def test_a_split_model_needs_all_of_its_parts(tmp_path):
     first = write_header(tmp_path / "big-00001-of-00002.gguf")
     with pytest.raises(MootError, match=r"big-00002-of-00002\.gguf does not exist"):

@@ -124,7 +124,7 @@ def test_a_model_that_cannot_run_does_not_stop_the_others(home, tiny, tmp_path):
     assert result.exit_code == 1
     assert "absent was not measured. The model file" in result.stderr
     assert "prompt lookup" in result.stdout
-    assert "one turn at a time" in result.stdout
+    assert "one model at a time" in result.stdout
 
 
 def test_a_server_is_timed_but_says_nothing_about_this_machine():

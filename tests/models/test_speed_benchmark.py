@@ -2,11 +2,13 @@ import time
 from types import SimpleNamespace
 
 from benchmarks.pauses import Pauses
+from benchmarks.speed_batch import writing
 from benchmarks.speed_loops import Evaluation
 from benchmarks.speed_panel import MemoryRun
 from benchmarks.speed_report import Results, against_bare, floors, report
+from benchmarks.speed_round import Written
 from benchmarks.speed_workload import RecordingLoader, Turn, Workload, at_full_length
-from moot.models.request import Move, Quotable
+from moot.models.request import Move, Quotable, Usage
 from tests.support.models import request
 from tests.support.rig import FACT
 
@@ -64,6 +66,14 @@ def test_the_recorded_batches_are_those_of_the_output_alone(tiny, load, batches,
     recorder.load(SimpleNamespace(source="tiny"), 1).complete(request(), lambda *_: None)
     (taken,) = recorder.turns()
     assert 0 < sum(taken.batches) == sum(batches) - taken.usage.evaluated_tokens
+
+
+def test_writing_is_timed_without_reading_or_loading_in_turn_and_in_a_batch():
+    def written(started, *times):
+        return Written(started=started, token_times=times, usage=Usage(model=""))
+
+    assert writing([written(0, 10, 11, 12), written(20, 30, 31, 32)]) == (4, 4)
+    assert writing([written(0, 10, 21, 22), written(1, 20, 21, 22)]) == (4, 2)
 
 
 def test_a_pause_is_taken_off_only_as_far_as_it_falls_between_the_two_times(monkeypatch):

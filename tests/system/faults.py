@@ -18,6 +18,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -27,6 +28,7 @@ from moot.store.store import Store
 from tests.support.processes import actors, moot, ray_processes, start_moot, wait_until
 from tests.support.rig import write_config, write_page
 from tests.support.scripted import ScriptedServer, sensible, speaker
+from tests.support.table import RESEARCHERS
 from tests.support.zulip_server import ZulipServer
 
 KILLS = ("seat", "supervisor", "zulip", "everything")
@@ -40,10 +42,15 @@ class Harness:
     def __init__(self, folder, zulip, model):
         self.folder, self.zulip, self.model = folder, zulip, model
         self.home = Places.from_environment().state
-        write_config(self.home, zulip=zulip.settings(folder).model_dump(mode="json"))
+        write_config(
+            self.home,
+            zulip=zulip.settings(folder).model_dump(mode="json"),
+            # The seats write together, so that blows land in the middle of a batch.
+            models={"scripted": {"source": model.source, "slots": 4}},
+        )
         self.store = Store(Places.from_environment())
         self.threads, self.commands, self.kept, self.reruns = {}, [], {}, []
-        self.faults, self.speaking = Counter(), None
+        self.faults = Counter()
         self._entries = {}
         model.script = self._answer
 
@@ -51,7 +58,7 @@ class Harness:
         notes = write_page(self.folder / "notes").parent
         with (self.folder / "serve.log").open("a") as log:
             self.service = start_moot(
-                *("serve", "--no-web", "--model", self.model.source, "--notes", notes),
+                *("serve", "--no-web", "--model", "scripted", "--notes", notes),
                 **{"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log},
             )
 
@@ -67,7 +74,6 @@ class Harness:
             opening = next(entry for entry in self._feed() if entry.title == name)
             if all(turn.seat != seat for turn in self.store.thread(opening.thread).turns):
                 self.reruns.append((name, speaker(prompt)))
-        self.speaking = seat
         time.sleep(0.15)
         return sensible(prompt)
 
@@ -118,7 +124,11 @@ class Harness:
             ]
             victims = actors(self.home, kind)
             if fault == "seat":
-                victims = [*actors(self.home, f"{self.speaking}:"), *victims]
+                # A host that is at work goes by the name of one of its turns.
+                busy = (
+                    actors(self.home, f"{seat}:") for seat in [*RESEARCHERS, "Skeptic", "Editor"]
+                )
+                victims = [*chain.from_iterable(busy), *victims]
             if not victims:
                 return False
             with suppress(psutil.NoSuchProcess):
