@@ -47,8 +47,9 @@ def test_a_question_becomes_exactly_one_file_in_one_commit(home, tmp_path):
     snapshots = {source["id"]: Path(source["snapshot"]).read_text() for source in thread["sources"]}
     for post in thread["posts"]:
         assert all(c["quote"] in snapshots[c["source"]] for c in post["citations"])
-    second = thread["posts"][1]["usage"]
-    assert second["evaluated_tokens"] < second["prompt_tokens"]
+    # Any of the four researchers may be the one that reads what they share.
+    usages = [post["usage"] for post in thread["posts"][:4]]
+    assert sum(usage["evaluated_tokens"] < usage["prompt_tokens"] for usage in usages) >= 3
 
     assert moot("approve", thread["id"], "--yes").returncode == 0
     (filed,) = git(vault, "show", "--name-only", "--format=", "HEAD").splitlines()
