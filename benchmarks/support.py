@@ -1,158 +1,140 @@
 """How well the support checker does.
 
 python -m benchmarks.support wice wice-dev.jsonl
-python -m benchmarks.support passages benchmarks/data/support-held-out.yaml [--as-one-page]
+python -m benchmarks.support memerag memerag-dev.jsonl [--group de]
+python -m benchmarks.support passages benchmarks/data/planted-held-out.yaml --xquad xquad.en.json
+
+The model's judgements are saved in `--saved` as they come, so a run can be stopped and taken up.
 """
 
 import argparse
 import json
+import shelve
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import MutableMapping, Sequence
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
 import yaml
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 from sklearn.model_selection import StratifiedKFold  # type: ignore[import-untyped]
 
-from moot.checking.scoring import Assessment, Signals
+from benchmarks.support_cases import Case, memerag_cases, passage_cases, wice_cases
+from moot.checking.entailment import Judgement
+from moot.checking.scoring import Signals
 from moot.checking.support import Checker
+from moot.checking.trial import Finding
 from moot.config.checker import CheckerSettings
-from moot.evidence.records import Support
 
-FOLDS = 5
-SHUFFLES = 10
-GOOD_LABELS = {"supported", "faithful"}
+FOLDS, SHUFFLES = 5, 3
+COST_OF_A_FALSE_FLAG = 2
 
 
-@dataclass(frozen=True)
-class Case:
-    label: str
-    claim: str
-    source_text: str
+class SavingChecker(Checker):
+    def __init__(
+        self, settings: CheckerSettings, threads: int, saved: MutableMapping[str, Judgement]
+    ) -> None:
+        super().__init__(settings, threads)
+        self._saved = saved
+
+    def _judge(self, model: str, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+        keys = {pair: json.dumps([model, *pair]) for pair in pairs}
+        new = [pair for pair in keys if keys[pair] not in self._saved]
+        self._saved.update(zip(map(keys.__getitem__, new), super()._judge(model, new), strict=True))
+        return [self._saved[keys[pair]] for pair in pairs]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    case: Case
-    support: Support
-    assessment: Assessment | None
-
-    @property
-    def should_pass(self) -> bool:
-        return self.case.label in GOOD_LABELS
-
-
-def wice_cases(path: Path) -> list[Case]:
-    with path.open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    return [Case(row["label"], row["claim"], "\n".join(row["evidence"])) for row in rows]
-
-
-def passage_cases(path: Path, as_one_page: bool) -> list[Case]:
-    passages = yaml.safe_load(path.read_text(encoding="utf-8"))["passages"]
-    page = "\n".join(passage["text"] for passage in passages)
-    return [
-        Case(label, claim, page if as_one_page else passage["text"])
-        for passage in passages
-        for label, claims in passage.items()
-        if label != "text"
-        for claim in claims
-    ]
-
-
-def error_rates(outcomes: Sequence[Outcome], passed: Sequence[bool]) -> tuple[float, float]:
-    """The share of good claims that did not pass, and of bad claims that did."""
-    pairs = list(zip(outcomes, passed, strict=True))
+def describe(cases: Sequence[Case], passed: Sequence[bool]) -> str:
+    pairs = list(zip(cases, passed, strict=True))
+    good = [not verdict for case, verdict in pairs if case.should_pass]
+    bad = [verdict for case, verdict in pairs if not case.should_pass]
     return (
-        fmean(not verdict for outcome, verdict in pairs if outcome.should_pass),
-        fmean(verdict for outcome, verdict in pairs if not outcome.should_pass),
+        f"balanced accuracy {1 - (fmean(good) + fmean(bad)) / 2:.1%}, "
+        f"good claims flagged {fmean(good):.1%} ({sum(good)} of {len(good)}), "
+        f"bad claims passed {fmean(bad):.1%} ({sum(bad)} of {len(bad)})"
     )
 
 
-def describe(false_flags: float, misses: float) -> str:
-    return (
-        f"balanced accuracy {1 - (false_flags + misses) / 2:.1%}, "
-        f"good claims flagged {false_flags:.1%}, bad claims passed {misses:.1%}"
-    )
-
-
-def fit(outcomes: Sequence[Outcome]) -> Signals:
+def fit(cases: Sequence[Case], findings: Sequence[Finding]) -> Signals:
     """Weights for the claims on long sources that the rules left to the model."""
     rows = [
-        (o.assessment, o.should_pass) for o in outcomes if o.assessment and not o.assessment.whole
+        (finding.assessment.signals, case.should_pass)
+        for case, finding in zip(cases, findings, strict=True)
+        if finding.assessment and not finding.assessment.by_model_alone
     ]
-    model = LogisticRegression(C=100, fit_intercept=False, class_weight="balanced")
-    model.fit([assessment.signals for assessment, _ in rows], [label for _, label in rows])
+    signals, labels = zip(*rows, strict=True)
+    share = fmean(labels)
+    costs = {True: COST_OF_A_FALSE_FLAG / share, False: 1 / (1 - share)}
+    model = LogisticRegression(C=100, fit_intercept=False, class_weight=costs).fit(signals, labels)
     return Signals(*(round(float(weight), 2) for weight in model.coef_[0]))
 
 
-def cross_validate(outcomes: Sequence[Outcome], threshold: float, seed: int) -> tuple[float, float]:
-    passed = [outcome.support.supported for outcome in outcomes]
-    labels = [outcome.should_pass for outcome in outcomes]
-    for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(
-        labels, labels
-    ):
-        weights = fit([outcomes[i] for i in train])
-        for i in test:
-            if assessment := outcomes[i].assessment:
-                passed[i] = assessment.score(weights) >= threshold
-    return error_rates(outcomes, passed)
+def cross_validate(checker: Checker, cases: Sequence[Case], findings: Sequence[Finding]) -> None:
+    labels, tried, passed = [case.should_pass for case in cases], list[Case](), list[bool]()
+    for seed in range(SHUFFLES):
+        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
+        for train, test in folds.split(labels, labels):
+            checker.weights = fit([cases[i] for i in train], [findings[i] for i in train])
+            tried += (cases[i] for i in test)
+            passed += (
+                checker.examine(cases[i].claim, cases[i].texts).support.supported for i in test
+            )
+    print(f"{FOLDS}-fold cross-validation, {SHUFFLES} shuffles:", describe(tried, passed))
+    print("Fitted on all:", fit(cases, findings))
 
 
-def measure(checker: Checker, cases: Sequence[Case]) -> list[Outcome]:
-    checker.check("The model is ready.", "The model has been loaded.")
+def measure(checker: Checker, cases: Sequence[Case], list_errors: bool) -> list[Finding]:
     started = time.perf_counter()
-    outcomes = [Outcome(case, *checker.examine(case.claim, case.source_text)) for case in cases]
+    findings = [checker.examine(case.claim, case.texts) for case in cases]
     print(f"{len(cases)} claims, {(time.perf_counter() - started) / len(cases):.2f} s a claim")
-    print("As shipped:", describe(*error_rates(outcomes, [o.support.supported for o in outcomes])))
+    results = [(case, f.support) for case, f in zip(cases, findings, strict=True)]
+    for group in dict.fromkeys(["", *(case.group for case in cases)]):
+        chosen = [(c, s.supported) for c, s in results if group in ("", c.group)]
+        print(f"{group or 'As shipped'}:", describe(*zip(*chosen, strict=True)))
     for label in dict.fromkeys(case.label for case in cases):
-        verdicts = [o.support.supported for o in outcomes if o.case.label == label]
+        verdicts = [support.supported for case, support in results if case.label == label]
         print(f"  {label}: {sum(verdicts)} of {len(verdicts)} passed")
-    print(f"  not checked (counted as flagged): {sum(not o.support.checked for o in outcomes)}")
-    return outcomes
-
-
-def report_fit(outcomes: Sequence[Outcome], threshold: float) -> None:
-    rates = [cross_validate(outcomes, threshold, seed) for seed in range(SHUFFLES)]
-    false_flags, misses = (fmean(column) for column in zip(*rates, strict=True))
-    print(f"{FOLDS}-fold cross-validation, {SHUFFLES} shuffles:", describe(false_flags, misses))
-    print(f"  standard deviation between shuffles: {stdev(fmean(pair) for pair in rates):.1%}")
-    print("Fitted on all:", fit(outcomes))
+    print(
+        f"  not checked (counted as flagged): {sum(not s.checked for _, s in results)}", flush=True
+    )
+    for case, support in results:
+        if list_errors and support.supported != case.should_pass:
+            print(f"{case.label}, {support.score:.2f}: {case.claim} [{support.reason}]")
+    return findings
 
 
 def report_conflicts(checker: Checker, path: Path) -> None:
     data = yaml.safe_load(path.read_text(encoding="utf-8"))
-    for label in ("conflicts", "compatible"):
-        pairs = data.get(label, [])
-        found = sum(
-            bool(checker.contradictions([("a", one), ("b", other)])) for one, other in pairs
-        )
-        print(f"{label}: {found} of {len(pairs)} pairs reported as contradictions")
+    for label in data.keys() & {"conflicts", "compatible"}:
+        found = sum(bool(checker.contradictions([("a", a), ("b", b)])) for a, b in data[label])
+        print(f"{label}: {found} of {len(data[label])} pairs reported as contradictions")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the support checker.")
-    parser.add_argument("kind", choices=["wice", "passages"])
+    parser.add_argument("kind", choices=["wice", "memerag", "passages"])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--as-one-page", action="store_true", help="join all the passages")
+    parser.add_argument("--xquad", type=Path)
+    parser.add_argument("--manuals", type=Path, default=Path("/usr/share/doc"))
+    parser.add_argument("--whole-pages", action="store_true", help="cite pages, not passages")
+    parser.add_argument("--group", help="only this language, or `manual` or `XQuAD`")
     parser.add_argument("--errors", action="store_true", help="list the claims judged wrongly")
     parser.add_argument("--model", default=CheckerSettings().model)
     parser.add_argument("--threads", type=int, default=2)
-    arguments = parser.parse_args()
-    settings = CheckerSettings(model=arguments.model)
-    checker = Checker(settings, arguments.threads)
-    if arguments.kind == "wice":
-        outcomes = measure(checker, wice_cases(arguments.data))
-        report_fit(outcomes, settings.threshold)
+    parser.add_argument("--saved", type=Path, default=Path("judgements"))
+    given = parser.parse_args()
+    if given.kind == "passages":
+        cases = passage_cases(given.data, given.xquad, given.manuals, given.whole_pages)
     else:
-        outcomes = measure(checker, passage_cases(arguments.data, arguments.as_one_page))
-        report_conflicts(checker, arguments.data)
-    for outcome in outcomes:
-        if arguments.errors and outcome.support.supported != outcome.should_pass:
-            case, support = outcome.case, outcome.support
-            print(f"{case.label}, {support.score:.2f}: {case.claim} [{support.reason}]")
+        cases = wice_cases(given.data) if given.kind == "wice" else memerag_cases(given.data)
+    cases = [case for case in cases if given.group in (None, case.group)]
+    with shelve.open(given.saved) as saved:
+        checker = SavingChecker(CheckerSettings(model=given.model), given.threads, saved)
+        findings = measure(checker, cases, given.errors)
+        if given.kind == "wice":
+            cross_validate(checker, cases, findings)
+        elif given.kind == "passages":
+            report_conflicts(checker, given.data)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,10 @@ class Places:
         return self.state / "runs"
 
     @property
+    def audits(self) -> Path:
+        return self.state / "audits"
+
+    @property
     def default_vault(self) -> Path:
         return self.state / "vault"
 

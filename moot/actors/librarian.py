@@ -8,7 +8,7 @@ from functools import partial
 from moot.config.settings import Settings
 from moot.deliberation import events
 from moot.deliberation.effects import Job
-from moot.deliberation.thread import Thread
+from moot.deliberation.thread import Post, Thread
 from moot.errors import MootError, explain
 from moot.models.capacity import cores
 from moot.paths import Places
@@ -62,14 +62,14 @@ class Librarian:
             with self._gathering(job) as report:
                 return self._gatherer.do(job, thread, report)
         if job.kind == "review":
-            post = thread.post(job.subject)
+            post = thread.written(job.subject)
             sentences = examiner.support(thread, post)
             unchecked = {s.support.reason for s in sentences if s.support and not s.support.checked}
             return events.Reviewed(
                 at=at,
                 key=key,
                 sentences=sentences,
-                links=examiner.links(thread, post),
+                links=examiner.links(thread, post) if isinstance(post, Post) else (),
                 notices=tuple(f"Support was not checked: {why.rstrip('.')}." for why in unchecked),
             )
         if job.kind == "compare":

@@ -1,5 +1,6 @@
 """Checking what the panel wrote: support, contradictions, links, and sources at the gate."""
 
+from moot.checking.citing import citations_of, cited_text
 from moot.checking.support import Checker
 from moot.config.settings import Settings
 from moot.deliberation.plan import SubQuestion
@@ -8,7 +9,7 @@ from moot.deliberation.research import reading_for
 from moot.deliberation.thread import Conflict, Dispute, Inspection, Post, SourceCheck, Thread
 from moot.errors import MootError
 from moot.evidence.quoting import quote
-from moot.evidence.records import Citation, LinkCheck, Sentence, Source, Support
+from moot.evidence.records import Citation, LinkCheck, Prose, Sentence, Source, Support
 from moot.grounding.documents.reading import read_file
 from moot.grounding.outgoing import reach_of, would_leak
 from moot.grounding.web.fetch import Fetcher
@@ -16,7 +17,7 @@ from moot.grounding.web.links import check_links
 from moot.paths import Places
 from moot.store.snapshots import Snapshots
 from moot.store.store import Store
-from moot.text.words import words
+from moot.text.words import wording
 
 _DISPUTES_A_STEP = 2
 
@@ -25,10 +26,17 @@ class Examiner:
     def __init__(self, places: Places, settings: Settings, fetcher: Fetcher, threads: int) -> None:
         self._places, self._settings, self._fetcher = places, settings, fetcher
         self._store = Store(places)
-        self._checker = Checker(settings.checker, threads)
+        # Seats cite passages, and need the memory that the model for whole pages would take.
+        self._checker = Checker(settings.checker.but(page_model=""), threads, settings.notes)
 
-    def support(self, thread: Thread, post: Post) -> tuple[Sentence, ...]:
-        return tuple(self._scored(thread, sentence) for sentence in post.sentences)
+    def support(self, thread: Thread, prose: Prose) -> tuple[Sentence, ...]:
+        """Each cited sentence with its verdict, and with the quotations that it was judged on."""
+        return tuple(
+            self._judged(thread, sentence)
+            if sentence.citations and not sentence.support
+            else sentence
+            for sentence in prose.sentences
+        )
 
     def links(self, thread: Thread, post: Post) -> tuple[LinkCheck, ...]:
         cited = [source.locator for source in _cited(thread, post) if source.kind == "web"]
@@ -72,20 +80,25 @@ class Examiner:
     def unload(self) -> None:
         self._checker.unload()
 
-    def _scored(self, thread: Thread, sentence: Sentence) -> Sentence:
-        if not sentence.citations:
-            return sentence
-        parts = []
-        for passage in map(thread.passage, dict.fromkeys(c.passage for c in sentence.citations)):
-            # A passage seldom names its own subject, but its title or address does.
-            source = thread.source(passage.source)
-            trail = passage.trail or f"{source.title} > {passage.heading}"
-            parts.append(f"{trail} ({source.locator})\n{passage.text}")
+    def _judged(self, thread: Thread, sentence: Sentence) -> Sentence:
+        cited = [thread.passage(h) for h in dict.fromkeys(c.passage for c in sentence.citations)]
+        independent = [p for p in cited if not thread.source(p.source).panel_output_of]
         try:
-            support = self._checker.check(sentence.statement, "\n".join(parts))
+            for passages in filter(None, (independent, cited if cited != independent else None)):
+                texts = [cited_text(thread.source(p.source), p) for p in passages]
+                finding = self._checker.examine(sentence.statement, texts)
+                if finding.support.supported:
+                    break
         except MootError as error:
             support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
-        return sentence.but(support=support)
+            return sentence.but(support=support)
+        shown = citations_of(finding, passages) if finding.support.checked else ()
+        if not finding.support.supported:
+            # Whoever mends it, or doubts the flag, needs every passage that it named.
+            shown += tuple(
+                c for c in sentence.citations if all(c.passage != s.passage for s in shown)
+            )
+        return sentence.but(support=finding.support, citations=shown)
 
     def _recheck(self, thread: Thread, conclusion: Post, source: Source) -> SourceCheck:
         citations = [c for c in conclusion.citations if c.source == source.id]
@@ -97,9 +110,9 @@ class Examiner:
             ),
         )
         live = self._live_text(thread, source)
-        if live is None or not snapshot or (now := _wording(live)) == _wording(snapshot):
+        if live is None or not snapshot or (now := wording(live)) == wording(snapshot):
             return check
-        gone = (c.quote for c in citations if _wording(c.quote) not in now)
+        gone = (c.quote for c in citations if wording(c.quote) not in now)
         return check.but(changed=True, quotes_gone=tuple(dict.fromkeys(gone)))
 
     def _live_text(self, thread: Thread, source: Source) -> str | None:
@@ -127,7 +140,3 @@ def _rival_quotations(thread: Thread, step: SubQuestion) -> list[Citation]:
 
 def _cited(thread: Thread, post: Post) -> list[Source]:
     return list(dict.fromkeys(thread.source(citation.source) for citation in post.citations))
-
-
-def _wording(text: str) -> str:
-    return f" {' '.join(words(text))} "

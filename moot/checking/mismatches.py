@@ -11,7 +11,7 @@ from typing import Literal
 
 from moot.checking.quantities import Quantity, quantities
 from moot.checking.spelling import MONTHS
-from moot.text.words import coverage, terms
+from moot.text.words import coverage, shorten, terms
 
 _Kind = Literal["number", "year", "month", "weekday", "name", "word"]
 
@@ -31,7 +31,12 @@ _NEGATIVE_SENSE = re.compile(
     r"|optional|zero|off|false)\b",
     re.IGNORECASE,
 )
-_NEARLY_ALL = 0.8
+_CODE = re.compile(r"`([^`]+)`")
+_PROGRAM_OR_OPTION = re.compile(r"^[A-Za-z]\w+(?= )|(?<!\S)--?[A-Za-z][\w-]*")
+_DENIAL = re.compile(
+    rf"(?P<word>{_NEGATION.pattern}|\bnothing\b)(?P<denied>[^,;:.]+)", re.IGNORECASE
+)
+_NEARLY_ALL, _MOST = 0.8, 0.7
 
 
 @dataclass(frozen=True)
@@ -74,9 +79,23 @@ def find_mismatch(claim: str, closest: str, source_text: str) -> str | None:
         rival = max(rivals, key=detail.fit, default=None)
         if rival and _replaces(detail, rival, mentions, only_change=len(novel) == 1):
             return f"the passage says {rival.text}, not {detail.text}"
-        if not mentions and detail.text[0].isdigit() and not detail.vague:
-            return f"the passage does not mention {detail.text}"
-    return _reversal(claim, closest)
+    return unmentioned_detail(claim, source_text) or _reversal(claim, closest)
+
+
+def unmentioned_detail(claim: str, source_text: str) -> str | None:
+    """A number, a program or an option that the source lacks. This holds in any language."""
+    stated = quantities(source_text)
+    for quantity in quantities(claim):
+        is_figure = quantity.text[0].isdigit() and not quantity.vague
+        if is_figure and not any(map(quantity.follows_from, stated)):
+            return f"the passage does not mention {quantity.text}"
+    for code in _CODE.findall(claim):
+        # A command's other words are the owner's own names for things.
+        for word in _PROGRAM_OR_OPTION.findall(code):
+            flags = re.NOFLAG if word.startswith("-") else re.IGNORECASE
+            if not re.search(rf"(?<![\w-]){re.escape(word)}(?!\w)", source_text, flags):
+                return f"the passage does not mention {word}"
+    return None
 
 
 def unmentioned_names(claim: str, source_text: str) -> list[str]:
@@ -86,6 +105,26 @@ def unmentioned_names(claim: str, source_text: str) -> list[str]:
         for token in _tokens(claim)
         if token.kind == "name" and not terms(token.text) <= known
     ]
+
+
+def dropped_negation(claim: str, sentence: str) -> str | None:
+    """Where the claim affirms what a sentence denies. A model takes that for a paraphrase."""
+    if coverage(claim, sentence) < _MOST:
+        return None
+    for denial in _DENIAL.finditer(sentence):
+        rest = sentence[: denial.start()] + sentence[denial.end("word") :]
+        denied = [token.key for token in _tokens(denial["denied"])]
+        said = {token.key for token in _tokens(claim)}
+        is_repeated = denied[:1] and denied[0] in said and said.intersection(denied[1:])
+        is_affirmed_too = denied[:1] and [t.key for t in _tokens(sentence)].count(denied[0]) > 1
+        if is_repeated and not is_affirmed_too and _negatives(claim) == _negatives(rest):
+            return f'the passage says "{shorten(denial[0], 60)}", and the claim says the opposite'
+    return None
+
+
+def _negatives(text: str) -> frozenset[str]:
+    found = _NEGATIVE_SENSE.findall(text)
+    return frozenset(min(terms(word), default=word.lower()) for word in found)
 
 
 def is_negated(sentence: str) -> bool:

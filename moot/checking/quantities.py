@@ -23,7 +23,8 @@ _SCALE_WORDS = "|".join(word for word in _SCALES if len(word) > 2)
 _QUANTITY = re.compile(
     rf"""(?:(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)
           | \b(?P<words>(?:{"|".join(_TENS)})(?:[- ](?:{"|".join(_UNITS)}))?
-                      | {"|".join(_UNITS | _OTHERS)} | a(?=\ (?:{_SCALE_WORDS})\b))\b)
+                      | {"|".join(_UNITS | _OTHERS)}
+                      | (?:half\ )?a(?=\ (?:{_SCALE_WORDS})\b))\b)
         (?P<scale>(?:[-\s]?(?:{_SCALE_WORDS})\b)+|(?:k|m|bn)\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -80,6 +81,7 @@ def _read(match: re.Match[str]) -> Quantity:
         return Quantity(text, start, digits.removesuffix(".0"))
     spelled = re.findall(r"\w+", (match["words"] or "").casefold())
     bare = value = Decimal(digits or sum(_VALUES.get(word, 0) for word in spelled))
+    value /= 2 if "half" in spelled else 1
     scales = re.findall(r"\w+", (match["scale"] or "").casefold())
     for scale in scales:
         value *= _SCALES.get(scale, 1)

@@ -20,21 +20,22 @@ class Signals(NamedTuple):
     constant: float = 1
 
 
-# Logistic regression on WiCE with both classes weighted equally: benchmarks/support.py fits it.
-WEIGHTS = Signals(entailment_log_odds=0.17, missing_words=-1.1, missing_name=-1.1, constant=1.53)
+# Logistic regression on WiCE, where a false flag costs twice a miss: benchmarks/support.py fits it.
+WEIGHTS = Signals(entailment_log_odds=0.19, missing_words=-1.13, missing_name=-1.02, constant=2.28)
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """All that is known about one claim and its source."""
+    """All that is known about one claim and some sentences of its source."""
 
     judgement: Judgement
-    whole: bool
-    """The model read all of the source, not an extract."""
-    missing_words: float
-    """The claim's content words that the source lacks, over the root of their total."""
-    missing_names: tuple[str, ...]
-    restated: float
+    by_model_alone: bool
+    """The source is short, or its words cannot be compared with the claim's."""
+    missing_words: float = 0
+    """The weight of the claim's words that the best sentences lack, over the root of the total."""
+    missing_names: tuple[str, ...] = ()
+    """Those that the whole source lacks."""
+    restated: float = 0
     """The share of the claim's content words that are in the closest sentence."""
 
     @property
@@ -44,12 +45,13 @@ class Assessment:
 
     @property
     def contradicted(self) -> bool:
-        return self.judgement.contradiction >= _SURE and (self.whole or self.restated >= _RESTATES)
+        is_about_the_same = self.by_model_alone or self.restated >= _RESTATES
+        return self.judgement.contradiction >= _SURE and is_about_the_same
 
-    def score(self, weights: Signals = WEIGHTS) -> float:
+    def score(self, weights: Signals) -> float:
         # The model is reliable on a passage. On sentences torn from a page it doubts too much,
-        # so there its view is weighed against how much of the claim the page mentions.
-        if self.whole or self.contradicted:
+        # so there its view is weighed against how much of the claim they mention.
+        if self.by_model_alone or self.contradicted:
             return self.judgement.entailment
         log_odds = sum(w * signal for w, signal in zip(weights, self.signals, strict=True))
         return (1 + math.tanh(log_odds / 2)) / 2

@@ -1,119 +1,199 @@
-"""Checking whether a source supports the claim that cites it."""
+"""Checking whether sources support the claim that cites them."""
 
-import math
+import logging
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from moot.checking.conflicts import find_conflicts
 from moot.checking.entailment import EntailmentModel, Judgement
-from moot.checking.mismatches import find_mismatch, unmentioned_names
-from moot.checking.premise import Premise, choose_premise, keys
-from moot.checking.scoring import Assessment
+from moot.checking.parts import parts_of
+from moot.checking.pieces import Material, Piece, Text
+from moot.checking.scoring import WEIGHTS
 from moot.checking.spelling import standardise
+from moot.checking.trial import Finding, Trial, found
 from moot.config.checker import CheckerSettings
-from moot.config.settings import load_settings
+from moot.config.notes import NotesSettings
+from moot.config.settings import Settings, load_settings
+from moot.errors import MootError
 from moot.evidence.records import Support
+from moot.grounding.ranking.ranker import Ranker
+from moot.models.capacity import cores
 from moot.models.memory import release_memory
 from moot.paths import Places
 from moot.text.language import language_of
-from moot.text.words import coverage, words
+from moot.text.words import coverage, shorten, words
+
+_log = logging.getLogger(__name__)
 
 # With a longer claim, the model's input would be cut short.
 _LONGEST_CLAIM = 1000
-_THREADS_WHEN_ALONE = 2
+_MOST_PARTS = 24
+_SAME_WORDS = 0.6
+"""A claim with this share of its words in the source is in the source's language."""
+_REMEMBERED = 4096
+
+
+class _CannotCheckError(Exception):
+    """With the reason, in words for the owner."""
 
 
 class Checker:
-    """Loads its model when first needed. Threads may share it."""
+    """Loads each model when first needed. Threads may share it."""
 
-    def __init__(self, settings: CheckerSettings, threads: int) -> None:
-        self._settings = settings
-        self._threads = threads
+    def __init__(
+        self, settings: CheckerSettings, threads: int, notes: NotesSettings | None = None
+    ) -> None:
+        """`notes` names the embedding model, which finds a claim's place in another language."""
+        self.weights = WEIGHTS
+        self._settings, self._threads = settings, threads
+        self._page_model = settings.model_for_pages
+        self._ranker = Ranker(notes or NotesSettings(), threads)
         self._lock = threading.Lock()
-        self._model: EntailmentModel | None = None
+        self._models: dict[str, EntailmentModel] = {}
+        # Seats repeat each other, and the editor repeats the seats.
+        self._judge_one = lru_cache(_REMEMBERED)(lambda model, *pair: self._judge(model, [pair])[0])
 
     def check(self, claim: str, source_text: str) -> Support:
-        return self.examine(claim, source_text)[0]
+        return self.examine(claim, [Text(source_text)]).support
 
-    def examine(self, claim: str, source_text: str) -> tuple[Support, Assessment | None]:
-        """The verdict and, unless rules alone settled it, what its score was made from."""
-        premise = choose_premise(claim, source_text)
-        quote = premise.quote
-        if obstacle := self._obstacle(claim, premise.text or source_text):
-            unchecked = Support(
-                supported=False, score=0, quote=quote, checked=False, reason=obstacle
+    def examine(self, claim: str, texts: Sequence[Text]) -> Finding:
+        try:
+            return self._examine(claim, texts)
+        except _CannotCheckError as obstacle:
+            material = Material(texts, "en")
+            support = Support(
+                supported=False, score=0, quote="", checked=False, reason=str(obstacle)
             )
-            return unchecked, None
-        if _bare(claim) == _bare(quote):
-            return Support(supported=True, score=1, quote=quote), None
-        claim, source_text = standardise(claim), standardise(source_text)
-        reason = find_mismatch(claim, standardise(quote), source_text)
-        if reason or not quote:
-            reason = reason or "the source says nothing about this"
-            return Support(supported=False, score=0, quote=quote, reason=reason), None
-        assessment = self._assessment(claim, premise, source_text)
-        score = assessment.score()
-        supported = score >= self._settings.threshold
-        reason = "" if supported else assessment.doubt
-        return Support(supported=supported, score=score, quote=quote, reason=reason), assessment
+            return found(material, material.bearing_on(claim)[:1], support)
 
     def contradictions(self, claims: Sequence[tuple[str, str]]) -> list[tuple[int, int, float]]:
         """Which (seat, sentence) claims of different seats conflict: (index, index, score)."""
+        languages = {sentence: language_of(sentence) for _, sentence in claims}
         readable = [
-            (seat, "" if self._obstacle(sentence) else standardise(sentence))
-            for seat, sentence in claims
+            (seat, text, languages[text])
+            if self._model_for(languages[text]) and len(text) <= _LONGEST_CLAIM
+            else (seat, "", "en")
+            for seat, text in claims
         ]
-        return find_conflicts(readable, self._judge, self._settings.conflict_threshold)
+
+        def judge(pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+            model = self._model_for(*(languages[text] for pair in pairs for text in pair))
+            plain = [(standardise(a, languages[a]), standardise(b, languages[b])) for a, b in pairs]
+            return self._judge(model, plain)
+
+        threshold = self._settings.conflict_threshold
+        return find_conflicts(readable, judge, self._ranker.embed_passages, threshold)
 
     def unload(self) -> None:
+        self._ranker.unload()
         with self._lock:
-            if self._model:
-                self._model = None
+            if self._models:
+                self._models.clear()
                 release_memory()
 
-    def _obstacle(self, claim: str, source_text: str = "") -> str | None:
-        """Why no verdict can be given, if so."""
+    def _examine(self, claim: str, texts: Sequence[Text]) -> Finding:
         if not words(claim):
-            return "the claim is empty"
-        if len(claim) > _LONGEST_CLAIM:
-            return "the claim is too long to check in one piece"
-        for role, text in (("claim", claim), ("passage", source_text)):
-            if words(text) and (language := language_of(text)) not in self._settings.languages:
-                return f"the checker does not know the language of the {role} ({language})"
-        return None
+            raise _CannotCheckError("the claim is empty")
+        language, source_language = _languages(claim, texts)
+        for role, code in (("claim", language), ("passage", source_language)):
+            if not self._model_for(code):
+                reason = f"the checker does not know the language of the {role} ({code})"
+                raise _CannotCheckError(reason)
+        material, parts = Material(texts, source_language), parts_of(claim, language)
+        if len(parts) > _MOST_PARTS or max(map(len, parts)) > _LONGEST_CLAIM:
+            raise _CannotCheckError("the claim is too long to check")
+        whole = self._try(claim, language, material) if len(claim) <= _LONGEST_CLAIM else None
+        if whole and (whole.support.supported or not whole.assessment or len(parts) == 1):
+            return whole
+        by_part = {part: self._try(part, language, material) for part in parts}
+        return _of_parts(material, whole, by_part)
 
-    def _assessment(self, claim: str, premise: Premise, source_text: str) -> Assessment:
-        extract, wanted = standardise(premise.text), keys(claim)
-        # A word that is on the page but not in the extract counts as half missing.
-        missing = (len(wanted - keys(extract)) + len(wanted - keys(source_text))) / 2
-        return Assessment(
-            judgement=self._judge([(extract, claim)])[0],
-            whole=premise.whole,
-            missing_words=missing / math.sqrt(len(wanted) or 1),
-            missing_names=tuple(unmentioned_names(claim, source_text)),
-            restated=coverage(claim, standardise(premise.quote)),
-        )
+    def _try(self, claim: str, language: str, material: Material) -> Finding:
+        model = self._model_for(language, material.language)
+        judge = partial(self._judge_one, model)
+        if model == self._settings.model and not material.is_short:
+            judge = self._judge_page
+        order = self._order(claim, language, material)
+        trial = Trial(claim, language, material, order, judge, self.weights)
+        return trial.run(self._settings.threshold)
 
-    def _judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+    def _judge_page(self, premise: str, claim: str) -> Judgement:
+        if self._page_model:
+            try:
+                return self._judge_one(self._page_model, premise, claim)
+            except MootError as error:
+                _log.warning("Long sources are judged by the smaller model. %s", error)
+                self._page_model = ""
+        return self._judge_one(self._settings.model, premise, claim)
+
+    def _order(self, claim: str, language: str, material: Material) -> list[Piece]:
+        if language != material.language and material.pieces:
+            vectors = self._ranker.remembered(list(map(material.words, material.pieces)))
+            if (similarities := self._ranker.similarity(claim, vectors)) is not None:
+                return material.likest(similarities.tolist())
+            if not material.is_short:
+                raise _CannotCheckError(
+                    "a long source in another language needs notes.embedding_model"
+                )
+        return material.bearing_on(standardise(claim, language))
+
+    def _model_for(self, *languages: str) -> str:
+        """Empty if none knows them all."""
+        settings = self._settings
+        if settings.languages and not set(languages) <= set(settings.languages):
+            return settings.multilingual_model
+        return settings.model if settings.languages else ""
+
+    def _judge(self, model: str, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         if not pairs:
             return []
         with self._lock:
-            if self._model is None:
-                self._model = EntailmentModel(self._settings.model, self._threads)
-            return self._model.judge(pairs)
+            if model not in self._models:
+                self._models[model] = EntailmentModel(model, self._threads)
+            return self._models[model].judge(pairs)
 
 
 def check_claim(claim: str, source_text: str) -> Support:
     """Whether `source_text` supports `claim`, by the checker that the owner's config names."""
-    settings = load_settings(Places.from_environment())
-    return _checker(settings.checker).check(claim, source_text)
+    return checker_for(load_settings(Places.from_environment())).check(claim, source_text)
 
 
-@lru_cache(maxsize=1)
-def _checker(settings: CheckerSettings) -> Checker:
-    return Checker(settings, threads=_THREADS_WHEN_ALONE)
+def checker_for(settings: Settings) -> Checker:
+    """For use outside a thread. While the settings stay the same, it keeps its models."""
+    return _checker(settings.checker, settings.engine.threads or cores(), settings.notes)
 
 
-def _bare(sentence: str) -> list[str]:
-    return sentence.casefold().strip().rstrip(".").split()
+_checker = lru_cache(maxsize=1)(Checker)
+
+
+def _languages(claim: str, texts: Sequence[Text]) -> tuple[str, str]:
+    """Of the claim and of the source. A few words around a foreign name can look foreign."""
+    source = "\n".join(text.body for text in texts)
+    if not words(source):
+        return language_of(claim), language_of(claim)
+    # The top of a page is often its menus.
+    source_language = language_of(source[max(len(source) // 2 - 1000, 0) :])
+    language = language_of(claim)
+    if language != source_language and coverage(claim, source) >= _SAME_WORDS:
+        material = Material(texts, language)
+        near = " ".join(map(material.words, material.bearing_on(claim)))
+        return language_of(near), language_of(near)
+    return language, source_language
+
+
+def _of_parts(material: Material, whole: Finding | None, by_part: dict[str, Finding]) -> Finding:
+    """A model loses its way in a long claim, so one that failed whole may still pass in parts."""
+    lacking = [part for part, finding in by_part.items() if not finding.support.supported]
+    pieces = list(dict.fromkeys(piece for finding in by_part.values() for piece in finding.pieces))
+    weakest = min(by_part, key=lambda part: by_part[part].support.score)
+    support = by_part[weakest].support
+    if whole and (len(lacking) == len(by_part) or (not lacking and whole.is_disputed)):
+        return whole
+    if lacking:
+        reason = f"“{shorten(weakest, 120).rstrip('.')}” lacks support: {support.reason}"
+        support = support.but(reason=reason)
+    derived = tuple(working for finding in by_part.values() for working in finding.support.derived)
+    finding = found(material, pieces, support.but(derived=derived))
+    return replace(finding, assessment=whole.assessment if whole else None)

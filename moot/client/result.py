@@ -68,6 +68,8 @@ class SentenceResult(BaseModel):
     id: str = ""
     """Of a claim, such as `K7`. Empty for a remark."""
     mark: Mark = "remark"
+    derived: list[str] = []
+    """How code worked its figures out from the quoted ones."""
     origins: list[str] = []
     """The ids of the claims that it was taken from."""
     block: int = 0
@@ -197,6 +199,7 @@ def _sentence(thread: Thread, sentence: Sentence) -> SentenceResult:
             include={"text", "id", "mark", "origins", "block", "cell", "subject"}
         ),
         label=label(thread, sentence),
+        derived=list(sentence.derived),
         citations=list(sentence.citations),
         support=support.score if support and support.checked else None,
     )

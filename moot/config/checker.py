@@ -4,17 +4,30 @@ from pydantic import Field
 
 from moot.records import Record
 
+_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+
 
 class CheckerSettings(Record):
     model: str = Field(
-        default="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        default=_BASE,
         min_length=1,
         description="A cross-encoder that judges entailment: a Hugging Face name or a folder.",
     )
+    page_model: str | None = Field(
+        default=None,
+        description="A larger one for whole pages, in `audit`, `recheck` and `check_claim`. "
+        f"Unless you set `model`, it is `{_LARGE}`. If empty, `model` judges them.",
+    )
     languages: tuple[str, ...] = Field(
         default=("en",),
-        description="ISO 639-1 codes of the languages that the model knows. "
-        'Text in any other is marked "not checked".',
+        description="ISO 639-1 codes of the languages that `model` knows. "
+        "An empty list switches checking off.",
+    )
+    multilingual_model: str = Field(
+        default="MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        description="The same for every other language, downloaded when first needed. "
+        'If empty, such text is marked "not checked".',
     )
     threshold: float = Field(
         default=0.5,
@@ -28,3 +41,9 @@ class CheckerSettings(Record):
         lt=1,
         description="How sure the model must be that two seats' claims contradict each other.",
     )
+
+    @property
+    def model_for_pages(self) -> str:
+        if self.page_model is None:
+            return _LARGE if self.model == _BASE else ""
+        return self.page_model

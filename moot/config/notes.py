@@ -59,6 +59,10 @@ class NotesSettings(Record):
     reader_languages: tuple[str, ...] = Field(
         default=("en",), description="The languages that the reader knows, as two-letter codes."
     )
+    multilingual_reader: str = Field(
+        default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        description="The reader for every other language, downloaded when first needed, or `''`.",
+    )
 
     # "~" is expanded as the config is read, because Ray's workers see another HOME.
     @field_validator("excluded_folders")

@@ -97,6 +97,9 @@ class Settings(Catalogue):
     vault_folder: str = Field("", description="A folder inside the vault for approved notes.")
     hold_hours: float = Field(48, gt=0, description="How long a hold waits for a message.")
     answer_minutes: float = Field(60, gt=0, description="How long a seat waits for an answer.")
+    recheck_days: float | None = Field(
+        None, gt=0, description="How often `moot serve` rechecks filed notes. By default, never."
+    )
     engine: EngineSettings = Field(EngineSettings(), description="Running models.")
     web: WebSettings = Field(WebSettings(), description="Search services and fetching.")
     notes: NotesSettings = Field(NotesSettings(), description="Searching your notes.")
@@ -112,12 +115,17 @@ class Settings(Catalogue):
             embedding_model=_hub_name_or_folder(notes.embedding_model, info),
             reranker=_hub_name_or_folder(notes.reranker, info),
             reader=_hub_name_or_folder(notes.reader, info),
+            multilingual_reader=_hub_name_or_folder(notes.multilingual_reader, info),
         )
 
     @field_validator("checker")
     @classmethod
     def _locate_checker(cls, checker: CheckerSettings, info: ValidationInfo) -> CheckerSettings:
-        return checker.but(model=_hub_name_or_folder(checker.model, info))
+        return checker.but(
+            model=_hub_name_or_folder(checker.model, info),
+            page_model=checker.page_model and _hub_name_or_folder(checker.page_model, info),
+            multilingual_model=_hub_name_or_folder(checker.multilingual_model, info),
+        )
 
     @field_validator("zulip")
     @classmethod

@@ -1,6 +1,6 @@
 """How a thread moves on by itself: rounds, the hold, the conclusion and the gate."""
 
-from moot.deliberation import outline, preparation, research
+from moot.deliberation import mending, outline, preparation, research
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Show
 from moot.deliberation.gate import judge_conclusion
@@ -138,6 +138,7 @@ def _show_posts(change: Change) -> None:
         if in_roster and not post.checked:
             owed.append(place)
         is_next = not (in_roster and any(earlier < place for earlier in owed))
+        is_next &= post.id != thread.conclusion_id or not mending.is_mending(thread)
         if post.checked and (is_next or thread.state in ("failed", "cancelled")):
             change.update_post(post, shown=True)
             change.effects.append(Show(what="post", post=post.id))
@@ -230,19 +231,17 @@ def _advance_conclusion(change: Change) -> None:
         change.add_turn(thread.bench.editor.name, "conclude")
     elif thread.conclusion is None or outline.is_unfinished(thread):
         outline.advance(change)
-    else:
-        # The conclusion is graded while its sentences are checked.
+    elif thread.conclusion.checked:
         begin_gate(change, "conclusion written")
 
 
 def _editor_is_busy(thread: Thread) -> bool:
-    return any(turn.purpose in ("conclude", "section") for turn in thread.turns)
+    return any(turn.purpose in ("conclude", "section", "mend") for turn in thread.turns)
 
 
 def _advance_gate(change: Change) -> None:
     thread = change.thread
-    assert thread.conclusion is not None
-    if thread.grades is None or thread.inspection is None or not thread.conclusion.checked:
+    if thread.grades is None or thread.inspection is None:
         return
     gate = thread.gate = judge_conclusion(thread, change.at)
     complaints = [*gate.failures, *gate.doubts]

@@ -19,10 +19,12 @@ def judge_conclusion(thread: Thread, at: float) -> Gate:
         for link in inspection.links
         if link.verdict == "missing"
     ]
+    # A guided editor mends no sentence. Sent back, it falls back on a quotation.
+    may_retry = thread.bench.guided and not thread.sent_back
     doubts = [
         f"Weakly supported: “{shorten(sentence.statement, 200)}” ({sentence.support.reason})."
         for sentence in conclusion.sentences
-        if sentence.support and sentence.flagged
+        if sentence.support and (sentence.flagged or (may_retry and sentence.lost_its_citation))
     ]
     doubts += _omissions(thread, requirements)
     doubts += [

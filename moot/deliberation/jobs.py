@@ -30,6 +30,11 @@ def wanted_jobs(thread: Thread) -> list[Job]:
         for post in thread.posts
         if not post.checked
     ]
+    jobs += [
+        Job(thread=thread.id, kind="review", subject=section.id)
+        for section in thread.outline
+        if section.awaits_check
+    ]
     if thread.state == "concluding" and thread.conflicts is None and not jobs:
         jobs.append(Job(thread=thread.id, kind="compare", serial=thread.posts_made))
     if thread.state == "gating" and thread.inspection is None:
@@ -41,7 +46,7 @@ def wanted_jobs(thread: Thread) -> list[Job]:
 
 def _may_go_ahead(thread: Thread, turn: Turn) -> bool:
     """A turn that has not begun waits for research under way, whose passages it should see."""
-    if turn.purpose in ("plan", "read", "grade") or turn.status in ("running", "waiting"):
+    if turn.purpose in ("plan", "read", "mend", "grade") or turn.status in ("running", "waiting"):
         return True
     if thread.state == "grounding" or thread.is_researching:
         return False

@@ -44,12 +44,15 @@ def advance(change: Change) -> None:
         thread.outline = [s.but(id=f"O{number}") for number, s in enumerate(sections, 1)]
     for section in thread.outline:
         if section.kind == "table" and section.prose is None:
-            _update(thread, section.id, prose=change.identify(traced(thread, comparison(thread))))
-    if unwritten := [section for section in thread.outline if section.prose is None]:
-        first = min(_rank(section.kind) for section in unwritten)
-        for section in (section for section in unwritten if _rank(section.kind) == first):
+            _fill(change, section.id, comparison(thread))
+    unwritten = [section for section in thread.outline if section.prose is None]
+    first = min((_rank(section.kind) for section in unwritten), default=None)
+    # What is written from the sections must not take over a claim that its source lacks.
+    are_checked = not any(section.awaits_check for section in thread.outline)
+    for section in unwritten:
+        if _rank(section.kind) == first and (section.kind in FROM_PASSAGES or are_checked):
             change.add_turn(thread.bench.editor.name, "section", subject=section.id)
-    else:
+    if are_checked and not unwritten:
         _join(change)
 
 
@@ -61,8 +64,13 @@ def take_section(change: Change, turn: Turn, prose: Prose, raw: str) -> None:
     thread = change.thread
     if (section := thread.section(turn.subject)).kind != "answer":
         prose = _without_repeats(thread, prose, section.heading)
-    _update(thread, turn.subject, prose=change.identify(traced(thread, prose)), raw=raw)
+    _fill(change, turn.subject, prose, raw)
     _count(thread, turn)
+
+
+def take_review(change: Change, section_id: str, sentences: tuple[Sentence, ...]) -> None:
+    prose = change.thread.written(section_id).but(sentences=sentences)
+    _update(change.thread, section_id, prose=prose, awaits_check=False)
 
 
 def go_on_without(change: Change, turn: Turn, reason: str) -> None:
@@ -75,7 +83,7 @@ def go_on_without(change: Change, turn: Turn, reason: str) -> None:
 
 
 def needs_revision(thread: Thread) -> bool:
-    """A flag alone does not send a long text back: it is shown, and rewriting takes long."""
+    """A changed source alone sends no long text back: it is shown, and rewriting takes long."""
     assert thread.gate is not None and thread.conclusion is not None
     is_refused = thread.gate.failures or resting_on_rejected(thread, thread.conclusion)
     return bool(is_refused) or has_omissions(thread)
@@ -176,6 +184,11 @@ def _join(change: Change) -> None:
         raw="\n\n".join(section.raw for section in thread.outline if section.raw),
     )
     thread.conclusion_id, thread.outline_usage = post.id, None
+
+
+def _fill(change: Change, section_id: str, prose: Prose, raw: str = "") -> None:
+    prose = change.identify(traced(change.thread, prose))
+    _update(change.thread, section_id, prose=prose, raw=raw, awaits_check=bool(prose.citations))
 
 
 def _update(thread: Thread, section_id: str, **changes: object) -> None:

@@ -91,3 +91,4 @@ class Section(Record):
     prose: Prose | None = None
     """None until it is written, and only a remark if it could not be."""
     raw: str = ""
+    awaits_check: bool = False

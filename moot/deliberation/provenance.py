@@ -151,6 +151,12 @@ def caveats(thread: Thread) -> list[str]:
     """What moot adds to every conclusion, since an editor cannot be relied on to say it."""
     notes = [*disputes(thread), *disagreements(thread), *shared_sources(thread)]
     notes += [
+        f"Marked as inference, since its source did not bear it out: "
+        f"“{shorten(sentence.statement, 200)}” ({sentence.support.reason})."
+        for sentence in (thread.conclusion.sentences if thread.conclusion else ())
+        if sentence.support and sentence.lost_its_citation
+    ]
+    notes += [
         f"{source.title} is earlier panel output from {source.panel_output_of}, and is no "
         "independent support."
         for source in reliance(thread)

@@ -1,13 +1,13 @@
 """The pure core: `step(thread, event) -> (thread, effects)`."""
 
-from moot.deliberation import events, flow, lookups, research, review, turns
+from moot.deliberation import events, flow, lookups, mending, outline, research, review, turns
 from moot.deliberation.bench import Bench
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Effect, Job, Show, Start, Stop
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.states import WORKING
 from moot.deliberation.steering import steer
-from moot.deliberation.thread import Brief, Thread
+from moot.deliberation.thread import Brief, Post, Thread
 
 
 def new_thread(thread_id: str, brief: Brief, bench: Bench, at: float) -> Thread:
@@ -87,8 +87,10 @@ def _finish_job(change: Change, job: Job, event: events.JobEvent) -> None:
             flow.ring_hold_alarm(change)
         case events.Reviewed():
             change.note(event.notices)
-            post = thread.post(job.subject)
-            change.update_post(post, sentences=event.sentences, links=event.links, checked=True)
+            if isinstance(post := thread.written(job.subject), Post):
+                mending.take_review(change, post, event)
+            else:
+                outline.take_review(change, job.subject, event.sentences)
         case events.Compared():
             change.note(event.notices)
             thread.conflicts, thread.disputes = list(event.conflicts), list(event.disputes)
@@ -103,7 +105,7 @@ def _finish_job(change: Change, job: Job, event: events.JobEvent) -> None:
         case events.JobFailed() if turn and job.kind == "lookup":
             failed = events.Findings(notices=(event.reason,))
             lookups.take_lookups(change, turn, [failed] * len(turn.owed_lookups))
-        case events.JobFailed() if turn and turn.purpose in ("answer", "read"):
+        case events.JobFailed() if turn and turn.purpose in ("answer", "read", "mend"):
             turns.give_up(change, turn, event.reason.rstrip("."))
         case events.JobFailed() if thread.state in WORKING:
             change.fail(event.reason)

@@ -16,7 +16,7 @@ from moot.text.words import shorten
 Format = Literal["answer", "memo", "report"]
 Grade = Literal["pass", "partial", "fail", "ungraded"]
 Outcome = Literal["answered", "inconclusive", "not researched"]
-Purpose = Literal["plan", "read", "round", "answer", "section", "conclude", "grade"]
+Purpose = Literal["plan", "read", "round", "answer", "section", "conclude", "mend", "grade"]
 
 UNTITLED_LENGTH = 80
 """A thread with no title of its own goes by this much of its question."""
@@ -96,7 +96,7 @@ class Turn(Record):
     seat: str
     purpose: Purpose
     subject: str = ""
-    """The id of the sub-question or section that it is for."""
+    """The id of the sub-question, section or claim that it is for."""
     round: int
     asked: str = ""
     """The owner's direct question."""
@@ -303,7 +303,7 @@ class Thread(BaseModel):
     """The posts and later passages that all seats may see, in the order of their prompts."""
     hold: Hold | None = None
     other_usage: list[Usage] = []
-    """Of the grading."""
+    """Of mending and grading."""
     research_usage: list[Usage] = []
     """Of planning, and of reading for the plan."""
 
@@ -340,6 +340,11 @@ class Thread(BaseModel):
 
     def section(self, section_id: str) -> Section:
         return next(section for section in self.outline if section.id == section_id)
+
+    def written(self, subject: str) -> Prose:
+        """A post or a section, by its id."""
+        sections = {section.id: section.prose for section in self.outline}
+        return sections.get(subject) or self.post(subject)
 
     def leading_to(self, step: SubQuestion) -> list[SubQuestion]:
         """The steps whose answers go into it, at any remove, the latest first."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from moot.deliberation import outline, research
+from moot.deliberation import mending, outline, research
 from moot.deliberation.change import Change
 from moot.deliberation.events import Draft
 from moot.deliberation.flow import duration
@@ -39,6 +39,8 @@ def take_draft(change: Change, turn: Turn, draft: Draft) -> None:
     turn = change.update_turn(turn, usage=usage)
     if turn.purpose in ("plan", "read"):
         research.take_reply(change, turn, draft)
+    elif turn.purpose == "mend":
+        mending.take_reply(change, turn, draft.prose)
     elif turn.purpose == "grade":
         change.drop_turn(turn)
         thread.other_usage.append(usage)
@@ -122,6 +124,9 @@ def give_up(change: Change, turn: Turn, reason: str, by_owner: bool = False) -> 
         research.go_on_without(change, turn, reason)
     elif turn.purpose == "section" and thread.section(turn.subject).kind != "answer":
         outline.go_on_without(change, turn, reason)
+    elif turn.purpose == "mend":
+        change.note([f"A flagged sentence could not be mended: {reason}."])
+        mending.take_reply(change, turn, Prose())
     elif turn.purpose == "grade":
         change.drop_turn(turn)
         change.note([f"The requirements are ungraded: {reason}."])

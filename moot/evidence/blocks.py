@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.texmath import texmath_plugin
@@ -25,8 +26,11 @@ class Filled(NamedTuple):
 
 def parse_blocks(markdown: str) -> list[Filled]:
     """Emphasis is dropped, since moot sets its own marks with it. A link becomes its words."""
-    root = SyntaxTreeNode(_parser().parse(markdown))
-    found = list(_blocks(root.children, depth=0))
+    return blocks_of(_parser().parse(markdown))
+
+
+def blocks_of(tokens: Sequence[Token]) -> list[Filled]:
+    found = list(_blocks(SyntaxTreeNode(tokens).children, depth=0))
     levels = sorted({filled.block.level for filled in found if filled.block.kind == "heading"})
     return [
         Filled(block.but(level=levels.index(block.level) + 1) if block.level else block, texts)
@@ -36,8 +40,12 @@ def parse_blocks(markdown: str) -> list[Filled]:
 
 @cache
 def _parser() -> MarkdownIt:
+    return new_parser(html=False)
+
+
+def new_parser(html: bool) -> MarkdownIt:
     # `[S1]: it is deep` defines no link, and a rule below a sentence makes it no heading.
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser = MarkdownIt("commonmark", {"html": html}).enable("table")
     parser.disable(["reference", "lheading"]).use(texmath_plugin, delimiters="brackets")
     return parser.use(
         dollarmath_plugin,

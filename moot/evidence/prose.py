@@ -13,7 +13,7 @@ from moot.evidence.blocks import parse_blocks
 from moot.evidence.markup import handles_in, lift_quotations, scan
 from moot.evidence.quoting import meant, quote
 from moot.evidence.records import Block, Citation, Mark, Passage, Prose, Sentence
-from moot.text.sentences import sentence_spans
+from moot.text.sentences import Span, sentence_spans
 
 _QUOTED = re.compile(
     r"""`[^`]+`|["“„«»「]([^"“”„«»「」]+)["”“«»」]"""
@@ -58,6 +58,18 @@ class _Piece:
 def read_prose(markdown: str, shown: Shown) -> Prose:
     """With no passages and no claims at all, everything is a hypothesis."""
     return _Reader(shown).read(markdown)
+
+
+def sentences_in(prose: str, language: str) -> list[Span]:
+    # No sentence ends inside code or a formula.
+    masked = _VERBATIM.sub(lambda match: "X" * len(match[0]), prose)
+    # To a sentence splitter, "No." is short for "number".
+    return sentence_spans(re.sub(r"(^\s*No\.) (?=\D)", r"\1\n", masked), language)
+
+
+def is_a_name(text: str) -> bool:
+    """Whether a row's first cell, or a lead-in, is too short to assert anything."""
+    return len(text.split()) <= _LONGEST_NAME and not re.search(r"[.!。]$", text)
 
 
 class _Reader:
@@ -142,11 +154,7 @@ class _Reader:
             and not _ENDED.search(last.text)
             and not re.match(r"\s*\n|\s+[A-Z]", prose)
         )
-        # No sentence ends inside code or a formula.
-        masked = _VERBATIM.sub(lambda match: "X" * len(match[0]), prose)
-        # To a sentence splitter, "No." is short for "number".
-        masked = re.sub(r"(^\s*No\.) (?=\D)", r"\1\n", masked)
-        for start, end in sentence_spans(masked, self._shown.language):
+        for start, end in sentences_in(prose, self._shown.language):
             sentence = " ".join(prose[start:end].split())
             if last and continues:
                 last.text += sentence if sentence[0] in ".,;:!?。，)" else f" {sentence}"
@@ -168,8 +176,7 @@ class _Reader:
             piece.handles = self._consistent(piece.handles)
             citations = () if piece.is_remark else self._citations(piece, subject)
             is_name = piece.text.endswith(":") or (is_row and not piece.cell)
-            if is_name and not citations and len(piece.text.split()) <= _LONGEST_NAME:
-                piece.is_remark = piece.is_remark or not re.search(r"[.!。]$", piece.text)
+            piece.is_remark |= is_name and not citations and is_a_name(piece.text)
             yield Sentence(
                 text=piece.text if piece.is_remark else _unquote_inventions(piece.text, self._seen),
                 mark="cited" if citations else self._mark(piece),

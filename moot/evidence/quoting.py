@@ -1,4 +1,4 @@
-"""Which sentences of a passage a claim is quoted with."""
+"""Which sentences of a passage a claim is quoted with, until the checker has picked its own."""
 
 import math
 import re
@@ -61,22 +61,24 @@ def quote(
         spans = [(start, start + len(given))]
     else:
         spans = _covering(passage.text, f"{claim} {given}", about, language)
-    return [
-        Citation(
-            source=passage.source,
-            passage=passage.handle,
-            quote=passage.text[start:end],
-            start=passage.start + start,
-            end=passage.start + end,
-            page=passage.page,
-            place=passage.place,
-        )
-        for start, end in spans
-    ]
+    return [citation_at(passage, start, end) for start, end in spans]
+
+
+def citation_at(passage: Passage, start: int, end: int) -> Citation:
+    """The offsets are in the passage's text."""
+    return Citation(
+        source=passage.source,
+        passage=passage.handle,
+        quote=passage.text[start:end],
+        start=passage.start + start,
+        end=passage.start + end,
+        page=passage.page,
+        place=passage.place,
+    )
 
 
 def _covering(text: str, claim: str, about: str, language: str) -> list[Span]:
-    spans = _quotable_spans(text, language) or [(0, len(text))]
+    spans = quotable_spans(text, language) or [(0, len(text))]
     features = [_features(text[start:end]) for start, end in spans]
     on_topic = _weights([_features(about) & found for found in features])
     left = wanted = _features(claim)
@@ -97,7 +99,7 @@ def _covering(text: str, claim: str, about: str, language: str) -> list[Span]:
     return joined
 
 
-def _quotable_spans(text: str, language: str) -> list[Span]:
+def quotable_spans(text: str, language: str) -> list[Span]:
     """Sentences, but a table's row and a block of code whole: a part of one says little."""
     matches = list(_KEPT_WHOLE.finditer(text))
     wholes = [match.span(match.lastindex or 0) for match in matches]

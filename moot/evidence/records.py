@@ -84,6 +84,10 @@ class Support(Record):
     """False where the checker does not know the language or could not run."""
     reason: str = ""
     """Why the claim is flagged or was not checked, in words for the owner."""
+    quotes: tuple[str, ...] = ()
+    """The fewest stretches that support the claim, or else the nearest, in the source's order."""
+    derived: tuple[str, ...] = ()
+    """How figures that the source lacks follow from it, such as `1998 − 1874 = 124 years`."""
 
 
 class Block(Record):
@@ -126,6 +130,8 @@ class Sentence(Record):
     origins: tuple[str, ...] = ()
     """The ids of the claims that it was taken from."""
     support: Support | None = None
+    first_wording: str = ""
+    """Of a sentence that the editor mended after a check."""
 
     @property
     def statement(self) -> str:
@@ -134,6 +140,19 @@ class Sentence(Record):
 
     @property
     def flagged(self) -> bool:
+        return self.mark == "cited" and self._failed_its_check
+
+    @property
+    def lost_its_citation(self) -> bool:
+        """Whether it is an inference because its source did not bear it out."""
+        return self.mark != "cited" and self._failed_its_check
+
+    @property
+    def derived(self) -> tuple[str, ...]:
+        return self.support.derived if self.support and self.support.supported else ()
+
+    @property
+    def _failed_its_check(self) -> bool:
         return self.support is not None and self.support.checked and not self.support.supported
 
 

@@ -35,6 +35,9 @@ class Claim(BaseModel):
     confidence: float | None
     """The checker's score; None where nothing is cited or nothing was checked."""
     flag: str | None
+    """Why it is flagged, or why it lost its citation."""
+    derived: list[str]
+    first_wording: str | None
     origin_seats: list[str]
     origin_posts: list[str]
     origin_claims: list[str]
@@ -64,7 +67,9 @@ def _claim(thread: Thread, post: Post, sentence: Sentence, numbered: list[str]) 
         mark=sentence.mark,
         evidence=[_evidence(thread, citation) for citation in sentence.citations],
         confidence=support.score if support and support.checked else None,
-        flag=support.reason if support and sentence.flagged else None,
+        flag=support.reason if support and support.checked and not support.supported else None,
+        derived=list(sentence.derived),
+        first_wording=sentence.first_wording or None,
         origin_seats=list(dict.fromkeys(ref.seat for ref in sources)) or [post.seat],
         origin_posts=list(dict.fromkeys(ref.post for ref in sources)) or [post.id],
         origin_claims=[ref.id for ref in sources],

@@ -19,7 +19,7 @@ from moot.deliberation.thread import Lesson, Lookup, Post, Thread, Turn
 from moot.deliberation.verdicts import relevant_lessons
 from moot.evidence.markup import defuse
 from moot.evidence.records import Prose
-from moot.prompts import grading, hops, planning
+from moot.prompts import grading, hops, mending, planning
 from moot.prompts.assignment import Assignment, Part
 from moot.prompts.conclusion import conclusion_task, section_task
 from moot.prompts.discussion import discussion_task
@@ -50,6 +50,8 @@ def assign(thread: Thread, turn: Turn, lessons: Sequence[Lesson] = ()) -> Assign
         return _plan(thread, turn)
     if turn.purpose == "read":
         return _read(thread, turn)
+    if turn.purpose == "mend":
+        return _mend(thread, turn)
     if turn.purpose == "grade":
         return _grade(thread, turn)
     earlier = [lesson for lesson in lessons if lesson.thread != thread.id]
@@ -114,6 +116,18 @@ def _read(thread: Thread, turn: Turn) -> Assignment:
         question=step.text,
         # As its own, so that no state is saved for a prompt that is read once.
         own=_passages(thread, reading_for(thread, step)),
+    )
+
+
+def _mend(thread: Thread, turn: Turn) -> Assignment:
+    _, sentence = thread.claim(turn.subject)
+    return _assignment(
+        thread,
+        turn,
+        mending.mending_task(sentence),
+        contract=mending.CONTRACT,
+        opening="",
+        own=_passages(thread, dict.fromkeys(citation.passage for citation in sentence.citations)),
     )
 
 
@@ -273,8 +287,14 @@ def _panel_claims(thread: Thread, handles: set[str]) -> tuple[Part, ...]:
 
 
 def _section_part(section: Section) -> Part:
+    """A flagged sentence gives way to its quotation, so that no later section builds on it."""
     prose = section.prose or Prose()
-    bare = tuple(sentence.but(citations=()) for sentence in prose.sentences)
+    bare = tuple(
+        s.but(text=" ".join(s.citations[0].quote.split()), support=None, citations=())
+        if s.flagged
+        else s.but(citations=())
+        for s in prose.sentences
+    )
     heading = section.heading or ("Recommendation" if section.kind == "answer" else "Comparison")
     text = f"{defuse(heading)}:\n{prose_text(prose.but(sentences=bare), with_ids=True)}\n\n"
     return Part(text=text, claims=tuple(prose.claims))

@@ -10,6 +10,7 @@ from moot.models.request import Completion, Model, Prompt, PromptTooLong, Watche
 from moot.prompts.assignment import Assignment, fit
 from moot.prompts.grading import read_grades
 from moot.prompts.hops import NOT_FOUND
+from moot.prompts.mending import MENDED, NO_SUPPORT
 from moot.prompts.plan_reply import read_plan
 from moot.prompts.task import ABSTAIN, ASK, MORE, READ, SEARCH, UNSURE
 from moot.text.urls import find_urls
@@ -58,6 +59,12 @@ def read_draft(assignment: Assignment, completion: Completion) -> Draft:
         return draft.but(grades=grades, admitted_gaps=gaps)
     if assignment.purpose == "read":
         return draft if _opens_with(raw, NOT_FOUND) else _with_findings(draft, assignment)
+    if assignment.purpose == "mend":
+        is_whole = completion.usage.stop_reason not in ("length", "reasoning")
+        said = raw.partition(MENDED)[2].lstrip("*_ \n").partition("\n")[0]
+        if is_whole and not _opens_with(said, NO_SUPPORT):
+            return draft.but(prose=_with_prose(draft.but(raw=said), assignment).prose)
+        return draft
     word, _, rest = raw.partition("\n")[0].strip("*` ").partition(":")
     if rest := shorten(rest.strip("* "), _MAX_LINE):
         if f"{word}:" == ASK:

@@ -8,7 +8,7 @@ from moot.render.body import body
 from moot.render.fences import indented
 from moot.render.inert import code
 from moot.render.inert import inert as inert
-from moot.render.marks import flag_line, flags, legend
+from moot.render.marks import check_lines, legend
 from moot.render.quotations import quotation
 from moot.render.references import place_in_source, source_reference
 
@@ -18,11 +18,10 @@ RULE = "---"
 
 def with_legend(thread: Thread, post: Post, notes: Iterable[str] = ()) -> str:
     """For a reader who has the quotations as data. `notes` are plain text to bear in mind."""
-    cited = post.citations
     reasons = [
-        f"**[{cited.index(citation) + 1}]** {flag_line(reason)}"
-        for citation, found in flags(thread, post).items()
-        for reason in found
+        f"**[{number}]** {line}"
+        for number, lines in enumerate(check_lines(thread, post).values(), 1)
+        for line in lines
     ]
     below = [legend(thread, post), bullets(reasons), titled("Bear in mind", map(inert, notes))]
     return _ruled_off(body(thread, post), below)
@@ -46,11 +45,11 @@ def _ruled_off(text: str, below: Iterable[str]) -> str:
 
 
 def _quotations(thread: Thread, post: Post, checks: Mapping[str, LinkCheck]) -> list[str]:
-    reasons, by_source = flags(thread, post), dict[str, list[str]]()
+    checked, by_source = check_lines(thread, post), dict[str, list[str]]()
     for number, citation in enumerate(post.citations, 1):
         entry = f"**[{number}]** {placed_quotation(thread, citation)}"
         gap = "\n\n" if "\n\n" in entry else "  \n"
-        lines = [entry, *map(flag_line, reasons.get(citation, ()))]
+        lines = [entry, *checked[citation]]
         by_source.setdefault(citation.source, []).append(gap.join(lines))
     parts = []
     for source_id, entries in by_source.items():

@@ -74,5 +74,22 @@ def legend(thread: Thread, post: Post, reference: str = "[{}]") -> str:
     return f"**Marks:** {' · '.join(in_use)}" if in_use else ""
 
 
-def flag_line(reason: str) -> str:
-    return f"{FLAG} {inert(reason)}".rstrip()
+def derivations(post: Post) -> dict[Citation, list[str]]:
+    """How figures were worked out, each under the last quotation of its sentence."""
+    found: dict[Citation, dict[str, None]] = {}
+    for sentence in post.sentences:
+        for working in sentence.derived if sentence.citations else ():
+            found.setdefault(sentence.citations[-1], {})[working] = None
+    return {citation: list(workings) for citation, workings in found.items()}
+
+
+def check_lines(thread: Thread, post: Post) -> dict[Citation, list[str]]:
+    """What the checker has to say under each quotation, as Markdown."""
+    reasons, workings = flags(thread, post), derivations(post)
+    return {
+        citation: [
+            *(f"{FLAG} {inert(reason)}".rstrip() for reason in reasons.get(citation, ())),
+            *(f"Derived: {inert(working)}" for working in workings.get(citation, ())),
+        ]
+        for citation in post.citations
+    }

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from moot.deliberation.thread import Thread
-from moot.evidence.records import Citation
+from moot.evidence.records import Citation, Passage
 from moot.render.fences import code_block
 from moot.render.inert import could_end_formula, inert, without_prices
 
@@ -34,8 +34,11 @@ def stretches(text: str, start: int = 0, end: int | None = None) -> list[Stretch
 
 
 def quoted_stretches(thread: Thread, citation: Citation) -> list[Stretch]:
+    return stretches_of(thread.passage(citation.passage), citation)
+
+
+def stretches_of(passage: Passage, citation: Citation) -> list[Stretch]:
     """Only its passage can tell that a line is code, and how far the first one is indented."""
-    passage = thread.passage(citation.passage)
     start = citation.start - passage.start
     if start < 0 or not passage.text.startswith(citation.quote, start):
         return stretches(citation.quote)

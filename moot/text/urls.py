@@ -42,7 +42,7 @@ class _HtmlAddresses(HTMLParser):
         self.found += [value.strip() for name, value in attrs if value and name in ("href", "src")]
 
     def handle_data(self, data: str) -> None:
-        self.found += _bare_urls(data)
+        self.found += bare_urls(data)
 
 
 def is_url(text: str) -> bool:
@@ -109,10 +109,10 @@ def _urls_in(tokens: list[Token]) -> Iterator[str]:
             parser.close()
             yield from parser.found
         elif token.type == "text" and not inside_link:
-            yield from _bare_urls(token.content)
+            yield from bare_urls(token.content)
 
 
-def _bare_urls(text: str) -> Iterator[str]:
+def bare_urls(text: str) -> Iterator[str]:
     position = 0
     while match := _BARE.search(text, position):
         url = _trimmed(match[0])

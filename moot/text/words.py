@@ -35,6 +35,18 @@ def words(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=32)
+def wording(text: str) -> str:
+    """Its words and the signs of its numbers, so that a quotation is found in any layout."""
+    signed = re.sub(r"(?<![\w.,)])[-−](?=\d)", " minus ", text)
+    return f" {' '.join(words(signed))} "
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it is in a script that does not show where words end."""
+    return re.search(f"[{_UNSPACED}]{{4}}", text) is not None
+
+
 @lru_cache(maxsize=4096)
 def terms(text: str) -> frozenset[str]:
     """The stems of a text's content words."""

@@ -15,7 +15,7 @@ from moot.render.body import body, words
 from moot.render.fences import indented
 from moot.render.inert import ZERO_WIDTH, inert, without_prices, without_templates
 from moot.render.markdown import RULE, bullets
-from moot.render.marks import flag_line, flags, legend
+from moot.render.marks import check_lines, legend
 from moot.render.plan import outcome_lines
 from moot.render.quotations import quotation
 from moot.render.references import link, place_in_source, source_reference
@@ -118,9 +118,9 @@ def _verdict(verdict: Verdict) -> str:
 
 
 def _footnotes(thread: Thread, conclusion: Post, vault: Path | None) -> list[str]:
-    reasons, notes = flags(thread, conclusion), []
+    checked, notes = check_lines(thread, conclusion), []
     for number, citation in enumerate(conclusion.citations, 1):
-        facts = [_origin(thread, citation, vault), *map(flag_line, reasons.get(citation, ()))]
+        facts = [_origin(thread, citation, vault), *checked[citation]]
         text = quotation(thread, citation, without_prices(" ".join(facts)), _line)
         notes.append(f"[^{number}]: {indented(text, 4)}")
     return notes

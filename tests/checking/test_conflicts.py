@@ -10,7 +10,8 @@ def alarmist(pairs):
 
 
 def conflicts(*claims, judge=alarmist):
-    return [(first, second) for first, second, _ in find_conflicts(claims, judge, 0.9)]
+    english = [(seat, sentence, "en") for seat, sentence in claims]
+    return [(first, second) for first, second, _ in find_conflicts(english, judge, None, 0.9)]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from tests.support.rig import FACT, Rig, write_page
 
 @pytest.fixture
 def rig(home, monkeypatch):
-    def judge(self, pairs):
+    def judge(self, model, pairs):
         figures = [[re.findall(r"\d+", sentence) for sentence in pair] for pair in pairs]
         return [SimpleNamespace(contradiction=float(a != b)) for a, b in figures]
 

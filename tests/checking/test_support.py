@@ -15,7 +15,8 @@ GERMAN = "Die Datei ist in Seiten gleicher Größe aufgeteilt, die nicht geände
 
 @pytest.fixture
 def without_model(tmp_path):
-    return Checker(CheckerSettings(model=str(tmp_path / "absent")), threads=1)
+    settings = CheckerSettings(model=str(tmp_path / "absent"), multilingual_model="")
+    return Checker(settings, threads=1)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +43,7 @@ def test_a_changed_number_is_flagged_with_its_reason_and_quotation(without_model
         ("The file has pages.", GERMAN, "language of the passage (de)"),
         ("The file has pages.", "数据库文件被分成大小相同的页。", "language of the passage (zh)"),
         (" ", PASSAGE, "empty"),
-        ("The file has pages. " * 60, PASSAGE, "too long"),
+        ("The file has pages " * 60, PASSAGE, "too long"),
     ],
 )
 def test_what_the_checker_cannot_read_is_not_checked(without_model, claim, source, reason):
@@ -67,10 +68,20 @@ def test_a_model_that_cannot_be_loaded_is_named(without_model):
 
 
 def test_check_claim_follows_the_owners_config(home):
-    assert not check_claim(GERMAN, GERMAN).checked
-    home.mkdir(exist_ok=True)
-    (home / "config.yaml").write_text("checker: {languages: [en, de]}")
     assert check_claim(GERMAN, GERMAN).supported
+    home.mkdir(exist_ok=True)
+    for switched_off in ("multilingual_model: ''", "languages: []"):
+        (home / "config.yaml").write_text(f"checker: {{{switched_off}}}")
+        assert not check_claim(GERMAN, GERMAN).checked
+
+
+def test_advice_that_reverses_its_source_is_flagged(without_model):
+    support = without_model.check(
+        "To prevent excessive growth, you can disable the automatic checkpoint mechanism.",
+        "Disabling the automatic checkpoint mechanism. If an application disables the automatic "
+        "checkpoint, then there is nothing to prevent the WAL file from growing excessively.",
+    )
+    assert not support.supported and "nothing to prevent" in support.reason
 
 
 @pytest.mark.slow
@@ -102,3 +113,52 @@ def test_only_the_two_seats_in_conflict_are_reported_even_after_unloading(checke
     ]
     checker.unload()
     assert [(first, second) for first, second, _ in checker.contradictions(claims)] == [(0, 2)]
+
+
+BRIDGE = "Die Stadt hat drei Brücken. Die älteste wurde 1874 eröffnet und ist 1.200 Meter lang."
+HOW_TO = (
+    "Moving house\n1) On the laptop:\n```sh\nmoot backup ~/backups\n```\n2) Copy the file over."
+)
+FARES = "Line: Harbour | Fare: 12 euros | Stops: 4\nLine: Hill | Fare: 18 euros | Stops: 9"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("claim", "source", "supported"),
+    [
+        ("On the laptop, run `moot backup ~/backups`.", HOW_TO, True),
+        ("Ollama keeps its models when you copy the file over.", HOW_TO, False),
+        ("Hill, Fare: 18 euros", FARES, True),
+        ("Hill, Fare: 12 euros", FARES, False),
+        ("The Harbour and Hill fares come to 30 euros in total.", FARES, True),
+        ("Die älteste Brücke der Stadt gibt es seit 1874.", BRIDGE, True),
+        ("Die älteste Brücke der Stadt wurde im Krieg zerstört.", BRIDGE, False),
+        ("The town's oldest bridge is 1,200 metres long.", BRIDGE, True),
+        ("The town has no bridges.", BRIDGE, False),
+        ("Le plus ancien pont de la ville a été ouvert en 1847.", BRIDGE, False),
+    ],
+)
+def test_steps_cells_sums_and_other_languages(checker, claim, source, supported):
+    support = checker.check(claim, source)
+    assert (support.checked, support.supported) == (True, supported)
+    assert bool(support.derived) == ("total" in claim)
+
+
+@pytest.mark.slow
+def test_a_claim_finds_its_place_in_a_long_page_in_another_language(checker):
+    support = checker.check("Größere Seiten verringern den Aufwand bei großen Blobs.", PAGE)
+    assert (support.supported, support.quote) == (
+        True,
+        "Larger pages reduce overhead for big blobs.",
+    )
+
+
+@pytest.mark.slow
+def test_seats_conflict_in_and_across_other_languages(checker):
+    claims = [
+        ("a", "Die alte Brücke über den Fluss ist für Lastwagen gesperrt."),
+        ("b", "Die alte Brücke über den Fluss ist für Lastwagen nicht gesperrt."),
+        ("c", "The old bridge over the river is not closed to lorries."),
+        ("d", "Les tomates mûrissent au mois d'août dans le jardin."),
+    ]
+    assert {pair[:2] for pair in checker.contradictions(claims)} == {(0, 1), (0, 2)}

@@ -64,11 +64,12 @@ def test_a_quotation_is_an_answer_only_if_reading_or_the_critic_says_so(reader, 
 def test_a_flagged_sentence_answers_nothing():
     table = Table(tuning={"solo": True})
     doubted = Support(supported=False, score=0, quote=FACT, reason="the passage says 14")
-    for _ in range(2):
-        job = table.run_to_job("review").job("review")
-        flagged = tuple(s.but(support=doubted) for s in table.thread.conclusion.sentences)
-        table.send(events.Reviewed, key=job.key, sentences=flagged, links=())
-    assert results(table.run().thread) == [("inconclusive", "pass")]
+    while table.run_to_job("review").thread.state != "ready":
+        flagged = (
+            s.but(support=doubted) if s.citations else s for s in table.thread.conclusion.sentences
+        )
+        table.send(events.Reviewed, key=table.job("review").key, sentences=tuple(flagged), links=())
+    assert results(table.thread) == [("inconclusive", "pass")]
 
 
 @pytest.mark.parametrize("tuning", [{}, {"guided": True}, {"solo": True}])

@@ -12,15 +12,16 @@ from pathlib import Path
 
 from moot.models.engine import Footprint
 from moot.models.request import Completion, Usage
-from moot.prompts import grading, hops, planning
+from moot.prompts import grading, hops, mending, planning
 
 Script = Callable[[str], str]
 """From a whole prompt to the model's reply."""
 
 
 def speaker(prompt):
-    """The seat, or for the jobs that have no role: `planner`, `reader` or `grader`."""
+    """The seat, or for the jobs that have no role: `planner`, `reader`, `mender`, `grader`."""
     jobs = {planning.CONTRACT: "planner", hops.CONTRACT: "reader", grading.CONTRACT: "grader"}
+    jobs[mending.CONTRACT] = "mender"
     job = next((job for contract, job in jobs.items() if prompt.startswith(contract)), None)
     return job or re.findall(r"^You are ([\w -]+)\. ", prompt, re.M)[-1]
 
@@ -49,6 +50,8 @@ def sensible(prompt):
         return f"Ask: {asked(prompt)}\n1. {asked(prompt)}"
     if seat == "reader":
         return f"Answer: {passage[1]} [{passage[0]}]" if passage else hops.NOT_FOUND
+    if seat == "mender":
+        return f"{mending.MENDED} {passage[1]}"
     if seat == "Skeptic":
         weakest = re.search(r"^\[K\d+\]", prompt, re.M)
         return f"{weakest[0] if weakest else ''} Nothing backs that."

@@ -167,7 +167,7 @@ class Table:
             self.send(events.Drafted, key=key, draft=self.draft(turn))
         elif job.kind == "review":
             self.send(
-                events.Reviewed, key=key, sentences=thread.post(job.subject).sentences, links=()
+                events.Reviewed, key=key, sentences=thread.written(job.subject).sentences, links=()
             )
         elif job.kind == "lookup":
             owed = next(turn for turn in thread.turns if turn.id == job.subject).owed_lookups

@@ -3,6 +3,8 @@
 import base64
 import hashlib
 import re
+from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -10,14 +12,14 @@ from typing import TYPE_CHECKING
 
 from moot.deliberation.provenance import shared_sources
 from moot.deliberation.thread import Thread
-from moot.evidence.records import Source
+from moot.evidence.records import Prose, Source
 from moot.export.report.agreement import contradiction_matrix, source_uses
 from moot.export.report.cautions import cautions
 from moot.export.report.research import step_records
-from moot.export.report.statements import MEANINGS, Statements
+from moot.export.report.statements import MEANINGS, Statement, Statements
 from moot.export.report.timing import clock_time, model_times, stage_times
 from moot.render.formulas import spans
-from moot.render.marks import flags
+from moot.render.marks import derivations, flags
 from moot.render.nesting import nested
 from moot.render.quotations import quoted_stretches
 from moot.render.references import place_in_source
@@ -35,8 +37,10 @@ _LONGEST_HEADLINE = 160
 def render_report(thread: Thread, snapshots: Snapshots) -> str:
     """The page for a thread in any state. It reads no clock, so it changes only when they do."""
     statements = Statements(thread, snapshots)
-    return _template().render(
+    return _template("report.html").render(
         thread=thread,
+        title=thread.title,
+        claims=statements.claims,
         headline=_headline(thread),
         stage=stage(thread),
         statements=statements,
@@ -51,8 +55,31 @@ def render_report(thread: Thread, snapshots: Snapshots) -> str:
     )
 
 
+def render_audit(
+    title: str,
+    at: datetime,
+    language: str,
+    text: Prose,
+    statements: Sequence[Statement],
+    sources: Sequence[tuple[str, Source | str]],
+) -> str:
+    """`sources` has each cited address with what was read there, or why nothing was."""
+    claims = [statement for statement in statements if statement.mark]
+    counts = Counter(claim.mark for claim in claims)
+    return _template("audit.html").render(
+        title=title,
+        at=at,
+        language=language,
+        text=text,
+        statements=statements,
+        claims=claims,
+        tally={mark: counts[mark] for mark in MEANINGS if counts[mark]},
+        sources=sources,
+    )
+
+
 @cache
-def _template() -> "Template":
+def _template(name: str) -> "Template":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     from moot.export.report.mathml import mathml
@@ -77,9 +104,9 @@ def _template() -> "Template":
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     environment.globals.update(style=style, script=script, policy=policy, meanings=MEANINGS)
-    shared = (flags, mathml, nested, place_in_source, quoted_stretches, spans)
+    shared = (derivations, flags, mathml, nested, place_in_source, quoted_stretches, spans)
     environment.globals.update({function.__name__: function for function in shared})
-    return environment.get_template("report.html")
+    return environment.get_template(name)
 
 
 def _headline(thread: Thread) -> str:

@@ -7,9 +7,9 @@ from functools import cache
 
 from moot.deliberation.provenance import origins, same_source
 from moot.deliberation.thread import ClaimRef, Post, Thread
-from moot.evidence.records import Citation, LinkCheck, Sentence, Source
+from moot.evidence.records import Citation, LinkCheck, Passage, Sentence, Source
 from moot.render.marks import mark_of
-from moot.render.quotations import quoted_stretches
+from moot.render.quotations import stretches_of
 from moot.store.snapshots import Snapshots
 
 CONTEXT_CHARACTERS = 220
@@ -24,6 +24,8 @@ MEANINGS = {
     "inference": "The model’s own reasoning. It cites no passage.",
     "hypothesis": "The model’s guess. It cites no passage.",
     "rejected by the owner": "The owner ruled this claim out.",
+    "unread": "What it cites could not be read or compared with it.",
+    "uncited": "It cites nothing.",
 }
 
 
@@ -43,7 +45,6 @@ class Quotation:
 @dataclass(frozen=True)
 class Statement:
     anchor: str
-    post: Post
     sentence: Sentence
     mark: str
     """A key of MEANINGS, or empty for a remark."""
@@ -51,7 +52,11 @@ class Statement:
     quotations: tuple[Quotation, ...]
     numbers: tuple[int, ...]
     """Of its quotations in its post, as in the Markdown."""
-    origins: tuple[ClaimRef, ...]
+    origins: tuple[ClaimRef, ...] = ()
+    author: str = ""
+    home: str = "conclusion"
+    """The id of the part of the page in which it stands."""
+    is_accepted: bool = False
 
 
 class Statements:
@@ -89,28 +94,41 @@ class Statements:
         sentence = post.sentences[place]
         mark, reason = mark_of(self._thread, sentence)
         is_derived = post.role == "editor" and sentence.mark != "remark"
+        verdict = self._thread.verdict_on(sentence)
         return Statement(
             anchor=f"{post.id}-{place + 1}",
-            post=post,
             sentence=sentence,
             mark=mark,
             reason=reason,
             quotations=tuple(self._quotation(post, c) for c in sentence.citations),
             numbers=tuple(post.citations.index(c) + 1 for c in sentence.citations),
             origins=tuple(origins(self._thread, sentence)) if is_derived else (),
+            author=post.seat,
+            home="conclusion" if post.id == self._thread.conclusion_id else post.id,
+            is_accepted=bool(verdict and verdict.accepted),
         )
 
     def _quotation(self, post: Post, citation: Citation) -> Quotation:
         source = self._thread.source(citation.source)
-        heading = self._thread.passage(citation.passage).heading
-        link, text = self.links(post).get(source.locator), self._snapshot(source)
-        if text is None:
-            return Quotation(citation, source, heading, link, fault="is missing or damaged")
-        if text[citation.start : citation.end] != citation.quote:
-            return Quotation(citation, source, heading, link, fault="does not hold the quotation")
-        before, after = _before(text, citation.start), _after(text, citation.end)
-        is_code = any(s.language is not None for s in quoted_stretches(self._thread, citation))
-        return Quotation(citation, source, heading, link, before, after, is_code)
+        passage, link = self._thread.passage(citation.passage), self.links(post).get(source.locator)
+        return quotation_in(self._snapshot(source), citation, source, passage, link)
+
+
+def quotation_in(
+    snapshot: str | None,
+    citation: Citation,
+    source: Source,
+    passage: Passage,
+    link: LinkCheck | None = None,
+) -> Quotation:
+    heading = passage.heading
+    if snapshot is None:
+        return Quotation(citation, source, heading, link, fault="is missing or damaged")
+    if snapshot[citation.start : citation.end] != citation.quote:
+        return Quotation(citation, source, heading, link, fault="does not hold the quotation")
+    before, after = _before(snapshot, citation.start), _after(snapshot, citation.end)
+    is_code = any(stretch.language is not None for stretch in stretches_of(passage, citation))
+    return Quotation(citation, source, heading, link, before, after, is_code)
 
 
 def _before(text: str, start: int) -> str:

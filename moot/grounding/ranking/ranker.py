@@ -65,7 +65,7 @@ class Ranker:
         texts = list(map(_with_trail, excerpts))
         keywords = KeywordTable([hashed_terms(text) for text in texts]).scores(query)
         shortlist = best_first(keywords, max(embedded, top))
-        vectors = self._remembered([texts[row] for row in shortlist])
+        vectors = self.remembered([texts[row] for row in shortlist])
         scores = self.relevance(keywords[shortlist], self.similarity(query, vectors))
         scores = _in_their_places([excerpts[row] for row in shortlist], scores)
         return [(excerpts[shortlist[row]], float(scores[row])) for row in best_first(scores, top)]
@@ -91,7 +91,7 @@ class Ranker:
             *ranked[len(leaders) :],
         ]
 
-    def _remembered(self, texts: Sequence[str]) -> Vectors | None:
+    def remembered(self, texts: Sequence[str]) -> Vectors | None:
         """Every step of a plan ranks the same sources, so each passage is embedded once."""
         known = self._vectors if len(self._vectors) < _REMEMBERED else {}
         if fresh := [text for text in dict.fromkeys(texts) if hash(text) not in known]:

@@ -10,6 +10,8 @@ from moot.models.encoders import OnDemand, PairClassifier, load_classifier
 from moot.text.language import language_of
 
 _QUESTION = re.compile(r"[?？]|^(?:what|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE)
+_MULTILINGUAL_BAR = -2
+"""In log-odds. On German XQuAD the default model errs there as often one way as the other."""
 
 
 class Reader:
@@ -17,37 +19,47 @@ class Reader:
 
     def __init__(self, settings: NotesSettings, threads: int) -> None:
         self.warnings: set[str] = set()
-        self._languages = settings.reader_languages
-        self._is_on = bool(settings.reader and settings.embedding_model)
+        self._settings = settings
         self._lock = threading.Lock()
-        self._model: OnDemand[PairClassifier] = OnDemand(
-            settings.reader,
-            lambda name: load_classifier(name, threads),
-            lambda error: self.warnings.add(
-                f"Any passage on a question's subject may count as answering it. {error}"
-            ),
-        )
+        self._models: dict[str, OnDemand[PairClassifier]] = {
+            name: OnDemand(
+                name,
+                lambda name: load_classifier(name, threads),
+                lambda error: self.warnings.add(
+                    f"Any passage on a question's subject may count as answering it. {error}"
+                ),
+            )
+            for name in (settings.reader, settings.multilingual_reader)
+        }
 
     def answering(self, question: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
         """Those that are not found to leave the question open."""
-        left_open = self._leaving_open(question, excerpts)
+        settings = self._settings
+        # The models know questions only. Any passage on the subject helps with "Compare A and B."
+        if not (settings.reader and settings.embedding_model and _QUESTION.search(question)):
+            return list(excerpts)
+        known = [e for e in excerpts if self._knows(question) and self._knows(e.text)]
+        others = [excerpt for excerpt in excerpts if excerpt not in known]
+        left_open = [
+            *self._leaving_open(settings.reader, 0, question, known),
+            *self._leaving_open(settings.multilingual_reader, _MULTILINGUAL_BAR, question, others),
+        ]
         return [excerpt for excerpt in excerpts if excerpt not in left_open]
 
     def unload(self) -> None:
         with self._lock:
-            self._model.forget()
+            for model in self._models.values():
+                model.forget()
 
-    def _leaving_open(self, question: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-        # The model knows questions only. Any passage on the subject helps with "Compare A and B."
-        if not (self._is_on and _QUESTION.search(question) and self._knows(question)):
-            return []
-        known = [excerpt for excerpt in excerpts if self._knows(excerpt.text)]
-        texts = [f"{excerpt.heading}: {excerpt.text}".removeprefix(": ") for excerpt in known]
+    def _leaving_open(
+        self, name: str, bar: float, question: str, excerpts: Sequence[Excerpt]
+    ) -> list[Excerpt]:
+        texts = [f"{excerpt.heading}: {excerpt.text}".removeprefix(": ") for excerpt in excerpts]
         with self._lock:
-            if not known or (model := self._model.get()) is None:
+            if not excerpts or (model := self._models[name].get()) is None:
                 return []
             log_odds = model.logits([(question, text) for text in texts])[:, 0]
-        return [excerpt for excerpt, odds in zip(known, log_odds, strict=True) if odds < 0]
+        return [excerpt for excerpt, odds in zip(excerpts, log_odds, strict=True) if odds < bar]
 
     def _knows(self, text: str) -> bool:
-        return language_of(text) in self._languages
+        return language_of(text) in self._settings.reader_languages

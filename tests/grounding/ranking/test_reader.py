@@ -12,14 +12,15 @@ QUESTIONS = (
     "Who is the harbour master of Port Alder?",
     "Describe the harbour at Port Alder.",
     "Wer ist der Hafenmeister von Port Alder und wo wohnt er?",
+    "Wie tief ist der Hafen von Port Alder bei Ebbe?",
 )
 
 
 @pytest.mark.slow
-def test_only_a_question_that_the_reader_knows_and_finds_unanswered_is_dropped():
+def test_only_a_question_that_is_found_unanswered_is_dropped_in_any_language():
     reader = Reader(NotesSettings(), 2)
     kept = [bool(reader.answering(question, [PASSAGE])) for question in QUESTIONS]
-    assert kept == [True, False, True, True]
+    assert kept == [True, False, True, False, True]
 
 
 def test_a_reader_that_cannot_be_loaded_drops_nothing_and_says_so(tmp_path):

@@ -12,11 +12,22 @@ _HEAP_EXHAUSTED = 251
 
 
 def convert(data: bytes, reader: str) -> Converted:
-    """`reader` is Pandoc's name for the format. The sandbox lets no include open another file."""
+    """`reader` is Pandoc's name for the format."""
+    template = f"--template={files(__package__) / 'pandoc.html'}"
+    page = _run(data, reader, "--to=html", "--mathml", "--syntax-highlighting=none", template)
+    title, date, html = page.split("\f", 2)
+    return Converted([Part(html=html)], title=" ".join(fragment_text(title).split()), date=date)
+
+
+def to_markdown(data: bytes, reader: str) -> str:
+    return _run(data, reader, "--to=gfm")
+
+
+def _run(data: bytes, reader: str, *options: str) -> str:
+    """The sandbox lets no include open another file."""
     command = [
         *(str(files("pypandoc") / "files" / "pandoc"), "+RTS", f"-M{MAX_MEMORY}", "-RTS"),
-        *("--sandbox", f"--from={reader}", "--to=html", "--mathml", "--wrap=none"),
-        *("--syntax-highlighting=none", f"--template={files(__package__) / 'pandoc.html'}"),
+        *("--sandbox", f"--from={reader}", "--wrap=none", *options),
     ]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
@@ -27,5 +38,4 @@ def convert(data: bytes, reader: str) -> Converted:
     if done.returncode:
         cause = " ".join(done.stderr.decode(errors="replace").split())[:200]
         raise MootError(f"It is not valid {reader.partition('-')[0]} ({cause}).")
-    title, date, html = done.stdout.decode(errors="replace").split("\f", 2)
-    return Converted([Part(html=html)], title=" ".join(fragment_text(title).split()), date=date)
+    return done.stdout.decode(errors="replace")

@@ -1,0 +1,56 @@
+"""What a check leads to. In a conclusion, a flagged sentence is mended or becomes an inference.
+
+Each is put to the editor alone, with its passages, so the rest of the text cannot get worse.
+"""
+
+from moot.deliberation import events
+from moot.deliberation.change import Change
+from moot.deliberation.thread import Post, Thread, Turn
+from moot.evidence.records import Prose, Sentence
+
+_MOST_MENDED = 10
+"""Each costs a turn. The surest of the rest are as well marked as inferences."""
+
+
+def take_review(change: Change, post: Post, review: events.Reviewed) -> None:
+    thread, sentences = change.thread, review.sentences
+    if post.id == thread.conclusion_id:
+        # A guided seat can only repeat its passage.
+        untried = [
+            s for s in sentences if s.flagged and not (s.first_wording or thread.bench.guided)
+        ]
+        worst = sorted(untried, key=lambda s: s.support.score if s.support else 0)[:_MOST_MENDED]
+        for sentence in (s for s in untried if s in worst):
+            change.add_turn(post.seat, "mend", subject=sentence.id)
+        sentences = tuple(
+            _as_inference(s) if s.flagged and s not in worst else s for s in sentences
+        )
+    change.update_post(post, sentences=sentences, links=review.links, checked=True)
+
+
+def take_reply(change: Change, turn: Turn, reply: Prose) -> None:
+    """With no claim in the reply, the sentence stays as the editor's inference."""
+    thread = change.thread
+    change.drop_turn(turn)
+    thread.other_usage += filter(None, [turn.usage])
+    post, sentence = thread.claim(turn.subject)
+    text = " ".join(claim.text for claim in reply.claims)
+    # The passage's own words may stand in the conclusion already, and would add nothing.
+    if text and all(
+        text != other.text for other in post.claims if other.subject == sentence.subject
+    ):
+        mended = sentence.but(text=text, first_wording=sentence.text, support=None)
+    else:
+        mended = _as_inference(sentence)
+    sentences = tuple(mended if s.id == sentence.id else s for s in post.sentences)
+    needs_check = not is_mending(thread) and any(s.citations and not s.support for s in sentences)
+    change.update_post(post, sentences=sentences, checked=not needs_check)
+
+
+def is_mending(thread: Thread) -> bool:
+    return any(turn.purpose == "mend" for turn in thread.turns)
+
+
+def _as_inference(sentence: Sentence) -> Sentence:
+    """It keeps the checker's reason, for the owner."""
+    return sentence.but(mark="inference", citations=())

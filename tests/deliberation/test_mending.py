@@ -1,0 +1,89 @@
+"""The editor acts on flags, with the real librarian and a stand-in for the checker's model."""
+
+import json
+
+import pytest
+
+from moot.client.result import thread_result
+from moot.export.runs import write_stale_runs
+from moot.store.snapshots import run_directory
+from tests.support.entailment import judge_by_words
+from tests.support.rig import FACT, Rig, write_page
+from tests.support.scripted import first_passage, sensible, speaker
+
+WRONG = FACT.replace("14", "41")
+
+
+@pytest.fixture(autouse=True)
+def checker(monkeypatch):
+    judge_by_words(monkeypatch)
+
+
+def editing(conclusion, mended=None):
+    def script(prompt):
+        if speaker(prompt) == "Editor" and first_passage(prompt):
+            return conclusion.format(first_passage(prompt)[0])
+        return mended if speaker(prompt) == "mender" and mended is not None else sensible(prompt)
+
+    return script
+
+
+def test_a_flagged_sentence_is_mended_before_the_owner_sees_it(home):
+    rig = Rig(home, editing(f"{WRONG} [{{0}}] It was dredged in 1987. [{{0}}]"), checker={})
+
+    thread = rig.ask(bench="quick")
+
+    mended, untouched = thread.conclusion.claims
+    assert (mended.text, mended.first_wording, mended.support.supported) == (FACT, WRONG, True)
+    assert (untouched.first_wording, thread.sent_back, thread.state) == ("", [], "ready")
+    (prompt,) = rig.loader.prompts("mender")
+    assert "the passage says 14, not 41" in prompt
+    assert not any(WRONG in entry.body for entry in rig.feed())
+
+
+@pytest.mark.parametrize("reply", ["Not stated.", f"Corrected: {WRONG}", "", "I am a teapot."])
+def test_one_that_cannot_be_mended_becomes_an_inference_and_the_owner_is_told(home, reply):
+    rig = Rig(home, editing(f"It was dredged in 1987. [{{0}}] {WRONG} [{{0}}]", reply), checker={})
+
+    thread = rig.ask(bench="quick")
+
+    conclusion = thread_result(rig.panel.places, thread).conclusion
+    assert [(s.label, len(s.citations)) for s in conclusion.sentences] == [
+        ("", 1),
+        ("inference", 0),
+    ]
+    assert "did not bear it out" in conclusion.text and "14, not 41" in conclusion.text
+
+
+def test_a_restart_while_mending_loses_nothing(home):
+    rig = Rig(home, editing(f"{WRONG} [{{0}}]"), checker={})
+    thread_id = rig.open(bench="quick")
+    rig.run(lambda: any(turn.purpose == "mend" for turn in rig.store.thread(thread_id).turns))
+    rig.restart()
+    rig.run()
+    assert [claim.text for claim in rig.store.thread(thread_id).conclusion.claims] == [FACT]
+
+
+def test_a_reports_answer_is_written_from_the_quotation_of_a_flagged_finding(home):
+    rig = Rig(home, editing(f"{WRONG} [{{0}}]"), checker={})
+
+    thread = rig.ask(bench="quick", format="report")
+
+    answer_prompt = rig.loader.prompts("Editor")[-1]
+    assert FACT in answer_prompt and WRONG not in answer_prompt
+    assert not any(claim.flagged for claim in thread.conclusion.claims)
+
+
+def test_the_checker_picks_the_quotation_and_a_derived_figure_is_shown_as_such(home, tmp_path):
+    page = write_page(tmp_path, f"Gulls nest in the harbour at Port Alder. {FACT}")
+    claim = 'The harbour at Port Alder is 46 feet deep. [{0} "Gulls nest in the harbour"]'
+    rig = Rig(home, editing(claim), checker={})
+
+    thread = rig.ask(sources=[page], bench="quick")
+
+    write_stale_runs(rig.panel.places, rig.store)
+    run, working = run_directory(rig.panel.places, thread), "14 metres = 45.93 feet"
+    assert [citation.quote for citation in thread.conclusion.citations] == [FACT]
+    assert json.loads((run / "claims.json").read_text())[-1]["derived"] == [working]
+    for name in ("decision.md", "report.html"):
+        assert f"Derived: {working}" in (run / name).read_text().replace("</b>", "")
