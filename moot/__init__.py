@@ -7,14 +7,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from moot.api import gather, research
+    from moot.api import audit, gather, research
+    from moot.auditing.audit import AuditedSentence
     from moot.checking.support import check_claim
     from moot.client.result import GatherResult, ThreadResult
     from moot.errors import MootError
 
-__all__ = ["GatherResult", "MootError", "ThreadResult", "check_claim", "gather", "research"]
+__all__ = [
+    "AuditedSentence",
+    "GatherResult",
+    "MootError",
+    "ThreadResult",
+    "audit",
+    "check_claim",
+    "gather",
+    "research",
+]
 
 _HOMES = {
+    "audit": "moot.api",
+    "AuditedSentence": "moot.auditing.audit",
     "GatherResult": "moot.client.result",
     "gather": "moot.api",
     "MootError": "moot.errors",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -11,8 +12,13 @@ from moot.channels.terminal_console import download_progress
 from moot.client.result import GatherResult, ThreadResult, gather_result
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
+from moot.config.settings import load_settings
 from moot.deliberation.thread import Format
 from moot.errors import UsageError
+from moot.paths import Places, expand_home
+
+if TYPE_CHECKING:
+    from moot.auditing.audit import AuditedSentence
 
 StrPath = str | PathLike[str]
 
@@ -115,6 +121,26 @@ def gather(
     panel = _panel(bench, model, vault, notes, web)
     with download_progress() as report:
         return gather_result(panel.places, gather_thread(panel, ask, report))
+
+
+def audit(
+    file: StrPath, *, allow_hosts: str | Iterable[str] = (), web: bool = True
+) -> "list[AuditedSentence]":
+    """Check each sentence of a text against the sources that it cites, as `moot audit` does.
+
+    Args:
+        file: A text that cites by link, footnote or numbered reference.
+        allow_hosts: Hosts that may be contacted although they are private.
+        web: If false, only those are.
+
+    Raises:
+        MootError: The file cannot be read, or the checker cannot be loaded.
+    """
+    from moot.auditing.audit import audit_file
+    from moot.grounding.web.fetch import Reach
+
+    places, reach = Places.from_environment(), Reach(web=web, named_hosts=_several(allow_hosts))
+    return audit_file(expand_home(fspath(file)), places, load_settings(places), reach).sentences
 
 
 def _panel(

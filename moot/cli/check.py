@@ -7,15 +7,13 @@ from typing import Annotated
 
 import typer
 
+from moot.cli import options
 from moot.errors import BlockedError, MootError, UsageError
 
 
 def check(
     file: Annotated[Path, typer.Argument(metavar="FILE.md", help="The Markdown file to check.")],
-    allow_host: Annotated[
-        list[str] | None,
-        typer.Option(metavar="HOST", help="Contact this host even if it is private. Repeatable."),
-    ] = None,
+    allow_host: options.AllowHost = None,
     json: Annotated[bool, typer.Option("--json", help="Print the verdicts as JSON.")] = False,
 ) -> None:
     """Check every link in a Markdown file. Exits with 3 if one is missing."""

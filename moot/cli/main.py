@@ -10,6 +10,7 @@ import typer
 
 from moot.cli import (
     ask,
+    audit,
     backup,
     check,
     delete,
@@ -21,6 +22,7 @@ from moot.cli import (
     models,
     models_bench,
     notes,
+    recheck,
     review,
     serve,
     stats,
@@ -52,6 +54,8 @@ app.command()(delete.delete)
 app.add_typer(lessons.app, name="lessons")
 app.add_typer(notes_app, name="notes")
 app.command()(check.check)
+app.command()(audit.audit)
+app.command()(recheck.recheck)
 app.command()(init.init)
 app.command()(doctor.doctor)
 app.add_typer(models.app, name="models")

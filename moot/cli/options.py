@@ -18,6 +18,10 @@ ThreadId = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+AllowHost = Annotated[
+    list[str] | None,
+    typer.Option(metavar="HOST", help="Contact this host even if it is private. Repeatable."),
+]
 Sources = Annotated[
     list[str] | None,
     typer.Option(metavar="URL_OR_FILE", help="A page or file to read. Repeatable."),

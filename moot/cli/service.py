@@ -1,17 +1,20 @@
 """The Zulip service: one supervisor for every open thread, until it is told to stop."""
 
 import threading
+import time
 from collections.abc import Callable
 
+from moot.auditing.schedule import is_due, recheck_and_tell
 from moot.channels.zulip.api import UnavailableError
 from moot.channels.zulip.bridge import connect
 from moot.client.session import Session
 from moot.cluster.launch import Host
 from moot.config.panel import Panel
-from moot.errors import MootError
+from moot.errors import MootError, explain
 from moot.models.files.progress import Report
 from moot.models.loader import Loader
 from moot.paths import try_lock
+from moot.store.store import Store
 
 _LOOK_SECONDS = 0.2
 
@@ -33,6 +36,7 @@ def run_service(
             say(f"{error} moot keeps trying.")
         session.fetch_models(bench, report)
         said: set[str] = set()
+        rechecking = threading.Thread()
 
         def say_once(text: str) -> None:
             if text not in said:
@@ -55,3 +59,21 @@ def run_service(
                 say_once(host.how_to_log_in)
             if host.trouble:
                 say_once(f"{host.trouble} moot waits, and keeps trying.")
+            elif not rechecking.is_alive() and _is_time_to_recheck(panel, session.store):
+                work = (panel, session.store, say)
+                rechecking = threading.Thread(target=_recheck, args=work, daemon=True)
+                rechecking.start()
+
+
+def _is_time_to_recheck(panel: Panel, store: Store) -> bool:
+    """Only while no seat is at work, since the checker's model needs memory too."""
+    if not is_due(panel, store, time.time()):
+        return False
+    return all(job.kind == "timer" for job in store.read(lambda stored: stored.jobs()))
+
+
+def _recheck(panel: Panel, store: Store, say: Callable[[str], None]) -> None:
+    try:
+        recheck_and_tell(panel, store)
+    except (MootError, OSError) as error:
+        say(f"Filed notes were not rechecked. {explain(error)}")

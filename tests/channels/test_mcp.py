@@ -73,7 +73,12 @@ def test_an_agent_reads_stored_threads_is_told_its_mistakes_and_cannot_approve(h
             "poll",
             "read",
             "gather",
+            "audit",
         ]
+        (tmp_path / "text.md").write_text(f"{FACT} It is calm.[1]")
+        audited = await call(client, "audit", file=str(tmp_path / "text.md"))
+        assert [row["verdict"] for row in audited["sentences"]] == ["uncited", "unread"]
+        assert "Could not read" in await refusal(client, "audit", file="absent.md")
         assert "approve" in await refusal(client, "approve", id=thread.id)
         assert "question is empty" in await refusal(client, "start", question=" ")
         assert "mean 'small'?" in await refusal(client, "start", question="Why?", bench="smal")
