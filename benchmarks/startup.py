@@ -101,17 +101,14 @@ def _check_out_release_1(folder: Path) -> Path:
 
 
 def _compare(task: str, commands: dict[Release, list[str]], runs: int) -> None:
-    for release, command in commands.items():
-        print(f"{task}: warming {release.name} up", file=sys.stderr)
-        # This also downloads, indexes and fills the caches.
-        release.seconds(command)
+    # These runs also download, index and fill the caches.
+    peaks = [f"{release.peak_bytes(c) / 1e6:,.0f} MB" for release, c in commands.items()]
     times: dict[Release, list[float]] = {release: [] for release in commands}
     for _ in range(runs):
         for release, command in commands.items():
             times[release].append(release.seconds(command))
     old, new = (statistics.median(seconds) for seconds in times.values())
     spans = [f"{statistics.median(s):.1f} s ({min(s):.1f}–{max(s):.1f})" for s in times.values()]
-    peaks = [f"{release.peak_bytes(c) / 1e6:,.0f} MB" for release, c in commands.items()]
     print(f"| {task} | {' | '.join(spans)} | {new / old:.2f} | {' | '.join(peaks)} |", flush=True)
 
 
