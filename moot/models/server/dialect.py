@@ -58,7 +58,8 @@ class ChatCall:
 
     @property
     def messages(self) -> list[Json]:
-        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
+        system = [{"role": "system", "content": self.system}] if self.system else []
+        return [*system, {"role": "user", "content": self.user}]
 
 
 @dataclass(frozen=True)

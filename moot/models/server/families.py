@@ -20,6 +20,8 @@ class Family:
     effort_variable: str = ""
     """What its template calls the effort. Other templates may refuse to be given one."""
     has_off_switch: bool = True
+    thinks_with_system: bool = True
+    """False if, given any system message, it closes its thought before it has begun."""
 
 
 _QWEN = Sampling(1.0, 0.95, 20)
@@ -28,6 +30,7 @@ _COMMON = Sampling(0.6, 0.95)
 _FAMILIES = {
     r"gpt-?oss": Family(Sampling(1.0, 1.0), "reasoning_effort", has_off_switch=False),
     r"muse.glimmer": Family(_COMMON, "reasoning_strength", has_off_switch=False),
+    r"smollm3": Family(_COMMON, thinks_with_system=False),
     r"deepseek|nemotron.*omni": Family(_COMMON),
     r"qwen-?3\.8": Family(_QWEN, "reasoning_effort"),
     r"qwen-?3\.?[56](?![\d.]*b)": Family(_QWEN),

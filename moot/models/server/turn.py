@@ -77,8 +77,11 @@ class ServerTurn:
         request, served = self.request, self.served
         allowed = budget or UNASKED_THOUGHT * self._must_think
         thinks = self._may_think(budget)
+        system = request.prompt.system
+        if budget and not served.family.thinks_with_system:
+            system, user = "", f"{system}\n\n{user}"
         call = ChatCall(
-            system=request.prompt.system,
+            system=system,
             user=user,
             max_tokens=request.max_tokens + allowed,
             thinking_tokens=budget,

@@ -113,6 +113,12 @@ def test_no_model_thinks_greedily(server, name, temperature, top_p):
     assert (body["temperature"], body["top_p"]) == (temperature, top_p)
 
 
+def test_a_model_that_a_system_message_keeps_from_thinking_is_told_it_as_the_user(server):
+    server.complete(request(thinking_tokens=100), suffix="#SmolLM3-3B")
+    (message,) = server.bodies()[0]["messages"]
+    assert message["role"] == "user" and message["content"].startswith(request().prompt.system)
+
+
 def test_without_thinking_the_turns_own_temperature_holds(server):
     server.complete(request(temperature=0.0), suffix="#Qwen3-8B")
     assert server.bodies()[0]["temperature"] == 0
