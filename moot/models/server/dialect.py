@@ -78,6 +78,7 @@ class Dialect:
     name: ClassVar[str] = "an OpenAI-compatible server"
     more_context: ClassVar[str] = "Raise it in the server's settings."
     takes_top_k: ClassVar[bool] = False
+    keeps_budget: ClassVar[bool] = False
 
     def __init__(self, connection: Connection, listing: list[Json]) -> None:
         """`listing` is what `/v1/models` gave."""

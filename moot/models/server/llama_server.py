@@ -11,7 +11,7 @@ from moot.models.server.payloads import Json, field, items, number, string
 class LlamaServer(Dialect):
     name = "llama-server"
     more_context = "Start it with a larger `--ctx-size`."
-    takes_top_k = True
+    takes_top_k = keeps_budget = True
 
     def describe(self, model: str, context: int, may_load: bool) -> Served:
         named = (e for name, e in self._listing.items() if model in (name, *items(e, "aliases")))

@@ -15,6 +15,8 @@ UNASKED_THOUGHT = 512
 """Tokens for the thinking of a model that cannot be kept from it."""
 _CLOSING_TOKENS = 40
 """With which a server that keeps the budget itself may wind a thought up."""
+_SPENT = 0.9
+"""The share of a budget that is taken for all of it, since tokens can only be counted low."""
 _SMALLEST_CONTEXT, _SMALLEST_DEFAULT = 512, 2048
 _PADDING = 64
 _CROWDED_ATTEMPTS = 4
@@ -62,7 +64,7 @@ class ServerTurn:
         is_crowded_out = first.finish == "length" and (is_unasked or not first.text)
         if not first.thought or (first.finish and not is_crowded_out):
             return [first]
-        # The server kept no budget. So the thought is ended here, and the answer asked for anew.
+        # The thought is wound up here, and the answer asked for anew.
         thought = _THOUGHT_SO_FAR.format(first.thought) + self.request.wrap_up if budget else ""
         return [first, self._ask(user + without_special_tokens(thought), 0)]
 
@@ -108,20 +110,29 @@ class ServerTurn:
             self.connection.pause(random.uniform(0.02, 0.5), "room in its server")
             if self.server.is_idle(self.served):
                 break
-        output, budget = Output(), call.thinking_tokens
+        output = Output()
         self.commentary.tell("reading")
         with closing(self.server.chat(self.served, call)) as deltas:
             for delta in deltas:
                 output.add(delta)
+                if self._needs_winding_up(call, output):
+                    return replace(output, finish="")
                 if output.text:
                     self.commentary.tell("writing", output.text)
-                elif budget and output.thought_tokens > budget + _CLOSING_TOKENS:
-                    return output
                 else:
                     self.commentary.tell("thinking" if output.thought else "reading")
         if not output.finish:
             raise self.connection.hung_up()
         return output
+
+    def _needs_winding_up(self, call: ChatCall, output: Output) -> bool:
+        """A thought that runs on, or that the server broke off and that would go on in the post."""
+        if not (budget := call.thinking_tokens):
+            return False
+        if not output.text:
+            return output.thought_tokens > budget + _CLOSING_TOKENS
+        is_spent = self.server.keeps_budget and output.thought_tokens >= _SPENT * budget
+        return is_spent and call.wrap_up.strip() not in output.thought
 
     def _require_all_read(self, call: ChatCall, output: Output) -> None:
         """A server that makes room by dropping a part of the prompt shows it only in its counts."""

@@ -12,7 +12,7 @@ _SLOTS = 8
 class Vllm(Dialect):
     name = "vLLM"
     more_context = "Start it with a larger `--max-model-len`."
-    takes_top_k = True
+    takes_top_k = keeps_budget = True
 
     def describe(self, model: str, context: int, may_load: bool) -> Served:
         if model not in self._listing:

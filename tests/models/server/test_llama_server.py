@@ -85,10 +85,17 @@ def test_a_turn_can_be_cancelled_and_the_next_one_runs(smollm):
 def test_a_thinking_model_keeps_to_its_budget_and_thinks_not_at_all_in_round_1(thinking, thread_on):
     bench = {"seats": ["Analyst", "Skeptic", "Editor"], "thinking_tokens": 50}
     thread = thread_on(thinking, bench="x", benches={"x": bench}).ask()
-    written = [post.usage.completion_tokens / post.usage.attempts for post in thread.research]
-    # The answer and its end; and with thinking, the budget and the tag that closes it.
-    assert written == [len(ANSWER) + 1, 50 + 1 + len(ANSWER) + 1]
+    first, second = (post.usage.completion_tokens for post in thread.research)
+    assert first == len(ANSWER) + 1
+    # A build that winds the thought up itself spends some tokens on that.
+    assert 50 <= second - first < 100
     assert thread.conclusion.citations[0].quote == FACT
+
+
+def test_the_server_itself_ends_the_thought_at_its_budget(thinking):
+    usage = connect(thinking).complete(request(thinking_tokens=30), lambda *_: None).usage
+    # The tags that close the thought and the answer are tokens too.
+    assert usage.completion_tokens == 30 + len(ANSWER) + 2
 
 
 def test_turns_that_outgrow_the_context_together_go_one_by_one(thinking):

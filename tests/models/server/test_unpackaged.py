@@ -6,7 +6,7 @@ from moot.errors import MootError
 from moot.models.server import server_footprint
 from moot.models.spec import ModelSpec
 from moot.prompts.assignment import Part
-from tests.support.model_server import CHAT, YES, Answer
+from tests.support.model_server import CHAT, YES, Answer, chunk
 from tests.support.models import request
 
 
@@ -104,6 +104,16 @@ def test_vllm_gives_the_context_the_tokenizer_and_the_family_and_keeps_the_budge
     model.complete(request(thinking_tokens=300), lambda *_: None)
     assert (vllm.bodies()[0]["thinking_token_budget"], vllm.bodies()[0]["top_k"]) == (300, 20)
     assert server_footprint(ModelSpec(source=vllm.source), 0).width > 1
+
+
+@pytest.mark.parametrize(
+    ("thoughts", "post"),
+    [(["Hm."] * 20, "Yes."), (["Hm."] * 20 + ["Enough."], "So then"), (["Hm."] * 9, "So then")],
+)
+def test_a_thought_that_the_server_broke_off_does_not_go_on_in_the_post(vllm, thoughts, post):
+    reasoning = "".join(chunk(reasoning=thought) for thought in thoughts)
+    vllm.in_turn(reasoning + chunk("stop", content="So then"), YES)
+    assert vllm.complete(request(thinking_tokens=20, wrap_up="Enough.\n")).text == post
 
 
 @pytest.mark.parametrize(
