@@ -43,7 +43,7 @@ _ONE_MODEL = {
     "work": Path("build/speed-one-model"),
     "arms": ONE_MODEL_ARMS,
     "evidence_tokens": 1000,
-    "post_tokens": 120,
+    "post_tokens": 100,
 }
 
 

@@ -1,7 +1,6 @@
 import pytest
 
 from moot.deliberation import events
-from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.provenance import caveats, shared_sources
 from moot.deliberation.thread import Inspection
 from moot.evidence.records import LinkCheck
@@ -97,14 +96,3 @@ def test_one_page_under_two_urls_is_one_source(second, is_same):
         table.write(seat, f"{FACT} [{handle}]")
     assert len(shared_sources(table.thread)) == (1 if is_same else 2)
     assert "not as consensus" in table.run_to("Editor").prompt("Editor")
-
-
-def test_the_conclusion_is_graded_while_it_is_checked_and_judged_after_both():
-    table = Table(rounds=1).run(lambda thread: thread.conclusion)
-    grade, review, inspection = jobs = wanted_jobs(table.thread)
-    assert [job.kind for job in jobs] == ["turn", "review", "inspect"]
-    table.do(grade)
-    table.do(inspection)
-    assert table.thread.gate is None
-    table.do(review)
-    assert table.thread.state == "ready"

@@ -198,7 +198,8 @@ class Panel(RuleBasedStateMachine):
         begun = {step.id for step in thread.plan if step.status in ("searching", "reading")}
         if thread.state != "failed":
             assert begun <= subjects
-            assert len(begun) == any(step.is_open for step in thread.plan)
+            assert bool(begun) == any(step.is_open for step in thread.plan)
+            assert sum(step.status == "searching" for step in thread.plan) <= 1
 
     @invariant()
     def every_id_names_one_thing_and_every_reference_leads_to_it(self):

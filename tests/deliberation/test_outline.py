@@ -252,4 +252,5 @@ def test_sections_that_do_not_rest_on_each_other_are_written_side_by_side(format
         assert [table.thread.section(turn.subject).kind for turn in table.thread.turns] == kinds
         for job in reversed(jobs):
             table.do(job)
+        table.run(lambda thread: thread.turns or thread.conclusion)
     assert headings(table.thread) == headings(choosing(format).run().thread)
