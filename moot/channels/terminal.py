@@ -21,6 +21,7 @@ from moot.deliberation.states import WORKING
 from moot.dispatch.commands import Approve, Claims, Conclude, Decide
 from moot.dispatch.dispatcher import MAX_MESSAGE
 from moot.dispatch.parsing import parse
+from moot.models.request import WAITING
 from moot.render.announce import GATE_HEADINGS
 from moot.store.messages import Incoming, Outgoing
 from moot.store.presence import read_progress
@@ -126,9 +127,9 @@ class Terminal:
         elif progress:
             # A log gets one line for each speaker or step, without the running counts.
             stage = line.partition(":")[0]
-            line = (
-                f"{stage}: {progress.seat} is speaking" if progress.seat else line.partition(",")[0]
-            )
+            wait = next((t.doing for t in progress.turns[:1] if t.doing.startswith(WAITING)), "")
+            speaker = f"{stage}: {progress.seat} is {wait or 'speaking'}"
+            line = speaker if progress.seat else line.partition(",")[0]
             if line != self._last_line:
                 self._last_line = line
                 print(f"… {line}", file=sys.stderr, flush=True)
