@@ -35,6 +35,8 @@ def search(
     """Find the passages in your notes that bear most on a query."""
     from moot.text.words import counted
 
+    # A shell can pass bytes that are not text, and no tokeniser takes those.
+    query = query.encode(errors="replace").decode()
     if not query.strip():
         raise UsageError("The query is empty. Give a question or some keywords.")
     with _opened(notes) as (index, folders):

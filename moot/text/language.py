@@ -31,6 +31,9 @@ def word_frequencies(language: str) -> Mapping[str, float]:
 
 def preload_language_model() -> None:
     """Unpacking it takes half a second, which another core can spend meanwhile."""
+    # Two threads that import NumPy at once can each see half of it.
+    import py3langid.langid  # noqa: F401
+
     threading.Thread(target=_identifier, daemon=True).start()
 
 
