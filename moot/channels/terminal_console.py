@@ -1,7 +1,7 @@
 """The one way for colours and cursor movements to reach a terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -35,6 +35,13 @@ def print_styled(text: str, style: str, rest: str = "") -> None:
     """To standard output. A pipe gets no style, and no line is wrapped."""
     TerminalConsole().print(plain(text, style), end="", soft_wrap=True)
     print(rest, flush=True)
+
+
+@contextmanager
+def spinner(doing: str) -> Iterator[Callable[[str], None]]:
+    """On a terminal only. Yields the way to say what is being done now."""
+    with TerminalConsole(stderr=True).status(plain(doing)) as status, escaped_output():
+        yield lambda doing: status.update(plain(doing))
 
 
 @contextmanager

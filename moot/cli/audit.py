@@ -25,17 +25,16 @@ def audit(
     json: options.Json = False,
 ) -> None:
     """Check a text against its sources. Exits with 3 if a sentence or a source does not hold."""
-    from rich.console import Console
-
     from moot.auditing.audit import audit_file
+    from moot.channels.terminal_console import spinner
     from moot.config.settings import load_settings
     from moot.grounding.web.fetch import Reach
     from moot.paths import Places
 
     places = Places.from_environment()
     reach = Reach(web=not no_web, named_hosts=tuple(allow_host or ()))
-    with Console(stderr=True).status("Reading the text") as status:
-        found = audit_file(file, places, load_settings(places), reach, status.update)
+    with spinner("Reading the text") as say:
+        found = audit_file(file, places, load_settings(places), reach, say)
     if json:
         typer.echo(dumps([s.model_dump() for s in found.sentences], indent=2, ensure_ascii=False))
     else:

@@ -32,10 +32,9 @@ def recheck(
     json: options.Json = False,
 ) -> None:
     """Read the sources of filed notes again. Exits with 3 if a claim has lost its support."""
-    from rich.console import Console
-
     from moot.auditing.filed_claims import filed_notes
     from moot.auditing.recheck import recheck_notes
+    from moot.channels.terminal_console import spinner
     from moot.grounding.web.fetch import Reach
     from moot.store.store import Store
 
@@ -44,7 +43,7 @@ def recheck(
         raise UsageError(f"The vault {vault} is not a folder.")
     notes = filed_notes(Store(panel.places), ids or (), panel.vault, only_there=vault is not None)
     reach = Reach(web=not no_web, named_hosts=tuple(allow_host or ()))
-    with Console(stderr=True).status("Reading the sources again"):
+    with spinner("Reading the sources again"):
         rows = list(recheck_notes(notes, panel.settings, reach))
     if json:
         typer.echo(dumps([row.model_dump() for row in rows], indent=2, ensure_ascii=False))

@@ -14,8 +14,7 @@ from moot.errors import INTERRUPTED, explain
 from moot.paths import expand_home
 
 if TYPE_CHECKING:
-    from rich.console import Console
-
+    from moot.channels.terminal_console import TerminalConsole
     from moot.deliberation.thread import Thread
     from moot.paths import Places
 
@@ -148,7 +147,7 @@ def print_thread(
     return thread
 
 
-def _print_decision(console: "Console", thread: "Thread", notices: bool) -> None:
+def _print_decision(console: "TerminalConsole", thread: "Thread", notices: bool) -> None:
     from moot.channels.terminal import print_markdown
     from moot.render.announce import decision
     from moot.render.markdown import bullets, inert

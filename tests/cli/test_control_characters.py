@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from moot.channels.terminal import print_markdown
-from moot.channels.terminal_console import TerminalConsole, download_progress
+from moot.channels.terminal_console import TerminalConsole, download_progress, spinner
 from moot.cli import main
 from moot.cli.tables import print_table
 from moot.errors import MootError
@@ -115,6 +115,13 @@ def test_so_does_what_is_written_beside_a_progress_bar(written):
         report(HOSTILE, 1, 2)
         print(HOSTILE, file=sys.stderr)
     assert written().err.count(SHOWN) == 2
+
+
+def test_and_beside_a_spinner_whose_words_are_no_markup(written):
+    with escaped_output(), spinner(HOSTILE) as say:
+        say(f"[/bold]{HOSTILE}")
+        print(HOSTILE, file=sys.stderr)
+    assert SHOWN in written().err
 
 
 def test_moots_own_styles_get_through(monkeypatch, capsys):
