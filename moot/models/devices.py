@@ -6,6 +6,7 @@ and a broken one crashes whoever asks. The installer uses this too, so it import
 
 import ctypes
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -88,8 +89,11 @@ def backend_name() -> str:
 def _libraries() -> set[str]:
     invalidate_caches()
     package = find_spec("llama_cpp")
-    files = Path(package.origin).parent.glob("lib/libggml-*") if package and package.origin else []
-    return {file.name.split(".")[0].split("-")[1] for file in files}
+    if not (package and package.origin):
+        return set()
+    # The variable is the bindings' own way to name another build.
+    folder = Path(os.environ.get("LLAMA_CPP_LIB_PATH") or Path(package.origin).with_name("lib"))
+    return {file.name.split(".")[0].split("-")[1] for file in folder.glob("libggml-*")}
 
 
 class _Properties(ctypes.Structure):

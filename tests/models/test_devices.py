@@ -46,3 +46,10 @@ def test_an_integrated_gpu_beside_a_card_is_not_counted(llama):
     found = [vars(Device("Vulkan", name, 8, name == "Xe")) for name in ("Xe", "Arc", "Navi")]
     llama(f"print('driver chatter'); print({json.dumps(found)!r}); exit()", "vulkan.so")
     assert [device.name for device in probe().devices] == ["Arc", "Navi"]
+
+
+def test_a_build_of_the_owners_own_is_seen(llama, tmp_path, monkeypatch):
+    llama("print('[]'); exit()")
+    (tmp_path / "libggml-sycl.so").touch()
+    monkeypatch.setenv("LLAMA_CPP_LIB_PATH", str(tmp_path))
+    assert probe() == devices.Offload(("SYCL",))
