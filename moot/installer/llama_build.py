@@ -92,7 +92,7 @@ class LlamaBuild:
                     if shows_progress:
                         print(f"  {step[1]}\x1b[K", end="\r", file=sys.stderr)
                 elif not cause and re.search(r"error:|ERROR:|CMake Error|cannot compile", line):
-                    cause = line.strip()[:200]
+                    cause = line.strip().replace(f"{self._work}/", "")[:300]
         if pip.returncode:
             raise MootError(f"{cause or 'pip gave no reason'} (the whole log is {self.log})")
 
