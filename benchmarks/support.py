@@ -1,6 +1,6 @@
 """How well the support checker does.
 
-python -m benchmarks.support wice wice-dev.jsonl
+python -m benchmarks.support wice wice-dev.jsonl --xquad xquad.en.json
 python -m benchmarks.support memerag memerag-dev.jsonl [--group de]
 python -m benchmarks.support passages benchmarks/data/planted-held-out.yaml --xquad xquad.en.json
 
@@ -26,6 +26,7 @@ from moot.checking.support import Checker
 from moot.checking.trial import Finding
 from moot.config.checker import CheckerSettings
 
+_PLANTED = Path(__file__).with_name("data") / "planted-tuning.yaml"
 FOLDS, SHUFFLES = 5, 3
 COST_OF_A_FALSE_FLAG = 2
 
@@ -55,11 +56,11 @@ def describe(cases: Sequence[Case], passed: Sequence[bool]) -> str:
     )
 
 
-def fit(cases: Sequence[Case], findings: Sequence[Finding]) -> Signals:
+def fit(examined: Sequence[tuple[Case, Finding]]) -> Signals:
     """Weights for the claims on long sources that the rules left to the model."""
     rows = [
         (finding.assessment.signals, case.should_pass)
-        for case, finding in zip(cases, findings, strict=True)
+        for case, finding in examined
         if finding.assessment and not finding.assessment.by_model_alone
     ]
     signals, labels = zip(*rows, strict=True)
@@ -69,18 +70,23 @@ def fit(cases: Sequence[Case], findings: Sequence[Finding]) -> Signals:
     return Signals(*(round(float(weight), 2) for weight in model.coef_[0]))
 
 
-def cross_validate(checker: Checker, cases: Sequence[Case], findings: Sequence[Finding]) -> None:
+def cross_validate(
+    checker: Checker, cases: Sequence[Case], findings: Sequence[Finding], planted: Sequence[Case]
+) -> None:
+    """Fitted on WiCE alone, the score lets short planted faults through, so those are added."""
+    known = list(zip(cases, findings, strict=True))
+    added = [(case, checker.examine(case.claim, case.texts)) for case in planted]
     labels, tried, passed = [case.should_pass for case in cases], list[Case](), list[bool]()
     for seed in range(SHUFFLES):
         folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
         for train, test in folds.split(labels, labels):
-            checker.weights = fit([cases[i] for i in train], [findings[i] for i in train])
+            checker.weights = fit([*(known[i] for i in train), *added])
             tried += (cases[i] for i in test)
             passed += (
                 checker.examine(cases[i].claim, cases[i].texts).support.supported for i in test
             )
     print(f"{FOLDS}-fold cross-validation, {SHUFFLES} shuffles:", describe(tried, passed))
-    print("Fitted on all:", fit(cases, findings))
+    print("Fitted on all:", fit([*known, *added]))
 
 
 def measure(checker: Checker, cases: Sequence[Case], list_errors: bool) -> list[Finding]:
@@ -123,6 +129,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--saved", type=Path, default=Path("judgements"))
     given = parser.parse_args()
+    if given.kind == "wice" and not given.xquad:
+        parser.error("fitting needs --xquad too")
     if given.kind == "passages":
         cases = passage_cases(given.data, given.xquad, given.manuals, given.whole_pages)
     else:
@@ -132,7 +140,8 @@ def main() -> None:
         checker = SavingChecker(CheckerSettings(model=given.model), given.threads, saved)
         findings = measure(checker, cases, given.errors)
         if given.kind == "wice":
-            cross_validate(checker, cases, findings)
+            planted = passage_cases(_PLANTED, given.xquad, given.manuals, whole_pages=True)
+            cross_validate(checker, cases, findings, planted)
         elif given.kind == "passages":
             report_conflicts(checker, given.data)
 

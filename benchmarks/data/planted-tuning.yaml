@@ -1,5 +1,5 @@
 # Claims about XQuAD's paragraphs and the steps and tables of SQLite's manual, written and labelled
-# by a model. The checker's rules were developed on this file and support-tuning.yaml.
+# by a model. The checker's rules were developed on this file, and its weights fitted on it.
 passages:
   - {article: Normans, paragraph: 0,
      faithful: ["Vikings had been settling there since the 880s.", "Danes and Norwegians were among Rollo's men."],

@@ -1,5 +1,6 @@
 """Working out a claim's figures from those of its source. No model can be trusted to."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from moot.checking.figures import PERCENT, TIMES, Day, Figure, days, duration, figures
 from moot.checking.pieces import Piece
+from moot.checking.quantities import Quantity, quantities
 
 _MOST_OPERANDS, _MOST_TERMS, _MOST_PIECES = 8, 4, 4
 """With more, nearly any number can be reached by chance."""
@@ -40,15 +42,24 @@ class Reckoning:
 def reckon(claim: str, source: Mapping[Piece, str], languages: tuple[str, str]) -> Reckoning:
     """`source` has the best piece first. `languages` are those of the claim and of the source."""
     reckoning = Reckoning(claim)
-    claimed = [f for f in figures(claim, languages[0]) if f.kind and not f.is_year]
-    if not claimed:
+    # Most figures are copied with their units, and the units library is slow to load.
+    everything = "\n".join(source.values())
+    if all(_is_copied(quantity, claim, everything) for quantity in quantities(claim)):
         return reckoning
+    claimed = [f for f in figures(claim, languages[0]) if f.kind and not f.is_year]
     stated = {f: piece for piece, text in source.items() for f in figures(text, languages[1])}
     dates = {day: piece for piece, text in source.items() for day in days(text, languages[1])}
     places = dict[Figure | Day, Piece]([*stated.items(), *dates.items()])
     nearest_pieces = list(source)[:_MOST_PIECES]
     operands = [figure for figure, piece in stated.items() if piece in nearest_pieces]
-    days_near = [day for day, piece in dates.items() if piece in nearest_pieces]
+    # "From 1922 to 1943, for 21 years" counts by the years that it names.
+    named = {quantity.key for quantity in quantities(claim)}
+    days_near = [
+        day
+        for day, piece in dates.items()
+        if piece in nearest_pieces
+        and (str(day.date.year) not in named or str(day.date.day) in named)
+    ]
     for figure in claimed:
         if any(_states(other, figure) for other in stated):
             continue
@@ -65,6 +76,12 @@ def reckon(claim: str, source: Mapping[Piece, str], languages: tuple[str, str]) 
                 f"the passage's figures give {_shown(nearest, figure)}, not {figure.text}"
             )
     return reckoning
+
+
+def _is_copied(quantity: Quantity, claim: str, source: str) -> bool:
+    unit = re.match(r"[^\w.,;]*[\w/]*", claim[quantity.end :])
+    written = re.escape(quantity.text + (unit[0] if unit else ""))
+    return quantity.vague or re.search(rf"(?<![\w.,]){written}(?![\w/])", source) is not None
 
 
 def _states(stated: Figure, claimed: Figure) -> bool:

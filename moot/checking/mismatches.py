@@ -11,6 +11,7 @@ from typing import Literal
 
 from moot.checking.quantities import Quantity, quantities
 from moot.checking.spelling import MONTHS
+from moot.text.language import word_frequencies
 from moot.text.words import coverage, shorten, terms
 
 _Kind = Literal["number", "year", "month", "weekday", "name", "word"]
@@ -197,5 +198,7 @@ def _bare_tokens(text: str) -> Iterator[_Token]:
 
 
 def _is_name(word: str, opens_sentence: bool) -> bool:
-    capitals = word[1:] if opens_sentence else word
+    # Any word has a capital there, so it is a name only if it is no common one.
+    is_common = word.lower() in word_frequencies("en")
+    capitals = word[1:] if opens_sentence and is_common else word
     return "_" in word or any(letter.isupper() for letter in capitals)

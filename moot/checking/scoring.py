@@ -14,14 +14,18 @@ _LEAST_PROBABILITY = 1e-6
 class Signals(NamedTuple):
     """The inputs of the score for a long source, or their weights."""
 
-    entailment_log_odds: float
+    entailment: float
+    """Its log-odds for every ten words: the longer a claim, the less the model's doubt means."""
+    contradiction: float
     missing_words: float
     missing_name: float
     constant: float = 1
 
 
-# Logistic regression on WiCE, where a false flag costs twice a miss: benchmarks/support.py fits it.
-WEIGHTS = Signals(entailment_log_odds=0.19, missing_words=-1.13, missing_name=-1.02, constant=2.28)
+# A logistic regression in which a false flag costs twice a miss: benchmarks/support.py fits it.
+WEIGHTS = Signals(
+    entailment=0.35, contradiction=-1.26, missing_words=-1.31, missing_name=-0.89, constant=2.41
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Assessment:
     judgement: Judgement
     by_model_alone: bool
     """The source is short, or its words cannot be compared with the claim's."""
+    words: int = 1
+    """In the claim."""
     missing_words: float = 0
     """The weight of the claim's words that the best sentences lack, over the root of the total."""
     missing_names: tuple[str, ...] = ()
@@ -41,7 +47,10 @@ class Assessment:
     @property
     def signals(self) -> Signals:
         share = min(max(self.judgement.entailment, _LEAST_PROBABILITY), 1 - _LEAST_PROBABILITY)
-        return Signals(math.log(share / (1 - share)), self.missing_words, bool(self.missing_names))
+        entailment = math.log(share / (1 - share)) * 10 / self.words
+        return Signals(
+            entailment, self.judgement.contradiction, self.missing_words, bool(self.missing_names)
+        )
 
     @property
     def contradicted(self) -> bool:

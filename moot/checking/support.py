@@ -1,6 +1,7 @@
 """Checking whether sources support the claim that cites them."""
 
 import logging
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,6 +34,7 @@ _MOST_PARTS = 24
 _SAME_WORDS = 0.6
 """A claim with this share of its words in the source is in the source's language."""
 _REMEMBERED = 4096
+_LIST_MARKER = re.compile(r"\A(?:[-*•]|\d{1,2}[.)]) +")
 
 
 class _CannotCheckError(Exception):
@@ -94,8 +96,10 @@ class Checker:
                 release_memory()
 
     def _examine(self, claim: str, texts: Sequence[Text]) -> Finding:
-        if not words(claim):
+        if not claim.strip():
             raise _CannotCheckError("the claim is empty")
+        if not words(claim := _LIST_MARKER.sub("", claim.strip())):
+            return Finding(Support(supported=False, score=0, quote="", reason="it says nothing"))
         language, source_language = _languages(claim, texts)
         for role, code in (("claim", language), ("passage", source_language)):
             if not self._model_for(code):

@@ -130,6 +130,7 @@ class Trial:
         return Assessment(
             judgement,
             by_model_alone=self._material.is_short,
+            words=len(claim.split()),
             missing_words=missing / math.sqrt(max(math.fsum(worth.values()), 1)),
             missing_names=tuple(names),
             restated=coverage(claim, self._material.words(self._order[0])),

@@ -27,6 +27,7 @@ def reckoned(claim, source, languages=("en", "en")):
         ("It stood for 124 years.", BRIDGE, "1998 − 1874 = 124 years"),
         ("It took eleven days.", "He left on April 5, 1754 and came on April 16.", "= 11 days"),
         ("She lived 74 years.", "Born 9 May 1900, she died on 1975-03-02.", "1975 = 74 years"),
+        ("From 1900 to 1975 is 75 years.", "It ran 9 May 1900 to 2 March 1975.", "= 75 years"),
         ("It is 46 feet deep.", "It is 14 metres deep.", "14 metres = 45.93 feet"),
         ("It is about 50 ft deep.", "It is 14 m deep.", "14 m = 45.93 ft"),
         ("It boils at 212 °F.", "It boils at 100 degrees Celsius.", "= 212 °F"),

@@ -80,6 +80,8 @@ def test_an_added_negation_is_quoted():
 def test_names_and_identifiers_that_the_source_lacks_are_listed():
     claim = "Unlike MySQL, PostgreSQL reads shared_buffers at start."
     assert unmentioned_names(claim, "postgresql reads it at start") == ["MySQL", "shared_buffers"]
+    assert unmentioned_names("Ollama reads it.", "it is read") == ["Ollama"]
+    assert unmentioned_names("People read it.", "it is read") == []
 
 
 def test_dates_digit_groups_and_accents_get_one_spelling():

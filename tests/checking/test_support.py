@@ -29,6 +29,10 @@ def test_a_verbatim_sentence_passes_without_the_model(without_model):
     assert (support.supported, support.score) == (True, 1)
 
 
+def test_a_steps_number_is_no_figure(without_model):
+    assert without_model.check("2. The default page size is 4096 bytes.", PASSAGE).supported
+
+
 def test_a_changed_number_is_flagged_with_its_reason_and_quotation(without_model):
     support = without_model.check("The default page size is 8192 bytes.", PAGE)
     assert support.checked and not support.supported
