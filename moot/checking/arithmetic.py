@@ -4,16 +4,28 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
-from moot.checking.figures import PERCENT, TIMES, Day, Figure, days, duration, figures
+from moot.checking.figures import (
+    MONEY,
+    PERCENT,
+    TEMPERATURE,
+    TIMES,
+    Day,
+    Figure,
+    days,
+    duration,
+    figures,
+)
 from moot.checking.pieces import Piece
 from moot.checking.quantities import Quantity, quantities
 
 _MOST_OPERANDS, _MOST_TERMS, _MOST_PIECES = 8, 4, 4
 """With more, nearly any number can be reached by chance."""
 _ROUND_FIGURE = 0.025
+_COARSEST_ROUNDING = 0.1
+"""85 minutes are not "1 hour"."""
 _NEAR_MISS = 0.6
 
 
@@ -60,8 +72,11 @@ def reckon(claim: str, source: Mapping[Piece, str], languages: tuple[str, str]) 
         if piece in nearest_pieces
         and (str(day.date.year) not in named or str(day.date.day) in named)
     ]
+    conversions: list[tuple[Figure, str]] = []
     for figure in claimed:
-        if any(_states(other, figure) for other in stated):
+        if same := [other for other in stated if _states(other, figure)]:
+            if all(_differs_in_sign(other, figure) for other in same):
+                reckoning.fault = f"the passage says {same[0].text}, not {figure.text}"
             continue
         candidates = list(_candidates(figure, operands, days_near))
         if right := next((c for c in candidates if _matches(figure, c)), None):
@@ -70,18 +85,30 @@ def reckon(claim: str, source: Mapping[Piece, str], languages: tuple[str, str]) 
             if right.meaning:
                 reckoning.meanings.append(right.meaning.format(figure.text))
             else:
-                reckoning.claim = reckoning.claim.replace(figure.text, right.working)
+                conversions.append((figure, right.working))
         elif nearest := _nearest(figure, candidates):
             reckoning.fault = (
                 f"the passage's figures give {_shown(nearest, figure)}, not {figure.text}"
             )
+    for figure, original in reversed(conversions):
+        before, after = claim[: figure.start], reckoning.claim[figure.start + len(figure.text) :]
+        reckoning.claim = before + original + after
     return reckoning
 
 
 def _is_copied(quantity: Quantity, claim: str, source: str) -> bool:
     unit = re.match(r"[^\w.,;]*[\w/]*", claim[quantity.end :])
-    written = re.escape(quantity.text + (unit[0] if unit else ""))
-    return quantity.vague or re.search(rf"(?<![\w.,]){written}(?![\w/])", source) is not None
+    sign = re.sub("[^-−$€£]", "", claim[quantity.start - 1 : quantity.start])
+    written = re.escape(sign + quantity.text + (unit[0] if unit else ""))
+    before = "" if sign else r"(?<![\w.,])(?<!\s[-−])"
+    return quantity.vague or re.search(rf"{before}{written}(?![\w/])", source) is not None
+
+
+def _differs_in_sign(stated: Figure, claimed: Figure) -> bool:
+    """A minus matters only for a temperature: "-5%" is as well written "fell by 5%"."""
+    if stated.kind == claimed.kind == TEMPERATURE:
+        return stated.value * claimed.value < 0
+    return stated.kind != claimed.kind and {stated.kind, claimed.kind} <= MONEY
 
 
 def _states(stated: Figure, claimed: Figure) -> bool:
@@ -120,15 +147,26 @@ def _sums_and_differences(wanted: Figure, addable: Sequence[Figure]) -> Iterator
             yield _Candidate(value, working, (first, second), "That is a difference of {}.")
     for size in range(2, _MOST_TERMS + 1):
         for terms in combinations(addable, size):
+            if wanted.kind == TEMPERATURE or any(_is_a_change(*pair) for pair in pairwise(terms)):
+                continue
             value = sum(term.in_unit_of(wanted) for term in terms)
             working = " + ".join(term.text for term in terms)
             yield _Candidate(value, working, terms, "Together that is {} in total.")
 
 
+def _is_a_change(first: Figure, second: Figure) -> bool:
+    return first.leads_to == second.start
+
+
 def _proportions(wanted: Figure, amounts: Sequence[Figure]) -> Iterator[_Candidate]:
+    neighbours = [set(pair) for pair in pairwise(amounts)]
     for first, second in permutations(amounts, 2):
-        are_alike = first.kind == second.kind or not (first.unit or second.unit)
-        if not are_alike or PERCENT in (first.kind, second.kind) or second.value <= 0:
+        are_alike = first.kind == second.kind
+        # As in "of 50 members, 20 voted". Among any counts, nearly every share can be found.
+        may_be_a_share = not (first.unit or second.unit) and {first, second} in neighbours
+        if not (are_alike or may_be_a_share) or second.value <= 0 or _is_a_change(first, second):
+            continue
+        if {PERCENT, TEMPERATURE} & {first.kind, second.kind}:
             continue
         ratio, pair = first.in_unit_of(second) / second.value, (first, second)
         division = f"{first.text} ÷ {second.text}"
@@ -137,6 +175,8 @@ def _proportions(wanted: Figure, amounts: Sequence[Figure]) -> Iterator[_Candida
             continue
         if ratio < 1:
             yield _Candidate(100 * ratio, division, pair, "That is {} of them.")
+        if not are_alike:
+            continue
         high, low, way = (first, second, "more") if ratio > 1 else (second, first, "less")
         change = f"({high.text} − {low.text}) ÷ {second.text}"
         yield _Candidate(100 * abs(ratio - 1), change, pair, f"That is {{}} {way}.")
@@ -162,13 +202,15 @@ def _spans(wanted: Figure, stated: Sequence[Figure], dates: Sequence[Day]) -> It
 def _matches(claimed: Figure, candidate: _Candidate) -> bool:
     """To the claim's own precision, or within what its "about" or "over" allows."""
     if bounds := claimed.quantity.bounds:
-        return float(bounds[0]) <= abs(candidate.value) <= float(bounds[1])
+        value = -candidate.value if claimed.value < 0 else candidate.value
+        return float(bounds[0]) <= value <= float(bounds[1])
     last_digit = int(Decimal(claimed.quantity.key).as_tuple().exponent)
     margin = 0.5 * 10.0**last_digit
     if not candidate.meaning or not claimed.quantity.text[-1].isdigit():
         # Nobody gives a conversion, or millions, to the last digit.
         zeros = int(Decimal(claimed.quantity.key).normalize().as_tuple().exponent)
         margin = max(margin, min(0.5 * 10.0**zeros, _ROUND_FIGURE * abs(claimed.value)))
+    margin = min(margin, _COARSEST_ROUNDING * abs(claimed.value) or margin)
     return abs(candidate.value - claimed.value) <= margin
 
 
@@ -183,7 +225,5 @@ def _nearest(claimed: Figure, candidates: Sequence[_Candidate]) -> _Candidate | 
 
 
 def _shown(candidate: _Candidate, claimed: Figure) -> str:
-    # A negative figure's label has its sign.
-    value = abs(candidate.value) if claimed.value < 0 else candidate.value
-    digits = f"{value:,.2f}".rstrip("0").rstrip(".")
-    return f"{candidate.working} = {claimed.label.replace('{}', digits)}"
+    digits = f"{candidate.value:,.2f}".rstrip("0").rstrip(".")
+    return f"{candidate.working} = {claimed.label.lstrip('-−').replace('{}', digits)}"

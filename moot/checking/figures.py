@@ -12,14 +12,22 @@ from moot.checking.quantities import Quantity, quantities
 from moot.checking.vocabulary import keys
 from moot.text.words import STOPWORDS
 
-PERCENT, TIMES = "%", "times"
+PERCENT, TIMES, TEMPERATURE = "%", "times", "kelvin"
+MONEY = frozenset({"dollar", "euro", "sterl"})
+"""The kinds of `$`, `€` and `£`, which are stems."""
 
 _AFTER = re.compile(
     r"[ \xa0-]?(?P<unit>%|per ?cent(?:age points?)?\b|[$€£]|°[CF]\b"
     r"|(?:(?:square|cubic|degrees?|nautical|more|fewer) )?[^\W\d]+[23²³]?(?:(?:/| per )[^\W\d]+)?)"
 )
 _ONE_SHORT_WORD = re.compile(r" (?:to|and|or|auf|bis|und|à|et|a|y) |[-–]")
-_CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
+_BEFORE_A_YEAR = re.compile(
+    r"(?:\b(?i:in|since|by|from|to|until|and|before|after|of|the|its)|\b[A-Z][a-z]+|\d,) $|[-–]$"
+)
+_UP_TO = re.compile(r" (?:to|auf|bis|à|a) |[-–]")
+_CURRENCIES = {"$": "dollars", "€": "euros", "£": "sterling"}
+# Pint knows these as units, and in prose they are things.
+_THINGS = re.compile(r"(?:point|turn|cycle|count|dot|pixel|bag|hand|link|chain|rod|drop|case)s?")
 _TRANSLATED = """year month week day hour minute second kilometer meter centimeter millimeter mile
     foot inch kilogram gram pound ounce liter gallon hectare acre percent"""
 _SPELLINGS = {"KB": "kB", "mph": "mile/hour", "m2": "m**2", "km2": "km**2", "m3": "m**3"}
@@ -37,6 +45,10 @@ class Figure:
     """The same for figures that can be added: a base unit, a noun's stem, or `%`."""
     unit: Any = None
     """Pint's, where it has one."""
+    is_count: bool = False
+    """As in "1200 beds", which is no year."""
+    leads_to: int | None = None
+    """In "from 200 to 250", where the second starts."""
 
     def in_unit_of(self, other: "Figure") -> float:
         if self.unit is None or other.unit is None:
@@ -45,7 +57,8 @@ class Figure:
 
     @property
     def is_year(self) -> bool:
-        return self.quantity.is_year and self.unit is None and self.text[0].isdigit()
+        is_bare = self.unit is None and self.text[0].isdigit()
+        return self.quantity.is_year and is_bare and not self.is_count
 
     @property
     def label(self) -> str:
@@ -81,6 +94,8 @@ def figures(text: str, language: str) -> list[Figure]:
             bare = text[figure.start : figure.quantity.end]
             if not figure.unit and figure.kind != PERCENT:
                 found[place] = replace(figure, text=bare, kind=following.kind, unit=following.unit)
+        if _UP_TO.fullmatch(text[found[place].start + len(found[place].text) : following.start]):
+            found[place] = replace(found[place], leads_to=following.start)
     return found
 
 
@@ -110,7 +125,10 @@ def _figure(text: str, quantity: Quantity, language: str) -> Figure:
     value = float(quantity.key)
     if re.search(r"(?:^|[\s(])[-−]$", text[max(start - 2, 0) : start]):
         start, value = start - 1, -value
-    return Figure(quantity, text[start:end], start, value, *_kind_and_unit(name, language))
+    is_plural = language == "en" and re.fullmatch("[a-z]{2,}[^su]s", name) is not None
+    is_count = is_plural and not _BEFORE_A_YEAR.search(text[max(start - 12, 0) : start])
+    kind, unit = _kind_and_unit(name, language)
+    return Figure(quantity, text[start:end], start, value, kind, unit, is_count)
 
 
 @cache
@@ -122,7 +140,9 @@ def _kind_and_unit(name: str, language: str) -> tuple[str, Any]:
         return PERCENT, None
     if name in (TIMES, "x"):
         return TIMES, None
-    for spelling in (name, re.sub("^degrees? ", "", name.lower())) if name else ():
+    if not name or _is_a_thing(name):
+        return stem, None
+    for spelling in (name, re.sub("^degrees? ", "", name.lower())):
         # Pint's parser raises many unrelated types for what is no unit.
         with suppress(Exception):
             unit = _units().parse_units(
@@ -130,6 +150,15 @@ def _kind_and_unit(name: str, language: str) -> tuple[str, Any]:
             )
             return str(_units().get_root_units(unit)[1]), unit
     return stem, None
+
+
+def _is_a_thing(name: str) -> bool:
+    """To Pint, "pins" are pico-inches."""
+    if not re.fullmatch("[a-z]{3,}s?", name):
+        return False
+    prefixes = [prefix for prefix, *_ in _units().parse_unit_name(name)]
+    is_pun = bool(prefixes) and not any(map(name.startswith, prefixes))
+    return bool(_THINGS.fullmatch(name)) or (is_pun and len(name) > 3 and name.endswith("s"))
 
 
 @cache

@@ -149,7 +149,7 @@ def _bulk(piece: Piece) -> float:
     return math.pow(piece.end - piece.start + 200, 0.25)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _spans(text: str, language: str) -> tuple[Span, ...]:
     return tuple(part for span in quotable_spans(text, language) for part in _cut(text, *span))
 

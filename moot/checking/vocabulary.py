@@ -14,7 +14,7 @@ _COMMON, _RARE = 3e-3, 1e-5
 """A word as frequent as the first says nothing, and one as rare as the second says the most."""
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def keys(text: str, language: str = "en") -> frozenset[str]:
     """Content words and numbers, in a form that ignores inflection and spelling of numbers."""
     return frozenset(_numbers(text)).union(_stems(text, language))

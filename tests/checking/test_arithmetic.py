@@ -35,6 +35,8 @@ def reckoned(claim, source, languages=("en", "en")):
         ("It takes 1.5 hours.", "It takes 90 minutes.", "90 minutes = 1.5 hours"),
         ("It goes 62 mph.", "It goes 100 km/h.", "100 km/h = 62.14 mph"),
         ("It covers 1,160,000 square miles.", "It covers 3,000,000 km2.", "= 1,158,306.48"),
+        ("They have 1,900 beds.", "One has 1,200 beds, one 700 beds.", "= 1,900 beds"),
+        ("It stood 124 years.", "In 1874 masons built it. In 1998 floods took it.", "= 124 years"),
         ("They cost $3.5 million.", "One cost $2 million, one $1.5 million.", "= $3,500,000"),
     ],
 )
@@ -51,6 +53,14 @@ def test_a_figure_that_follows_is_worked_out(claim, source, working):
         ("It stood for 130 years.", BRIDGE, "= 124 years, not 130 years"),
         ("She lived 75 years.", "Born 9 May 1900, she died on 2 March 1975.", "= 74 years"),
         ("It is 60 feet deep.", "It is 14 metres deep.", "= 45.93 feet, not 60 feet"),
+        ("It fell by 20%.", BEDS, "= 25%, not 20%"),
+        ("It takes 1 hour.", "It takes 85 minutes.", "= 1.42 hour, not 1 hour"),
+        ("It was -14°F.", "It was -10°C.", "= 14°F, not -14°F"),
+        ("It was about 14°F.", "It was -26°C.", "= -14.8°F"),
+        ("It was 10 °C.", "It was -10 °C.", "says -10 °C, not 10 °C"),
+        ("It was -10 °C.", "It was 10 °C.", "says 10 °C, not -10 °C"),
+        ("It costs $12.", "It costs €12.", "says €12, not $12"),
+        ("It costs £12.", FARES, "says 12 euros, not £12"),
         ("It is 14 feet deep.", "It is 14 metres deep.", "= 45.93 feet, not 14 feet"),
     ],
 )
@@ -64,6 +74,12 @@ def test_a_wrong_figure_is_set_beside_the_right_one(claim, source, says):
     [
         ("It has 7 spans.", "It has 3 piers and 4 towers."),
         ("It weighs 30 kg.", "One is 12 metres long, and one 18 metres."),
+        ("It has 450 beds.", BEDS),
+        ("It was 30 °C.", "It was 10 °C, then 20 °C."),
+        ("It costs £11.", "It weighs 5 kg."),
+        ("They won 3 points.", "It is 1 mm wide."),
+        ("It has 40 pins.", "It is 2 cm wide."),
+        ("It fell by 5%.", "The change was -5%."),
         ("A page is 4 KB.", "A page is 4096 bytes."),
         ("It needs version 3.8.", "It came in versions 1.2 and 2.6."),
     ],
@@ -71,6 +87,16 @@ def test_a_wrong_figure_is_set_beside_the_right_one(claim, source, says):
 def test_nothing_is_derived_from_unlike_things_or_for_what_is_stated(claim, source):
     reckoning = reckoned(claim, source)
     assert (reckoning.workings, reckoning.fault) == ([], "")
+
+
+def test_a_share_is_not_found_by_chance_among_unrelated_counts():
+    source = "It has 12 rooms, 45 doors, 80 windows, 19 cats, 230 chairs and 7 lamps."
+    assert sum(bool(reckoned(f"{n}% voted.", source).workings) for n in range(1, 100)) <= 5
+
+
+def test_each_converted_figure_is_put_back_in_its_own_place():
+    reckoning = reckoned("It is 5 feet by 15 feet.", "It is 1.524 metres by 4.572 metres.")
+    assert reckoning.claim == "It is 1.524 metres by 4.572 metres."
 
 
 def test_numbers_and_units_are_read_as_each_language_writes_them():
