@@ -12,28 +12,30 @@ from urllib.parse import unquote
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
+from moot.auditing import numbered_marks
+from moot.auditing.numbered_marks import NUMBERS
 from moot.evidence.blocks import new_parser
 from moot.text.markdown import split_front_matter
-from moot.text.urls import bare_urls, is_url
+from moot.text.urls import bare_urls, is_url, keep_bare_url_whole
 
 MARK = re.compile(r" ?⟦(\d+)⟧")
 
-_NUMBERS = r"\d{1,3}(?: ?(?:[,;–-]) ?\d{1,3})*"
-_NUMBERED = re.compile(
-    rf"(?:\[(?:(?:[Ss]ources?|[Rr]efs?\.?|cite):? ?)?|【)({_NUMBERS})"
-    r"(?:†[^\]】]*|, pp?\. ?[\d–-]+)?[\]】]"
-    r"|(?<=[.,;:!?”)])([⁰¹²³⁴⁵⁶⁷⁸⁹]+)"
-)
-_FROM_SUPERSCRIPT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _LINK = r"⟪([^⟪⟫]*)⟫(⟦\d+⟧)"
 _LINKS = rf"(?:(?:{_LINK}|⟦\d+⟧)(?:[,;]| and)? ?)+"
 _LEAD = r"(?:(?i:sources?|see|via|refs?\.?):? )?"
 # In brackets, or after the full stop, a link's words are no part of the sentence.
 _ASIDE = re.compile(
-    rf"[(\[]{_LEAD}{_LINKS}[)\]]|(?:(?<=[.!?。]) *|^){_LEAD}{_LINKS}(?=$|\.$|\n|[A-Z])",
+    rf"[(\[]{_LEAD}{_LINKS}[)\]]|^{_LEAD}{_LINKS}(?=\.?$)"
+    rf"|(?<=[.!?。]) *{_LEAD}{_LINKS}(?=\.?$|[A-ZÀ-Þ]|(?<= )[\d“\"])",
     re.MULTILINE,
 )
-_ONLY_A_NAME = re.compile(rf"[\[(^]*(?:{_NUMBERS}|(?:https?://|www\.)\S+|source|link)?[\])]*", re.I)
+_LINKED_SENTENCE = re.compile(r"⟪((?:[^\s⟪⟫]+ ){3,}[^\s⟪⟫]+)(?:(?<=\.)⟫|⟫(?=⟦\d+⟧\.))")
+_SITE_AFTER_A_WORD = re.compile(r"(?<=[\w.,;:%)”⟧])⟪[\w-]+(?:\.[\w-]+)+(?:\+\d+)?⟫")
+_ONLY_A_NAME = re.compile(
+    rf"[\[(^]*(?:{NUMBERS}|(?:https?://|www\.|oai_citation:).+|source|link)?[\])]*", re.IGNORECASE
+)
+_HIDDEN = re.compile(r'<span style="display: ?none">[^<]*</span>')
+_UNSEEN_HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL)
 _DOI = re.compile(r"\bdoi: ?(10\.\d{4,}/\S*[^\s.,;])", re.IGNORECASE)
 _HREF = re.compile(r"""<a\s[^>]*href=["']([^"']+)""", re.IGNORECASE)
 
@@ -49,7 +51,9 @@ class Reference:
 
 
 class Marked:
-    def __init__(self, markdown: str) -> None:
+    def __init__(self, markdown: str, flattened: frozenset[str] = frozenset()) -> None:
+        """`flattened` are the numbers that cite even as plain digits after a stop."""
+        self._flattened = flattened
         self.references: list[Reference] = []
         self.footnotes: dict[str, str] = {}
         """Each one's marked text, by its label."""
@@ -58,17 +62,25 @@ class Marked:
         # Nothing is rendered from these tokens, and a link that is passed over would be lost.
         parser.validateLink = lambda url: True  # type: ignore[method-assign]
         parser.use(footnote_plugin, move_to_end=False, always_match_refs=True, inline=False)
+        parser.inline.ruler.before("emphasis", "bare_url", keep_bare_url_whole)
         environment: dict[str, Any] = {}
-        body = re.sub("[⟦⟧⟪⟫]", " ", split_front_matter(markdown)[1]).replace("\xa0", " ")
+        body = re.sub("[⟦⟧⟪⟫]", " ", split_front_matter(markdown)[1])
+        body = numbered_marks.prepared(_HIDDEN.sub("", re.sub("[\xa0\u202f\u2009]", " ", body)))
         self.tokens = list(self._outside_footnotes(parser.parse(body, environment)))
         self.definitions: dict[str, str] = {
             label: target["href"] for label, target in environment.get("references", {}).items()
         }
         """From lines such as `[1]: https://…`."""
 
+    def references_in(self, text: str) -> list[Reference]:
+        return [self.references[int(index)] for index in MARK.findall(text)]
+
+    def addresses_in(self, text: str) -> list[Reference]:
+        return [reference for reference in self.references_in(text) if reference.address]
+
     def in_text(self, text: str) -> tuple[str, list[tuple[int, Reference]]]:
         """A marked text without its marks, and each reference with its offset in that."""
-        text = _ASIDE.sub(lambda aside: "".join(re.findall(r"⟦\d+⟧", aside[0])) + " ", text)
+        text = _ASIDE.sub(_only_marks, _SITE_AFTER_A_WORD.sub("", text))
         text = re.sub(_LINK, lambda m: m[2] if _ONLY_A_NAME.fullmatch(m[1]) else m[1] + m[2], text)
         text = re.sub(r"⟧ *[,;]? *(?=⟦)|⟧ +(?=[.,;:!? ])", "⟧", text)
         plain, found, position = "", [], 0
@@ -97,7 +109,7 @@ class Marked:
 
     def _as_paragraph(self, block: Token) -> Iterator[Token]:
         """HTML, such as a table with merged cells, is audited for its words and links."""
-        html = re.sub(r"<!--.*?-->|<(script|style)\b.*?</\1>", "", block.content, flags=re.DOTALL)
+        html = re.sub(r"</t[dh]>", " ", _UNSEEN_HTML.sub("", block.content))
         html = re.sub(r"</(?:tr|p|li|div|h\d)>", "<br>", " ".join(html.split()))
         (inline,) = new_parser(html=True).parseInline(html)
         inline.children = list(self._inline(inline.children or []))
@@ -105,11 +117,11 @@ class Marked:
 
     def _inline(self, children: Sequence[Token]) -> Iterator[Token]:
         link: Token | None = None
-        label, is_raised = "", False
+        label, is_raised, before = "", False, ""
         for child in children:
             tag = child.content.lower() if child.type == "html_inline" else ""
             if href := tag and _HREF.match(child.content):
-                child = Token("link_open", "a", 1, attrs={"href": href[1]})
+                child = Token("link_open", "a", 1, attrs={"href": href[1].replace("&amp;", "&")})
             if child.type == "link_open":
                 link, label = child, ""
             elif link and (child.type == "link_close" or tag == "</a>"):
@@ -123,8 +135,9 @@ class Marked:
             elif child.type == "footnote_ref":
                 yield _text(self._mark(Reference(footnote=child.meta["label"])))
             elif child.type == "text":
-                is_citation = is_raised and re.fullmatch(_NUMBERS, child.content)
-                yield _text(self._plain(f"[{child.content}]" if is_citation else child.content))
+                said = numbered_marks.raised(child.content, before) if is_raised else child.content
+                before = child.content
+                yield _text(self._plain(said))
             elif child.type != "image":
                 yield child
         if link:
@@ -152,17 +165,21 @@ class Marked:
         return marked + self._numbered(text)
 
     def _numbered(self, text: str) -> str:
-        def marks(found: re.Match[str]) -> str:
-            numbers = (found[1] or found[2].translate(_FROM_SUPERSCRIPT)).replace(" ", "")
-            spans = (re.split("[–-]", span) for span in re.split("[,;]", numbers))
-            each = (n for span in spans for n in range(int(span[0]), int(span[-1]) + 1))
-            return "".join(self._mark(Reference(number=str(number))) for number in each)
-
-        return _NUMBERED.sub(marks, text)
+        return numbered_marks.replaced(
+            text, self._flattened, lambda number: self._mark(Reference(number=number))
+        )
 
     def _mark(self, reference: Reference) -> str:
         self.references.append(reference)
         return f"⟦{len(self.references) - 1}⟧"
+
+
+def _only_marks(aside: re.Match[str]) -> str:
+    """A whole sentence may be the words of one link."""
+    is_bracketed = aside[0].startswith(("(", "["))
+    if not is_bracketed and _LINKED_SENTENCE.search(aside.string, aside.start(), aside.end() + 1):
+        return aside[0]
+    return "".join(re.findall(r"⟦\d+⟧", aside[0])) + " "
 
 
 def _text(content: str) -> Token:

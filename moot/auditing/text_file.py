@@ -9,6 +9,7 @@ from moot.grounding.documents.document import Document
 from moot.grounding.documents.limits import MAX_MARKUP_BYTES, too_large
 from moot.grounding.documents.reading import bytes_of, read_bytes
 from moot.grounding.documents.suffixes import HTML, MARKDOWN, PANDOC, PLAIN
+from moot.grounding.documents.wrapped_urls import unwrapped
 from moot.text.decoding import decode
 
 # The reader of sources drops footnote marks, as no passage needs them. Pandoc keeps them.
@@ -27,6 +28,9 @@ def markdown_of(file: Path) -> str:
         if len(data) > MAX_MARKUP_BYTES:
             raise MootError(too_large(MAX_MARKUP_BYTES))
         text = decode(data)
+        if suffix in PLAIN:
+            # To Markdown, an indented paragraph is code.
+            return unwrapped(re.sub(r"(?m)^[ \t]+", "", text))
         return pandoc.to_markdown(text.encode(), _MARKUP[suffix]) if suffix in _MARKUP else text
     except MootError as error:
         cause = str(error).removeprefix(f"Could not read {file}. ")

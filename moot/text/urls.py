@@ -54,7 +54,7 @@ def find_urls(markdown: str) -> list[str]:
     # Without this, a footnote that holds only an address would parse as an unused definition.
     source = _FOOTNOTE_LABEL.sub(" ", markdown)
     parser = _VerbatimMarkdown("commonmark").enable(["table", "strikethrough"])
-    parser.inline.ruler.before("emphasis", "bare_url", _keep_bare_url_whole)
+    parser.inline.ruler.before("emphasis", "bare_url", keep_bare_url_whole)
     tokens = parser.parse(source)
     return list(dict.fromkeys(url for url in _urls_in(tokens) if _WEB.match(url)))
 
@@ -83,7 +83,7 @@ def same_page_key(url: str) -> str:
     return f"{place}{path}?{query}" if query else f"{place}{path}"
 
 
-def _keep_bare_url_whole(state: StateInline, silent: bool) -> bool:
+def keep_bare_url_whole(state: StateInline, silent: bool) -> bool:
     """An inline rule that keeps the underscores of `/__init__.py` from becoming emphasis."""
     scheme = re.search(r"https?$", state.pending[-5:], re.IGNORECASE)
     match = scheme and _BARE.match(state.src, state.pos - len(scheme[0]), state.posMax)

@@ -89,6 +89,20 @@ def test_a_pdf_with_numbered_references(tmp_path, page):
     assert verdicts(audited(tmp_path, data, "--json", name="report.pdf")) == ["supported"]
 
 
+@pytest.mark.parametrize("name", ["report.txt", "report.pdf"])
+@pytest.mark.parametrize("cut", ["port-", "guide/", "dep"])
+def test_an_address_that_is_wrapped_is_read_whole(tmp_path, server, name, cut):
+    url = server.serve("/port-guide/depths/all.html", article("Port Alder", DEEP))
+    lines = [
+        f"    {DEEP} [1]",
+        "References",
+        *f"[1] Guide. {url}".replace(cut, f"{cut}|").split("|"),
+    ]
+    data = pdf(lines) if name.endswith("pdf") else "\n".join(lines)
+    (row,) = json.loads(audited(tmp_path, data, "--json", name=name).out)
+    assert (row["verdict"], row["urls"]) == ("supported", [url])
+
+
 def test_the_report_shows_the_quotation_in_its_page_and_keeps_text_as_text(tmp_path, server):
     page = server.serve("/port", article("Port", f"{DEEP} Mind the &lt;script&gt; tag."))
     outcome = audited(tmp_path, f"{DEEP} {page}\n\nA `<img src=x>` is \\<b\\>bold.")

@@ -16,6 +16,7 @@ from moot.grounding.documents.converters.pdf_blocks import blocks_of, html_of
 from moot.grounding.documents.converters.pdf_marks import with_marks
 from moot.grounding.documents.converters.process import Converted, Part, renew_limits, serve
 from moot.grounding.documents.limits import GIVE_A_PART, MAX_PAGES
+from moot.grounding.documents.wrapped_urls import restored
 
 BY_OCR = "read by OCR"
 
@@ -51,7 +52,7 @@ def convert(
         elif not parsed[number].text.strip():
             blank.append(number)
     parts = [
-        Part(BY_OCR, html) if number in by_ocr else Part("", with_marks(html, pdf[number]))
+        Part(BY_OCR, html) if number in by_ocr else Part("", _finished(html, pdf[number]))
         for number, html in enumerate(html_of(pages))
     ]
     unread = {
@@ -69,6 +70,14 @@ def convert(
         unread=[reason.format(_named(numbers)) for reason, numbers in unread.items() if numbers],
         unfinished=bool(waiting),
     )
+
+
+def _finished(html: str, page: pypdfium2.PdfPage) -> str:
+    if "://" in html:
+        # PDFium has one character for a hyphen that ends a line.
+        lines = page.get_textpage().get_text_range().replace("\ufffe", "-\n")
+        html = restored(html, re.sub(" *\r\n *", "\n", lines))
+    return with_marks(html, page)
 
 
 def _opened(data: bytes) -> pypdfium2.PdfDocument:
