@@ -24,7 +24,7 @@ class Signals(NamedTuple):
 
 # A logistic regression in which a false flag costs twice a miss: benchmarks/support.py fits it.
 WEIGHTS = Signals(
-    entailment=0.35, contradiction=-1.26, missing_words=-1.31, missing_name=-0.89, constant=2.41
+    entailment=0.36, contradiction=-1.32, missing_words=-1.3, missing_name=-0.88, constant=2.41
 )
 
 

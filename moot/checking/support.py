@@ -116,9 +116,8 @@ class Checker:
 
     def _try(self, claim: str, language: str, material: Material) -> Finding:
         model = self._model_for(language, material.language)
-        judge = partial(self._judge_one, model)
-        if model == self._settings.model and not material.is_short:
-            judge = self._judge_page
+        is_page = model == self._settings.model and not material.is_short
+        judge = self._judge_page if is_page else partial(self._judge_one, model)
         order = self._order(claim, language, material)
         trial = Trial(claim, language, material, order, judge, self.weights)
         return trial.run(self._settings.threshold)

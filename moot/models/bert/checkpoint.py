@@ -43,7 +43,7 @@ class Checkpoint:
     def floats(self, name: str, rows: Any = ...) -> Floats:
         stored = self._stored(name)[rows]
         if stored.dtype == np.uint16:  # bfloat16 is a float's upper half
-            return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
+            stored = np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
         return np.require(stored, np.float32, "A")
 
     def matrix(self, name: str) -> NDArray[np.floating]:
