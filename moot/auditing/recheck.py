@@ -1,6 +1,9 @@
 """Whether the sources of a filed note still say what it quotes. It never edits a note."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel
@@ -9,6 +12,7 @@ from moot.auditing.filed_claims import FiledNote, Quoted
 from moot.auditing.reading import Read, Unread, read_sources
 from moot.checking.support import Checker, checker_for
 from moot.config.settings import Settings
+from moot.errors import MootError
 from moot.grounding.outgoing import reach_of
 from moot.grounding.web.fetch import Fetcher, Reach
 from moot.text.words import wording
@@ -17,6 +21,7 @@ Verdict = Literal["holds", "reworded", "unsupported", "unread"]
 
 _NO_ADDRESS = Unread("Its source is no page or file that can be read again.")
 _BETWEEN_QUOTATIONS = " … "
+_SIGN_OF_A_FIGURE = re.compile(r"[<>≤≥$€£¥](?= ?\d)|[%€]")
 
 
 class RecheckedClaim(BaseModel):
@@ -45,7 +50,18 @@ def recheck_notes(
     for note in notes:
         own = reach_of(note.thread, settings.web) if note.thread else reach
         own = own.naming(*reach.named_hosts).but(web=own.web and reach.web)
-        claims = note.claims()
+        try:
+            claims = note.claims()
+        except MootError as error:
+            yield RecheckedClaim(
+                thread=note.thread_id,
+                note=str(note.path),
+                claim="",
+                verdict="unread",
+                was="",
+                reason=str(error),
+            )
+            continue
         sources = read_sources(
             (q.locator for _, all_ in claims for q in all_ if q.locator), fetcher, own
         )
@@ -62,6 +78,12 @@ def recheck_notes(
             yield _rechecked(row, quoted, sources, checker)
 
 
+@lru_cache(maxsize=32)
+def _wording(text: str) -> str:
+    """Layout does not count, but "<5" is not "5"."""
+    return wording(_SIGN_OF_A_FIGURE.sub(lambda sign: f" {unicodedata.name(sign[0])} ", text))
+
+
 def _rechecked(
     row: RecheckedClaim,
     quoted: Sequence[Quoted],
@@ -73,7 +95,7 @@ def _rechecked(
     gone = [
         q
         for q, source in read.items()
-        if not q.quote or wording(q.quote) not in wording(source.text)
+        if not q.quote or _wording(q.quote) not in _wording(source.text)
     ]
     if gone:
         texts = [

@@ -57,6 +57,19 @@ def test_the_old_and_the_new_words_are_printed(filed, server):
     assert all(line in printed for line in (f"was: “{FACT}”", f"now: “{CHANGED}”", "11, not 14"))
 
 
+def test_a_new_sign_before_a_figure_is_a_change(filed, server):
+    server.serve("/port", article("Port", FACT.replace("14", "&lt;14")))
+    _, [(verdict, _, now)] = rechecked()
+    assert verdict != "holds" and "<14" in now
+
+
+def test_a_damaged_note_is_named_and_the_others_are_rechecked(filed, rig):
+    (rig.panel.vault / "z.md").write_bytes(b"---\nmoot_thread: abc\n---\n" + b"\0\1\2" * 900)
+    whole, damaged = json.loads(moot("recheck", "--json").out)
+    assert (whole["verdict"], damaged["verdict"]) == ("holds", "unread")
+    assert "z.md" in damaged["reason"]
+
+
 def test_a_note_is_found_after_it_was_moved(filed, rig):
     moved = rig.panel.vault / "Ports" / "Alder.md"
     moved.parent.mkdir()
