@@ -35,6 +35,7 @@ _YEAR_AND_DASH = re.compile(r"\b(\d\d)\d\d[-–/]$")
 _YEAR = re.compile(r"1\d\d\d|20\d\d")
 _BYTES = re.compile(r"\s?([kKMGT])i?B\b")
 _INSIDE_NAME = re.compile(r"(\w[^\W\d]|[^\W\dvV])$")
+_BEFORE_A_VERSION = re.compile(r"(?:\b(?:versions?|releases?|v)|[A-Z]\w*) ?$")
 _ROUNDING = Decimal("0.15")
 
 
@@ -50,6 +51,7 @@ class Quantity:
     """For "about 4,000" or "the 1960s": the exact figures that it stands for."""
     vague: bool = False
     """It may count nothing, as in "one of the" or "sqlite3"."""
+    may_be_version: bool = False
 
     @property
     def end(self) -> int:
@@ -61,7 +63,11 @@ class Quantity:
 
     def follows_from(self, other: "Quantity") -> bool:
         # A shorter form is no change: "Python 3" follows from "Python 3.11".
-        if f"{other.key}.".startswith(f"{self.key}.") or self.values & other.values:
+        is_shortened = f"{other.key}.".startswith(f"{self.key}.")
+        is_rounded = any(round(value) in self.values for value in other.values)
+        if is_shortened and (self.may_be_version or is_rounded or not other.values):
+            return True
+        if self.key == other.key or self.values & other.values:
             return True
         if self.bounds is None:
             return False
@@ -96,7 +102,15 @@ def _read(match: re.Match[str]) -> Quantity:
     # The zero of a version matters, so "3.10" keeps it.
     key = digits if "." in digits and not scales else f"{value.normalize():f}"
     vague = text.lower() in _VAGUE or _INSIDE_NAME.search(before) is not None
-    return Quantity(text, start, key, frozenset(values), _bounds(value, before, text, after), vague)
+    return Quantity(
+        text,
+        start,
+        key,
+        frozenset(values),
+        _bounds(value, before, text, after),
+        vague,
+        bool(_BEFORE_A_VERSION.search(before)),
+    )
 
 
 def _bounds(value: Decimal, before: str, text: str, after: str) -> tuple[Decimal, Decimal] | None:

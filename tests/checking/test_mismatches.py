@@ -19,6 +19,7 @@ def mismatch(claim, sentence, elsewhere=""):
         ("It opened on 3 June.", "It opened on 3 May.", "May, not June"),
         ("The review is on Monday.", "The review is on Friday.", "Friday, not Monday"),
         ("Counters live in Memcached.", "Counters live in Redis.", "Redis, not Memcached"),
+        ("It takes 3 hours.", "It takes 3.9 hours.", "3.9, not 3"),
         ("Over 500 people came.", "In all 480 people came.", "480, not 500"),
     ],
 )
@@ -39,6 +40,7 @@ def test_a_changed_detail_is_named_beside_the_real_one(claim, sentence, says):
         ("About 23,000 cars cross it.", "Daily 23,480 cars cross it."),
         ("It was built in the 1960s.", "It was built in 1964."),
         ("The season ended in 2013.", "The season ended in 2012–13."),
+        ("It takes 3 hours.", "It takes 3.1 hours."),
         ("It needs Python 3.", "It needs Python 3.11."),
         ("It opened in September.", "It opened in Sept. that year."),
         ("It is one of the tools for sqlite3.", "It is among the tools for SQLite."),
