@@ -86,7 +86,7 @@ class Examiner:
         try:
             for passages in filter(None, (independent, cited if cited != independent else None)):
                 texts = [cited_text(thread.source(p.source), p) for p in passages]
-                finding = self._checker.examine(sentence.statement, texts)
+                finding = self._checker.examine(_claim_of(sentence), texts)
                 if finding.support.supported:
                     break
         except MootError as error:
@@ -126,6 +126,13 @@ class Examiner:
         except MootError:
             # The link check speaks for a page. A file that is gone no longer says anything.
             return None if source.kind == "web" else ""
+
+
+def _claim_of(sentence: Sentence) -> str:
+    """A cell that opens with its column's name stands alone, and its row's would only mislead."""
+    column = sentence.subject.rpartition(", ")[2]
+    is_whole = sentence.text.startswith(column) and sentence.text.endswith(".")
+    return sentence.text if is_whole else sentence.statement
 
 
 def _rival_quotations(thread: Thread, step: SubQuestion) -> list[Citation]:

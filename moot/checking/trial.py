@@ -88,6 +88,7 @@ class Trial:
             score=score,
             quote="",
             reason="" if is_supported else assessment.doubt,
+            is_contrary=not is_supported and assessment.contradicted,
             derived=tuple(self._reckoning.workings) if is_supported else (),
         )
         finding = found(self._material, shown if is_supported else [best], support)
@@ -143,7 +144,9 @@ class Trial:
         return "\n".join([text, *self._reckoning.meanings])
 
     def _refused(self, reason: str) -> Finding:
-        support = Support(supported=False, score=0, quote="", reason=reason)
+        support = Support(
+            supported=False, score=0, quote="", reason=reason, is_contrary=bool(self._order)
+        )
         return found(self._material, self._order[:1], support)
 
 

@@ -3,27 +3,26 @@
 Each is put to the editor alone, with its passages, so the rest of the text cannot get worse.
 """
 
+from collections.abc import Sequence
+
 from moot.deliberation import events
 from moot.deliberation.change import Change
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.evidence.records import Prose, Sentence
 
 _MOST_MENDED = 10
-"""Each costs a turn. The surest of the rest are as well marked as inferences."""
+"""Each costs a turn."""
 
 
 def take_review(change: Change, post: Post, review: events.Reviewed) -> None:
     thread, sentences = change.thread, review.sentences
     if post.id == thread.conclusion_id:
         # A guided seat can only repeat its passage.
-        untried = [
-            s for s in sentences if s.flagged and not (s.first_wording or thread.bench.guided)
-        ]
-        worst = sorted(untried, key=lambda s: s.support.score if s.support else 0)[:_MOST_MENDED]
-        for sentence in (s for s in untried if s in worst):
+        chosen = [] if thread.bench.guided else _worth_mending(sentences)
+        for sentence in chosen:
             change.add_turn(post.seat, "mend", subject=sentence.id)
         sentences = tuple(
-            _as_inference(s) if s.flagged and s not in worst else s for s in sentences
+            _as_inference(s) if s.flagged and s not in chosen else s for s in sentences
         )
     change.update_post(post, sentences=sentences, links=review.links, checked=True)
 
@@ -49,6 +48,20 @@ def take_reply(change: Change, turn: Turn, reply: Prose) -> None:
 
 def is_mending(thread: Thread) -> bool:
     return any(turn.purpose == "mend" for turn in thread.turns)
+
+
+def _worth_mending(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Those that the source contradicts, and those without which a passage would go uncited.
+
+    Any other is a step beyond evidence that the reader has already: an inference.
+    """
+    sound = {c.passage for s in sentences if not s.flagged for c in s.citations}
+    untried = [s for s in sentences if s.flagged and not s.first_wording]
+    contrary = [s for s in untried if s.support and s.support.is_contrary]
+    alone = [
+        s for s in untried if s not in contrary and sound.isdisjoint(c.passage for c in s.citations)
+    ]
+    return [*contrary, *alone][:_MOST_MENDED]
 
 
 def _as_inference(sentence: Sentence) -> Sentence:

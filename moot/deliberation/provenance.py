@@ -150,12 +150,7 @@ def disputes(thread: Thread) -> list[str]:
 def caveats(thread: Thread) -> list[str]:
     """What moot adds to every conclusion, since an editor cannot be relied on to say it."""
     notes = [*disputes(thread), *disagreements(thread), *shared_sources(thread)]
-    notes += [
-        f"Marked as inference, since its source did not bear it out: "
-        f"“{shorten(sentence.statement, 200)}” ({sentence.support.reason})."
-        for sentence in (thread.conclusion.sentences if thread.conclusion else ())
-        if sentence.support and sentence.lost_its_citation
-    ]
+    notes += _lost_citations(thread.conclusion or Prose())
     notes += [
         f"{source.title} is earlier panel output from {source.panel_output_of}, and is no "
         "independent support."
@@ -171,6 +166,23 @@ def caveats(thread: Thread) -> list[str]:
         notes.append(
             f"{counted(thread.unread_notes, 'file')} among your notes could not be read, and may "
             "hold what was not found."
+        )
+    return notes
+
+
+def _lost_citations(conclusion: Prose) -> list[str]:
+    """Each one that its source speaks against is named. The others are counted."""
+    lost = [(s, s.support) for s in conclusion.sentences if s.support and s.lost_its_citation]
+    notes = [
+        "Marked as inference, since its source did not bear it out: "
+        f"“{shorten(sentence.statement, 200)}” ({support.reason})."
+        for sentence, support in lost
+        if support.is_contrary
+    ]
+    if others := len(lost) - len(notes):
+        notes.append(
+            f"Marked as inference, for going beyond what was cited: {counted(others, 'sentence')}. "
+            "The report gives the checker's reasons."
         )
     return notes
 

@@ -84,6 +84,8 @@ class Support(Record):
     """False where the checker does not know the language or could not run."""
     reason: str = ""
     """Why the claim is flagged or was not checked, in words for the owner."""
+    is_contrary: bool = False
+    """The source says otherwise, or lacks a figure. Any other flagged claim only goes beyond it."""
     quotes: tuple[str, ...] = ()
     """The fewest stretches that support the claim, or else the nearest, in the source's order."""
     derived: tuple[str, ...] = ()

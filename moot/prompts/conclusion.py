@@ -33,6 +33,17 @@ _SECTIONS: dict[SectionKind, str] = {
     "open": "List the questions that the findings above leave open.",
     "actions": "List the next steps to act on the recommendation above, in order.",
 }
+_COMPARING = (
+    "Write the section “{heading}” of a report, from the passages alone. Give a paragraph to each "
+    "of these, in turn: {options}. Say only what the passages state about it on that subject. "
+    "Recommend nothing here."
+)
+_RECOMMENDING = "I recommend"
+_CHOOSING = (
+    f"Choose from the findings above, among: {{options}}. Begin with “{_RECOMMENDING}” and your "
+    "choice. Then give the deciding reasons for the owner's case, and last say what would change "
+    "your choice."
+)
 
 
 def editor_notes(thread: Thread) -> list[str]:
@@ -90,14 +101,26 @@ def section_task(thread: Thread, section: Section, passages: Sequence[Passage]) 
         cite = (
             "End each sentence that rests on a finding with that finding's id, in square brackets."
         )
+    options = list(dict.fromkeys(defuse(step.option) for step in thread.steps if step.option))
+    instruction, moves = _SECTIONS[section.kind], [Move(tokens=2 * words)]
+    if options and section.kind == "topic" and thread.sub_question(section.steps[0]).option:
+        instruction = _COMPARING
+        moves = [Move(lead=option, tokens=3 * words // 2 // len(options)) for option in options]
+    elif options and section.kind == "answer" and thread.brief.language == "en":
+        instruction = _CHOOSING + " Answer all else that is asked too." * (
+            len(thread.requirements) > 1
+        )
+        moves = [Move(lead=_RECOMMENDING, tokens=3 * words // 2)]
+    instruction = instruction.format(heading=defuse(section.heading), options=", ".join(options))
     needs_notes = section.kind == "answer" or thread.verdicts or thread.sent_back
     text = [
         *(editor_notes(thread) if needs_notes else ()),
-        what_is_asked(thread),
-        f"{_SECTIONS[section.kind].format(heading=defuse(section.heading))} Write no heading, and "
-        f"do not repeat what is written already. {cite} Use about {words} words.",
+        # Reminded of the whole question, each section would answer all of it.
+        *([] if section.kind == "topic" else [what_is_asked(thread)]),
+        f"{instruction} Write no heading, and do not repeat the question or what is written "
+        f"already. {cite} Use about {words} words.",
     ]
-    return Task("\n\n".join(text), (Move(tokens=2 * words),))
+    return Task("\n\n".join(text), tuple(moves))
 
 
 def _found(thread: Thread, passages: Sequence[Passage]) -> list[str]:

@@ -23,6 +23,8 @@ def opening(step: SubQuestion) -> str:
 def hop_task(thread: Thread, step: SubQuestion) -> Task:
     is_a_link = any(step.id in later.after for later in thread.plan)
     form = "only the name, date or number" if is_a_link else "one short sentence in their words"
+    if step.option:
+        form += f", with the fact that matters most, beginning with “{defuse(step.option)}”"
     known = "".join(
         f"Known: {earlier.text} {earlier.findings[0].text}\n"
         for earlier in earlier_steps(thread, step)
@@ -32,7 +34,9 @@ def hop_task(thread: Thread, step: SubQuestion) -> Task:
         "answers, or the name stands for different things, give each on its own line. If they do "
         f"not state it, reply “{NOT_FOUND}”\n\n{defuse(known)}Question: {_question(step)}"
     )
-    move = Move(choices=(FOUND,), way_out=NOT_FOUND, tokens=20 if is_a_link else 45, sentences=3)
+    # A cell is read apart from its passage, so it must not begin with "It".
+    opening = f"{FOUND} {defuse(step.option)}" if step.option else FOUND
+    move = Move(choices=(opening,), way_out=NOT_FOUND, tokens=20 if is_a_link else 45, sentences=3)
     return Task(text, (move,), remarks=(FOUND,), exits=(NOT_FOUND,))
 
 

@@ -37,11 +37,11 @@ def test_a_flagged_sentence_is_mended_before_the_owner_sees_it(home):
     assert (mended.text, mended.first_wording, mended.support.supported) == (FACT, WRONG, True)
     assert (untouched.first_wording, thread.sent_back, thread.state) == ("", [], "ready")
     (prompt,) = rig.loader.prompts("mender")
-    assert "the passage says 14, not 41" in prompt
+    assert WRONG in prompt and FACT in prompt
     assert not any(WRONG in entry.body for entry in rig.feed())
 
 
-@pytest.mark.parametrize("reply", ["Not stated.", f"Corrected: {WRONG}", "", "I am a teapot."])
+@pytest.mark.parametrize("reply", ["Not stated.", f"Fact: {WRONG}", "", "I am a teapot."])
 def test_one_that_cannot_be_mended_becomes_an_inference_and_the_owner_is_told(home, reply):
     rig = Rig(home, editing(f"It was dredged in 1987. [{{0}}] {WRONG} [{{0}}]", reply), checker={})
 
@@ -53,6 +53,18 @@ def test_one_that_cannot_be_mended_becomes_an_inference_and_the_owner_is_told(ho
         ("inference", 0),
     ]
     assert "did not bear it out" in conclusion.text and "14, not 41" in conclusion.text
+
+
+@pytest.mark.parametrize(("before", "mended"), [(f"{FACT} [{{0}}] ", 0), ("", 1)])
+def test_a_step_beyond_a_passage_is_mended_only_if_nothing_else_cites_it(home, before, mended):
+    rig = Rig(home, editing(before + "So the harbour suits large tankers. [{0}]"), checker={})
+
+    thread = rig.ask(bench="quick")
+
+    assert len(rig.loader.prompts("mender")) == mended
+    assert [claim.text for claim in thread.conclusion.claims if claim.citations] == [FACT]
+    told = thread_result(rig.panel.places, thread).conclusion.text
+    assert ("for going beyond what was cited: 1 sentence" in told) != bool(mended)
 
 
 def test_a_restart_while_mending_loses_nothing(home):

@@ -254,3 +254,14 @@ def test_sections_that_do_not_rest_on_each_other_are_written_side_by_side(format
             table.do(job)
         table.run(lambda thread: thread.turns or thread.conclusion)
     assert headings(table.thread) == headings(choosing(format).run().thread)
+
+
+def test_a_comparison_takes_each_option_in_turn_and_the_model_makes_the_choice():
+    table = choosing()
+
+    def leads(kind):
+        moves = assign(write_up_to(table, kind).thread, table.turn("Editor")).moves
+        return [(move.lead, move.choices) for move in moves]
+
+    assert leads("topic") == [("gas", ()), ("coal", ())]
+    assert leads("answer") == [("I recommend", ())]
