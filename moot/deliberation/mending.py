@@ -9,9 +9,11 @@ from moot.deliberation import events
 from moot.deliberation.change import Change
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.evidence.records import Prose, Sentence
+from moot.text.words import words
 
 _MOST_MENDED = 10
 """Each costs a turn."""
+_MOST_WORDS_ADDED = 12
 
 
 def take_review(change: Change, post: Post, review: events.Reviewed) -> None:
@@ -34,10 +36,7 @@ def take_reply(change: Change, turn: Turn, reply: Prose) -> None:
     thread.other_usage += filter(None, [turn.usage])
     post, sentence = thread.claim(turn.subject)
     text = " ".join(claim.text for claim in reply.claims)
-    # The passage's own words may stand in the conclusion already, and would add nothing.
-    if text and all(
-        text != other.text for other in post.claims if other.subject == sentence.subject
-    ):
+    if _may_replace(thread, post, sentence, text):
         mended = sentence.but(text=text, first_wording=sentence.text, support=None)
     else:
         mended = _as_inference(sentence)
@@ -62,6 +61,14 @@ def _worth_mending(sentences: Sequence[Sentence]) -> list[Sentence]:
         s for s in untried if s not in contrary and sound.isdisjoint(c.passage for c in s.citations)
     ]
     return [*contrary, *alone][:_MOST_MENDED]
+
+
+def _may_replace(thread: Thread, post: Post, sentence: Sentence, text: str) -> bool:
+    """Not what the conclusion says already, nor a longer sentence stitched from several others."""
+    is_new = all(text != other.text for other in post.claims if other.subject == sentence.subject)
+    is_quoted = any(text in thread.passage(c.passage).text for c in sentence.citations)
+    is_brief = len(words(text)) <= len(words(sentence.text)) + _MOST_WORDS_ADDED
+    return bool(text) and is_new and (is_quoted or is_brief)
 
 
 def _as_inference(sentence: Sentence) -> Sentence:

@@ -158,11 +158,18 @@ class _Reader:
             sentence = " ".join(prose[start:end].split())
             if last and continues:
                 last.text += sentence if sentence[0] in ".,;:!?。，)" else f" {sentence}"
+            elif self._only_names_a_passage(sentence):
+                continue
             elif re.search(r"[\w✓✔✗✘✅❌]", sentence):
                 self._pieces.append(
                     _Piece(re.sub(r"^[.,;:]+\s+|^[,;:]", "", sentence), block, cell)
                 )
             continues = False
+
+    def _only_names_a_passage(self, sentence: str) -> bool:
+        """After a handle, a small model may go on to copy the path that stood beside it."""
+        paths = (passage.trail.partition(" · ")[0] for passage in self._shown.passages)
+        return "/" in sentence and sentence in paths
 
     def _sentences(self, blocks: Sequence[Block]) -> Iterator[Sentence]:
         row_names = {p.block: p.text for p in reversed(self._pieces) if p.cell == 0}

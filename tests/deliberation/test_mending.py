@@ -11,6 +11,7 @@ from tests.support.entailment import judge_by_words
 from tests.support.rig import FACT, Rig, write_page
 from tests.support.scripted import first_passage, sensible, speaker
 
+LONG = ", and it was dredged in 1987, and ferries leave from the north quay twice a day"
 WRONG = FACT.replace("14", "41")
 
 
@@ -41,7 +42,9 @@ def test_a_flagged_sentence_is_mended_before_the_owner_sees_it(home):
     assert not any(WRONG in entry.body for entry in rig.feed())
 
 
-@pytest.mark.parametrize("reply", ["Not stated.", f"Fact: {WRONG}", "", "I am a teapot."])
+@pytest.mark.parametrize(
+    "reply", ["Not stated.", f"Fact: {WRONG}", "", "I am a teapot.", f"Fact: {FACT[:-1]}{LONG}."]
+)
 def test_one_that_cannot_be_mended_becomes_an_inference_and_the_owner_is_told(home, reply):
     rig = Rig(home, editing(f"It was dredged in 1987. [{{0}}] {WRONG} [{{0}}]", reply), checker={})
 

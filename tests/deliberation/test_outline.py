@@ -265,3 +265,9 @@ def test_a_comparison_takes_each_option_in_turn_and_the_model_makes_the_choice()
 
     assert leads("topic") == [("gas", ()), ("coal", ())]
     assert leads("answer") == [("I recommend", ())]
+
+
+def test_a_cell_may_paraphrase_its_passage():
+    table = choosing().run_to_turn("read")
+    table.write("Editor", "Answer: gas is cheap, so bills stay low to run. [S1]", purpose="read")
+    assert table.thread.plan[0].findings

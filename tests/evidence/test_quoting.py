@@ -28,3 +28,9 @@ def test_a_claims_id_beside_a_passage_that_it_never_cited_is_passed_over():
     (claim,) = read_prose("Tides reach 3 metres. [S2, K1]", shown).claims
 
     assert ([c.quote for c in claim.citations], claim.origins) == ([tides.text], ())
+
+
+def test_a_passages_path_that_is_copied_after_its_handle_is_no_sentence():
+    depth = passage("The harbour is deep.").but(trail="ports/alder · Port Alder")
+    prose = read_prose("- The harbour is deep. [S1] ports/alder", Shown(passages=[depth]))
+    assert [sentence.text for sentence in prose.sentences] == ["The harbour is deep."]
