@@ -110,7 +110,12 @@ class Network:
         for number, weights in enumerate(self._layers):
             is_last = number == len(self._layers) - 1
             wanted = np.array([1 if is_last and only_first else length], np.int64)
-            inputs: graphs.Inputs = {"hidden": hidden, "wanted": wanted, **shared, **weights}
+            inputs: dict[str, NDArray[Any]] = {
+                "hidden": hidden,
+                "wanted": wanted,
+                **shared,
+                **weights,
+            }
             if self._is_relative:
                 queries, keys = self._distances[number]
                 inputs |= {"distance_queries": queries[:, used], "distance_keys": keys[:, :, used]}
