@@ -41,4 +41,4 @@ def test_a_real_models_replies_become_a_note_that_answers_all_three_parts(home):
     assert all(re.search("[A-Za-z]", text) and not re.search(r"\[[SK]\d", text) for text in claims)
     filed = file_note(rig.panel, thread.id, revision(thread), home / "vault", None)
     footnotes = "\n".join(re.findall(r"^\[\^\d+\]: .*", filed.filing.text, re.M))
-    assert all(words in footnotes for words in DECIDING)
+    assert [words for words in DECIDING if words not in footnotes] == [], filed.filing.text

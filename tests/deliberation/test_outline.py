@@ -6,7 +6,7 @@ import pytest
 
 from moot.deliberation import events
 from moot.deliberation.comparison import NOT_FOUND, NOT_RESEARCHED
-from moot.deliberation.jobs import job_for, wanted_jobs
+from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.thread import Inspection
 from moot.evidence.records import LinkCheck
 from moot.prompts.assignment import fit
@@ -268,8 +268,9 @@ def test_a_comparison_takes_each_option_in_turn_and_the_model_makes_the_choice()
 
 
 def test_a_cell_may_paraphrase_its_passage():
-    table = choosing().run_to_turn("read")
-    turn = table.thread.turns[0]
-    draft = table.draft(turn, "Answer: gas is cheap to run, so bills stay low. [S1]")
-    table.send(events.Drafted, key=job_for(table.thread, turn).key, draft=draft)
-    assert table.thread.plan[0].findings
+    def reader(prompt):
+        return f"Answer: gas is cheap to run, so bills stay low. [{first_passage(prompt)[0]}]"
+
+    script = scripted(planner=CHOICE, reader=reader)
+    table = Table(findings(), {"solo": True}, "Gas or coal?", script, search, format="report")
+    assert [bool(step.findings) for step in table.thread.plan[:2]] == [True, False]

@@ -141,18 +141,20 @@ def test_planted_faults_reach_the_critic_the_editor_and_the_owner(home):
         "Analyst": [f"{number} [S1]"],
         "Pragmatist": [f"{reversal} [S1]"],
         "Explorer": ["The harbour was dredged in 1987. [S1]"],
-        "Editor": [f"{number} [S1]", f"{FACT} [S1] {reversal} [S1]"],
+        "Editor": [f"{number} [S1] {reversal} [S1]"],
+        "mender": [f"Fact: {FACT}", f"Fact: {reversal}"],
     }
     rig = Rig(home, first_then_sensible(lines), checker={})
     thread = rig.ask(rounds=1)
     assert [post.claims[0].flagged for post in thread.research] == [True, True, False, False]
     assert rig.loader.prompts("Skeptic")[0].count("[flagged") == 2
-    assert f"Weakly supported: “{number}”" in rig.loader.prompts("Editor")[1]
+    assert f"Doubtful: {number}" in rig.loader.prompts("mender")[0]
     pairs = {frozenset((c.first.seat, c.second.seat)) for c in thread.conflicts}
     assert {frozenset(("Pragmatist", "Explorer")), frozenset(("Analyst", "Investigator"))} <= pairs
     told = decision(thread)
     assert thread.state == "ready"
-    assert f"{reversal} [2] ⚠" in told and "Pragmatist and Explorer disagree" in told
+    assert told.startswith(f"{FACT} [1] *{reversal}*") and f"bear it out: “{reversal}”" in told
+    assert "Pragmatist and Explorer disagree" in told
 
 
 def test_a_placeholder_address_in_a_remark_breaks_nothing(home):

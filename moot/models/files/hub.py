@@ -11,7 +11,7 @@ from typing import Any
 import huggingface_hub
 from huggingface_hub import constants
 from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.utils.tqdm import tqdm
+from tqdm import tqdm
 
 from moot.errors import MootError, explain
 from moot.models.files.progress import Report, gigabytes
@@ -70,10 +70,11 @@ class HubRepository:
         total, done, shown = sum(map(self.size, files)), 0, 0
         doing = f"Downloading {self._label} ({gigabytes(total)})"
 
-        class Progress(tqdm):
+        # The hub's own class falls silent once any library has switched its bars off.
+        class Progress(tqdm):  # type: ignore[type-arg]
             def __init__(self, *args: Any, **kwargs: Any) -> None:
                 kwargs |= {"file": io.StringIO(), "disable": False}
-                super().__init__(*args, **kwargs)  # type: ignore[no-untyped-call]
+                super().__init__(*args, **kwargs)
 
             def display(self, *_: Any, **__: Any) -> None:
                 # A Xet transfer has two bars: bytes received, and bytes written, which lags.

@@ -90,7 +90,7 @@ def test_a_converted_llama_3_computes_what_transformers_does(checkpoint, tmp_pat
     ours, theirs = both_logits(context, tokenizer, model, TEXT * 5 + "<|end|>")
     assert theirs.std() > 1
     np.testing.assert_allclose(ours, theirs, atol=0.05)
-    assert context.chat_template == CHATML
+    assert context._context.chat_template == CHATML
     assert context.vocabulary.eos == tokenizer.eos_token_id
     assert sorted(path.name for path in tmp_path.glob("model*")) == ["model.gguf"]
 

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import huggingface_hub
+from huggingface_hub.utils import disable_progress_bars
 from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
 from moot.models.files.hub import HubRepository
@@ -32,5 +33,6 @@ def test_progress_follows_the_bytes_received_in_a_xet_transfer_and_never_goes_ba
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     seen = []
     repository = HubRepository("a/b", "b")
-    repository.download(repository.files, tmp_path, lambda _, done, total: seen.append(done))
+    with disable_progress_bars():
+        repository.download(repository.files, tmp_path, lambda _, done, total: seen.append(done))
     assert seen == sorted(seen) and sorted(set(seen)) == [0, 30, 60, 100, 130, 160, 200]
