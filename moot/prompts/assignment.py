@@ -59,7 +59,6 @@ class Assignment(Record):
     objections: tuple[tuple[str, str], ...] = ()
     """For a critic: the id of each claim that it may attack, with the words that introduce it."""
     is_follow_up: bool = False
-    fills_a_cell: bool = False
     requirements_to_grade: int = 0
     max_tokens: int
     thinking_tokens: int

@@ -114,7 +114,6 @@ def _read(thread: Thread, turn: Turn) -> Assignment:
         takes_handles=False,
         opening=hops.opening(step),
         question=step.text,
-        fills_a_cell=bool(step.option),
         # As its own, so that no state is saved for a prompt that is read once.
         own=_passages(thread, reading_for(thread, step)),
     )

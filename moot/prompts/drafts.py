@@ -19,8 +19,6 @@ from moot.text.words import shorten, terms
 _MAX_LINE = 500
 _TAKEN = 0.6
 """The share of an answer's words, less the question's, that its passage must hold."""
-_TAKEN_IN_A_CELL = 0.3
-"""No hop builds on a cell, and the checker judges it later, so it may be a paraphrase."""
 _ACTIONS: dict[str, Literal["search", "read", "more"]] = {
     SEARCH: "search",
     READ: "read",
@@ -87,10 +85,10 @@ def _with_findings(draft: Draft, assignment: Assignment) -> Draft:
     """An answer is kept only if its own words stand in the passage: the next hop builds on it."""
     prose, asked = _with_prose(draft, assignment).prose, terms(assignment.question)
     held = {p.handle: terms(f"{p.trail} {p.text}") for p in assignment.passages}
-    found, least = [], _TAKEN_IN_A_CELL if assignment.fills_a_cell else _TAKEN
+    found = []
     for claim in prose.claims:
         said = (terms(claim.text) - asked) or terms(claim.text)
-        backing = [c for c in claim.citations if len(said & held[c.passage]) > least * len(said)]
+        backing = [c for c in claim.citations if len(said & held[c.passage]) > _TAKEN * len(said)]
         # A model that was led into "Answer:" may still go on to say that there is none.
         if backing and not _opens_with(claim.text, NOT_FOUND):
             found.append(claim.but(citations=tuple(backing)))

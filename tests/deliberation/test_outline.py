@@ -265,12 +265,3 @@ def test_a_comparison_takes_each_option_in_turn_and_the_model_makes_the_choice()
 
     assert leads("topic") == [("gas", ()), ("coal", ())]
     assert leads("answer") == [("I recommend", ())]
-
-
-def test_a_cell_may_paraphrase_its_passage():
-    def reader(prompt):
-        return f"Answer: gas is cheap to run, so bills stay low. [{first_passage(prompt)[0]}]"
-
-    script = scripted(planner=CHOICE, reader=reader)
-    table = Table(findings(), {"solo": True}, "Gas or coal?", script, search, format="report")
-    assert [bool(step.findings) for step in table.thread.plan[:2]] == [True, False]
