@@ -1,7 +1,10 @@
 """Checking what the panel wrote: support, contradictions, links, and sources at the gate."""
 
+from collections.abc import Sequence
+
 from moot.checking.citing import citations_of, cited_text
 from moot.checking.support import Checker
+from moot.checking.trial import Finding
 from moot.config.settings import Settings
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.provenance import positions
@@ -9,7 +12,7 @@ from moot.deliberation.research import reading_for
 from moot.deliberation.thread import Conflict, Dispute, Inspection, Post, SourceCheck, Thread
 from moot.errors import MootError
 from moot.evidence.quoting import quote
-from moot.evidence.records import Citation, LinkCheck, Prose, Sentence, Source, Support
+from moot.evidence.records import Citation, LinkCheck, Passage, Prose, Sentence, Source, Support
 from moot.grounding.documents.reading import read_file
 from moot.grounding.outgoing import reach_of, would_leak
 from moot.grounding.web.fetch import Fetcher
@@ -17,9 +20,10 @@ from moot.grounding.web.links import check_links
 from moot.paths import Places
 from moot.store.snapshots import Snapshots
 from moot.store.store import Store
-from moot.text.words import wording
+from moot.text.words import coverage, wording
 
 _DISPUTES_A_STEP = 2
+_LIKELY_MEANT = 0.6
 
 
 class Examiner:
@@ -84,11 +88,15 @@ class Examiner:
         cited = [thread.passage(h) for h in dict.fromkeys(c.passage for c in sentence.citations)]
         independent = [p for p in cited if not thread.source(p.source).panel_output_of]
         try:
-            for passages in filter(None, (independent, cited if cited != independent else None)):
-                texts = [cited_text(thread.source(p.source), p) for p in passages]
-                finding = self._checker.examine(_claim_of(sentence), texts)
-                if finding.support.supported:
-                    break
+            passages = independent or cited
+            finding = self._examine(thread, sentence, passages)
+            if not finding.support.supported and passages != cited:
+                passages, finding = cited, self._examine(thread, sentence, cited)
+            if other := _perhaps_meant(thread, sentence, finding):
+                second = self._examine(thread, sentence, [other])
+                passages, finding = (
+                    ([other], second) if second.support.supported else (passages, finding)
+                )
         except MootError as error:
             support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
             return sentence.but(support=support)
@@ -99,6 +107,10 @@ class Examiner:
                 c for c in sentence.citations if all(c.passage != s.passage for s in shown)
             )
         return sentence.but(support=finding.support, citations=shown)
+
+    def _examine(self, thread: Thread, sentence: Sentence, passages: Sequence[Passage]) -> Finding:
+        texts = [cited_text(thread.source(passage.source), passage) for passage in passages]
+        return self._checker.examine(_claim_of(sentence), texts)
 
     def _recheck(self, thread: Thread, conclusion: Post, source: Source) -> SourceCheck:
         citations = [c for c in conclusion.citations if c.source == source.id]
@@ -126,6 +138,21 @@ class Examiner:
         except MootError:
             # The link check speaks for a page. A file that is gone no longer says anything.
             return None if source.kind == "web" else ""
+
+
+def _perhaps_meant(thread: Thread, sentence: Sentence, finding: Finding) -> Passage | None:
+    """Models mix handles up, so where the cited passages are silent, the likest other is tried."""
+    support, cited = finding.support, {citation.passage for citation in sentence.citations}
+    if support.supported or support.is_contrary or not support.checked:
+        return None
+    others = (thread.passage(handle) for handle in thread.core if handle not in cited)
+    shares = {
+        p: coverage(sentence.text, f"{p.trail} {p.text}")
+        for p in others
+        if not thread.source(p.source).panel_output_of
+    }
+    best = max(shares, key=shares.__getitem__, default=None)
+    return best if best and shares[best] >= _LIKELY_MEANT else None
 
 
 def _claim_of(sentence: Sentence) -> str:

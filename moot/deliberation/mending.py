@@ -37,7 +37,9 @@ def take_reply(change: Change, turn: Turn, reply: Prose) -> None:
     post, sentence = thread.claim(turn.subject)
     text = " ".join(claim.text for claim in reply.claims)
     if _may_replace(thread, post, sentence, text):
-        mended = sentence.but(text=text, first_wording=sentence.text, support=None)
+        mended = sentence.but(
+            text=text, first_wording=sentence.text, first_support=sentence.support, support=None
+        )
     else:
         mended = _as_inference(sentence)
     sentences = tuple(mended if s.id == sentence.id else s for s in post.sentences)
@@ -72,5 +74,9 @@ def _may_replace(thread: Thread, post: Post, sentence: Sentence, text: str) -> b
 
 
 def _as_inference(sentence: Sentence) -> Sentence:
-    """It keeps the checker's reason, for the owner."""
+    """It keeps the checker's reason. A failed mend is undone, unless it replaced a fault."""
+    if (first := sentence.first_support) and not first.is_contrary:
+        sentence = sentence.but(
+            text=sentence.first_wording, support=first, first_wording="", first_support=None
+        )
     return sentence.but(mark="inference", citations=())

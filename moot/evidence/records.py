@@ -134,6 +134,8 @@ class Sentence(Record):
     support: Support | None = None
     first_wording: str = ""
     """Of a sentence that the editor mended after a check."""
+    first_support: Support | None = None
+    """What that check found."""
 
     @property
     def statement(self) -> str:

@@ -70,6 +70,23 @@ def test_a_step_beyond_a_passage_is_mended_only_if_nothing_else_cites_it(home, b
     assert ("for going beyond what was cited: 1 sentence" in told) != bool(mended)
 
 
+def test_a_mend_that_fails_too_is_undone(home):
+    step = "So the harbour suits large tankers."
+    rig = Rig(home, editing(f"{step} [{{0}}]", "Fact: The passages do not say."), checker={})
+    (claim,) = rig.ask(bench="quick").conclusion.claims
+    assert (claim.text, claim.mark, claim.lost_its_citation) == (step, "inference", True)
+
+
+def test_a_sentence_with_another_passages_handle_gets_the_one_that_supports_it(home, tmp_path):
+    gulls = "Gulls nest in the deep harbour at Port Alder."
+    pages = [write_page(tmp_path, FACT), write_page(tmp_path, gulls, "gulls.md")]
+    rig = Rig(home, editing(f"{gulls} [{{0}}]"), checker={})
+
+    (claim,) = rig.ask(sources=pages, bench="quick").conclusion.claims
+
+    assert ([c.quote for c in claim.citations], rig.loader.prompts("mender")) == ([gulls], [])
+
+
 def test_a_restart_while_mending_loses_nothing(home):
     rig = Rig(home, editing(f"{WRONG} [{{0}}]"), checker={})
     thread_id = rig.open(bench="quick")
