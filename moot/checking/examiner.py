@@ -94,9 +94,8 @@ class Examiner:
                 passages, finding = cited, self._examine(thread, sentence, cited)
             if other := _perhaps_meant(thread, sentence, finding):
                 second = self._examine(thread, sentence, [other])
-                passages, finding = (
-                    ([other], second) if second.support.supported else (passages, finding)
-                )
+                if second.support.supported:
+                    passages, finding = [other], second
         except MootError as error:
             support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
             return sentence.but(support=support)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from moot.checking.spelling import standardise
@@ -61,9 +61,11 @@ class Material:
     def keys(self, piece: Piece) -> frozenset[str]:
         return keys(standardise(self.words(piece), self.language), self.language)
 
-    @property
+    @cached_property
     def everything(self) -> str:
-        return "\n".join(f"{text.context}\n{text.body}".lstrip("\n") for text in self.texts)
+        """Standardised, with the titles."""
+        whole = "\n".join(f"{text.context}\n{text.body}".lstrip("\n") for text in self.texts)
+        return standardise(whole, self.language)
 
     def bearing_on(self, claim: str) -> list[Piece]:
         """The best first: all of a short text, and of a long one what covers the claim's words."""

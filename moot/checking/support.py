@@ -174,15 +174,15 @@ _checker = lru_cache(maxsize=1)(Checker)
 def _languages(claim: str, texts: Sequence[Text]) -> tuple[str, str]:
     """Of the claim and of the source. A few words around a foreign name can look foreign."""
     source = "\n".join(text.body for text in texts)
+    language = language_of(claim)
     if not words(source):
-        return language_of(claim), language_of(claim)
+        return language, language
     # The top of a page is often its menus.
     source_language = language_of(source[max(len(source) // 2 - 1000, 0) :])
-    language = language_of(claim)
     if language != source_language and coverage(claim, source) >= _SAME_WORDS:
         material = Material(texts, language)
         near = " ".join(map(material.words, material.bearing_on(claim)))
-        return language_of(near), language_of(near)
+        language = source_language = language_of(near)
     return language, source_language
 
 

@@ -62,7 +62,7 @@ class Trial:
             standardise(claim, language), source, (language, material.language)
         )
         self._claim = as_prose(self._reckoning.claim, language)
-        self._everything = self._with_results(standardise(material.everything, material.language))
+        self._everything = self._with_results(material.everything)
         self._shares_words = language == material.language and not is_unspaced(claim)
 
     def run(self, threshold: float) -> Finding:
