@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 STARTS_RAY = (
@@ -10,6 +11,11 @@ STARTS_RAY = (
     "tests/channels/test_mcp.py",
     "tests/test_api.py",
 )
+
+# A commit passes or fails for good. `--hypothesis-profile=fresh` looks for new failing inputs.
+settings.register_profile("fresh", derandomize=False)
+settings.register_profile("repeatable", derandomize=True)
+settings.load_profile("repeatable")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -28,8 +28,10 @@ _NOT_CODE = {"", "quote", "quoted", "spoiler"}
 _FORMULA = r"\$\$[^\n_$](?:\\\$|[^$\n])*\$\$"
 # Zulip links a name under any top-level domain in lower case, and knows more of them each year.
 _DOMAIN = r"(?<![\w@-])(?<![\w@-]\.)[\w.-]+\.(?:[a-z]{2,}|xn--[a-z\d-]+)(?![\w@-]|\.\w)"
+# Zulip makes a link of more than `LINK` matches: it allows spaces, a title, and even code.
+_JOINT = re.compile(r"\](?=\()")
 _INLINE = re.compile(
-    rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)|(?P<formula>{_FORMULA})"
+    rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)|(?P<joint>{_JOINT.pattern})|(?P<formula>{_FORMULA})"
     r"|(?P<url>(?i:(?:https?|file)://|(?<![\w.-])[\w.-]+\.\w+(?::\d+)?/|/?user_uploads/)"
     rf"[^\s<>`\"]*|{_DOMAIN})"
 )
@@ -135,8 +137,12 @@ def _defused(found: re.Match[str]) -> str:
         if _MEDIA.search(unquote(found["target"])):
             return f"{label} (`{found['target']}`)"
         return f"{label} ([link]({found['target']}))"
-    if found["ticks"] or not _could_be_linked(found["url"]):
+    if found["ticks"]:
         return found[0]
+    if found["joint"]:
+        return found[0] + _ZERO_WIDTH_SPACE
+    if not _could_be_linked(found["url"]):
+        return _parted(_JOINT, found[0])
     url = found["url"].rstrip(".,;:!?*_~'\\")
     while url.endswith(")") and url.count(")") > url.count("("):
         url = url[:-1].rstrip("\\")

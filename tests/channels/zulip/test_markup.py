@@ -66,6 +66,24 @@ def test_an_address_that_moot_did_not_link_is_shown_but_is_no_link(address, text
     assert address in as_zulip(message).text_content().replace("{}", "")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[]( {PICTURE} )",
+        f'[cat]({PICTURE} "title")',
+        f"[cat](<{PICTURE}> )",
+        f"[`cat`]({PICTURE})",
+        f"[cat](\n{PICTURE})",
+        f"[cat](`{PICTURE}`)",
+        "[3.5/10]( a.org)",
+        "[[[deep]]](a.org)",
+    ],
+)
+def test_a_link_in_any_form_but_moots_own_is_no_link(text):
+    (message,) = compose("H", text, 1000)
+    assert as_zulip(message).xpath("//a") == []
+
+
 def test_the_stand_in_links_a_bare_name_as_zulip_does():
     assert as_zulip("See example.com/page, `a.org`.").xpath("//a/@href") == ["example.com/page"]
 
