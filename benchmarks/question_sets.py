@@ -42,7 +42,7 @@ def pooled(file: Path, folder: Path) -> list[Case]:
     return cases
 
 
-def unanswerable(file: Path, folder: Path, count: int = 10) -> list[Case]:
+def unanswerable(file: Path, folder: Path, count: int = 20) -> list[Case]:
     """XQuAD questions whose own paragraphs are left out. The rest of their articles stays."""
     collection, chance = read_xquad(file), random.Random(_SEED)
     left_out = chance.sample(range(len(collection.paragraphs)), count)

@@ -7,7 +7,8 @@
 
 Threads run in this process, without Ray. Every result is saved at once, and a run stops after
 `--minutes`, so the same command carries on where it stopped. The first 24 questions of a set are
-for measuring: try changes on later ones, with `--skip 24`.
+for measuring: try changes on later ones, with `--skip 24`. After a change, `--again` runs them
+anew, and the model answers only the requests that differ. Each thread is kept, to be read.
 """
 
 import argparse
@@ -18,11 +19,12 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.question_sets import Case, holds, pooled, unanswerable
+from benchmarks.replay import ReplayingLoader
 from moot.client.gathering import gather_thread
 from moot.config.panel import Ask
 from moot.deliberation.thread import Thread
 from moot.models.engine import EngineSettings
-from moot.models.loader import Loader, ModelLoader
+from moot.models.loader import ModelLoader
 from moot.records import Record
 from tests.support.rig import Rig
 
@@ -40,10 +42,10 @@ class Result(Record):
     parts_covered: int
     planted: int
     planted_as_fact: int
-    """Planted answers that stand in a sentence with no flag, and in no reported dispute."""
+    """Planted answers that stand in a cited sentence, and in no reported dispute."""
     inconclusive: bool
     tokens: int
-    """Read and written."""
+    """Of all prompts and replies, cached or not."""
     research_seconds: float
     seconds: float
     text: str
@@ -53,12 +55,12 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
     claims = thread.conclusion.claims if thread.conclusion else []
     text = " ".join(claim.statement for claim in claims)
     opening = " ".join(claim.statement for claim in claims[:2])
-    unflagged = " ".join(claim.statement for claim in claims if not claim.flagged)
+    as_fact = " ".join(claim.statement for claim in claims if claim.citations)
     notes = {Path(thread.source(thread.passage(h).source).locator).name for h in thread.core}
     in_opening = [any(holds(opening, form) for form in part) for part in case.answers]
     covered = sum(any(holds(text, form) for form in part) for part in case.answers)
     disputed = " ".join(f"{d.first.quote} {d.second.quote}" for d in thread.disputes)
-    stated = [w for w in case.wrong if holds(unflagged, w) and not holds(disputed, w)]
+    stated = [w for w in case.wrong if holds(as_fact, w) and not holds(disputed, w)]
     outcomes = {r.outcome for r in thread.gate.requirements} if thread.gate else set()
     return Result(
         case=case.id,
@@ -70,25 +72,29 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
         planted=len(case.wrong),
         planted_as_fact=len(stated),
         inconclusive=outcomes == {"inconclusive"},
-        tokens=sum(usage.evaluated_tokens + usage.completion_tokens for usage in thread.usages),
+        tokens=sum(usage.prompt_tokens + usage.completion_tokens for usage in thread.usages),
         research_seconds=round(research_seconds, 1),
         seconds=round(seconds, 1),
         text=text,
     )
 
 
-def run(rig: Rig, loader: Loader, case: Case, arm: str) -> Result:
-    started = time.monotonic()
+def run(rig: Rig, loader: ReplayingLoader, case: Case, arm: str) -> tuple[Thread, float, float]:
+    """The thread, with the seconds until its research ended, and until it did."""
+
+    def clock() -> float:
+        return time.monotonic() + loader.seconds_saved
+
+    started = clock()
     if arm == "gather":
-        thread = gather_thread(
-            rig.panel, Ask(question=case.question), lambda *_: None, loader=loader
-        )
-        return judge(case, arm, thread, *[time.monotonic() - started] * 2)
+        ask = Ask(question=case.question, bench="measured")
+        thread = gather_thread(rig.panel, ask, lambda *_: None, loader=loader)
+        return thread, clock() - started, clock() - started
     name = rig.open(case.question, [], bench="quick" if arm == "quick" else "measured", rounds=1)
     rig.run(until=lambda: rig.store.thread(name).state != "grounding")
-    researched = time.monotonic() - started
+    researched = clock() - started
     rig.run()
-    return judge(case, arm, rig.store.thread(name), researched, time.monotonic() - started)
+    return rig.store.thread(name), researched, clock() - started
 
 
 def report(results: Sequence[Result]) -> None:
@@ -112,13 +118,14 @@ def report(results: Sequence[Result]) -> None:
         print(f"| {arm} | {' | '.join(map(str, cells))} |")
 
 
-def main(loader: Loader | None = None) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path)
     parser.add_argument("arms", nargs="+", choices=ARMS)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM3-3B")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM3-3B:Q4_K_M")
     parser.add_argument("--cases", type=int, default=24)
     parser.add_argument("--skip", type=int, default=0)
+    parser.add_argument("--again", action="store_true", help="forget the saved results")
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--thinking", type=int, default=0, help="the panel's `thinking_tokens`")
     parser.add_argument("--work", type=Path, default=Path("build/research"))
@@ -127,7 +134,7 @@ def main(loader: Loader | None = None) -> None:
     read = pooled if options.questions.suffix == ".jsonl" else unanswerable
     cases = read(options.questions, work / "notes")[options.skip :][: options.cases]
     os.environ["MOOT_HOME"] = str(work / "home")
-    loader = loader or ModelLoader(EngineSettings())
+    loader = ReplayingLoader(ModelLoader(EngineSettings()), options.work / "replies")
     seats = ["Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic", "Editor"]
     rig = Rig(
         work / "home",
@@ -137,14 +144,19 @@ def main(loader: Loader | None = None) -> None:
         checker={},
         benches={"measured": {"seats": seats, "thinking_tokens": options.thinking}},
     )
+    rig.now = time.time()
     saved = work / "results.jsonl"
+    if options.again:
+        saved.unlink(missing_ok=True)
     lines = saved.read_text().splitlines() if saved.exists() else []
     results = {(r.case, r.arm): r for r in map(Result.model_validate_json, lines)}
     deadline = time.monotonic() + 60 * options.minutes
     wanted = [(case, arm) for case in cases for arm in options.arms]
     for case, arm in wanted:
         if (case.id, arm) not in results and time.monotonic() < deadline:
-            result = results[case.id, arm] = run(rig, loader, case, arm)
+            thread, *seconds = run(rig, loader, case, arm)
+            (work / f"{case.id}.{arm}.json").write_text(thread.model_dump_json(indent=1))
+            result = results[case.id, arm] = judge(case, arm, thread, *seconds)
             with saved.open("a") as file:
                 print(result.model_dump_json(), file=file)
             print(f"{case.question}\n{result.model_dump_json(exclude={'case'})}\n", flush=True)
