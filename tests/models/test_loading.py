@@ -14,6 +14,7 @@ from moot.models.capacity import cores, memory_budget
 from moot.models.engine import EngineSettings
 from moot.models.files.header import memory_need
 from moot.models.llama import native
+from moot.models.llama.context import reads_faster_unpacked
 from moot.models.loader import ModelLoader, measurements_file
 from moot.models.spec import ModelSpec
 from tests.support.models import finish, request, write_tiny_model, written
@@ -229,3 +230,24 @@ def test_a_build_without_a_gpu_says_so_only_if_layers_were_asked_for(tiny, load,
     monkeypatch.setattr(native, "has_gpu", lambda: False)
     assert load(tiny).notices == []
     assert "finds no GPU back end" in load(tiny, gpu_layers=8).notices[0]
+
+
+@pytest.mark.parametrize(
+    ("features", "kind", "experts", "is_unpacked"),
+    [
+        (b"AVX2 = 1", "Q4_K_M", 0, True),
+        (b"AVX2 = 1", "Q4_0", 0, False),
+        (b"AVX2 = 1", "Q4_K_M", 8, False),
+        (b"AVX2 = 1 | AMX_INT8 = 1", "Q4_K_M", 0, False),
+        (b"NEON = 1", "Q4_K_M", 0, False),
+    ],
+)
+def test_weights_are_repacked_unless_a_faster_kernel_needs_them_as_they_are(
+    tmp_path, monkeypatch, features, kind, experts, is_unpacked
+):
+    monkeypatch.setattr(llama_cpp, "llama_print_system_info", lambda: features)
+    writer = gguf.GGUFWriter(tmp_path / "m.gguf", "any")
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{kind}"])
+    writer.add_expert_count(experts)
+    finish(writer)
+    assert reads_faster_unpacked(tmp_path / "m.gguf") == is_unpacked

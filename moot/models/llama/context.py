@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moot.errors import MootError
-from moot.models.files.header import BATCH
+from moot.models.files.header import BATCH, read_metadata
 from moot.models.llama import native
 from moot.models.llama.attention import EVERY_SEQUENCE, Attention
 from moot.models.llama.state_cache import has_room
@@ -20,6 +20,20 @@ from moot.models.llama.vocabulary import Vocabulary
 from moot.paths import private_directory
 
 Logits = NDArray[np.float32]
+
+
+_Q4_K = (llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_S, llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_M)
+
+
+def reads_faster_unpacked(path: Path) -> bool:
+    """On x86, llama.cpp has a faster kernel for Q4_K, but not for weights that it has repacked.
+
+    That kernel needs long batches, which one expert among many seldom gets. AMX needs repacking.
+    """
+    features, metadata = llama_cpp.llama_print_system_info(), read_metadata(path)
+    has_experts = metadata.get(f"{metadata.get('general.architecture')}.expert_count")
+    is_suited = b"AVX2 = 1" in features and b"AMX" not in features
+    return is_suited and metadata.get("general.file_type") in _Q4_K and not has_experts
 
 
 class Entry(NamedTuple):
@@ -65,6 +79,7 @@ class Context:
     def _load(path: Path, gpu_layers: int) -> llama_cpp.llama_model_p:
         params = llama_cpp.llama_model_default_params()
         params.n_gpu_layers = gpu_layers
+        params.use_extra_bufts = not reads_faster_unpacked(path)
         # Weights are repacked for the processor, so a mapped file would be resident twice.
         params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
         model: llama_cpp.llama_model_p | None = llama_cpp.llama_model_load_from_file(
