@@ -8,6 +8,7 @@ from moot.checking.entailment import Judgement
 
 _SURE = 0.9
 _RESTATES = 0.7
+_ON_THE_SUBJECT = 1 / 3
 _LEAST_PROBABILITY = 1e-6
 
 
@@ -43,6 +44,8 @@ class Assessment:
     """Those that the whole source lacks."""
     restated: float = 0
     """The share of the claim's content words that are in the closest sentence."""
+    mentioned: float = 1
+    """The share of them that are anywhere in the source."""
 
     @property
     def signals(self) -> Signals:
@@ -57,9 +60,16 @@ class Assessment:
         is_about_the_same = self.by_model_alone or self.restated >= _RESTATES
         return self.judgement.contradiction >= _SURE and is_about_the_same
 
+    @property
+    def _is_a_guess(self) -> bool:
+        """The model half believes a denial of anything on which the passage is silent."""
+        return self.judgement.entailment < _SURE and self.mentioned < _ON_THE_SUBJECT
+
     def score(self, weights: Signals) -> float:
         # The model is reliable on a passage. On sentences torn from a page it doubts too much,
         # so there its view is weighed against how much of the claim they mention.
+        if self.by_model_alone and self._is_a_guess:
+            return self.judgement.entailment * self.mentioned
         if self.by_model_alone or self.contradicted:
             return self.judgement.entailment
         log_odds = sum(w * signal for w, signal in zip(weights, self.signals, strict=True))

@@ -135,6 +135,7 @@ class Trial:
             missing_words=missing / math.sqrt(max(math.fsum(worth.values()), 1)),
             missing_names=tuple(names),
             restated=coverage(claim, self._material.words(self._order[0])),
+            mentioned=coverage(claim, self._everything),
         )
 
     def _with_operands(self, pieces: Sequence[Piece]) -> list[Piece]:

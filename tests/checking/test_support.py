@@ -1,5 +1,6 @@
 import pytest
 
+from moot.checking.entailment import Judgement
 from moot.checking.support import Checker, check_claim
 from moot.config.checker import CheckerSettings
 from moot.errors import MootError
@@ -77,6 +78,20 @@ def test_check_claim_follows_the_owners_config(home):
     for switched_off in ("multilingual_model: ''", "languages: []"):
         (home / "config.yaml").write_text(f"checker: {{{switched_off}}}")
         assert not check_claim(GERMAN, GERMAN).checked
+
+
+@pytest.mark.parametrize(
+    ("claim", "belief", "supported"),
+    [
+        ("A plain vacuum does not give disk space back to the system.", 0.72, False),
+        ("Who possesses what is left unrecorded.", 0.98, True),
+        ("Ownership commands are not output.", 0.72, True),
+    ],
+)
+def test_a_claim_in_other_words_needs_a_model_that_is_sure(monkeypatch, claim, belief, supported):
+    monkeypatch.setattr(Checker, "_judge", lambda _, __, pairs: [Judgement(belief, 0)] * len(pairs))
+    support = Checker(CheckerSettings(), 1).check(claim, "Do not output commands to set ownership.")
+    assert support.supported == supported
 
 
 def test_advice_that_reverses_its_source_is_flagged(without_model):
