@@ -23,6 +23,7 @@ from moot.store.store import Store
 from moot.text.words import coverage, wording
 
 _DISPUTES_A_STEP = 2
+_OTHERS_TRIED = 2
 _LIKELY_MEANT = 0.6
 
 
@@ -92,10 +93,11 @@ class Examiner:
             finding = self._examine(thread, sentence, passages)
             if not finding.support.supported and passages != cited:
                 passages, finding = cited, self._examine(thread, sentence, cited)
-            if other := _perhaps_meant(thread, sentence, finding):
+            for other in _perhaps_meant(thread, sentence, finding):
                 second = self._examine(thread, sentence, [other])
                 if second.support.supported:
                     passages, finding = [other], second
+                    break
         except MootError as error:
             support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
             return sentence.but(support=support)
@@ -139,19 +141,20 @@ class Examiner:
             return None if source.kind == "web" else ""
 
 
-def _perhaps_meant(thread: Thread, sentence: Sentence, finding: Finding) -> Passage | None:
-    """Models mix handles up, so where the cited passages are silent, the likest other is tried."""
+def _perhaps_meant(thread: Thread, sentence: Sentence, finding: Finding) -> list[Passage]:
+    """Models mix handles up, so where the cited passages are silent, like ones are tried."""
     support, cited = finding.support, {citation.passage for citation in sentence.citations}
     if support.supported or support.is_contrary or not support.checked:
-        return None
-    others = (thread.passage(handle) for handle in thread.core if handle not in cited)
+        return []
+    read = (handle for step in thread.steps for handle in reading_for(thread, step))
+    others = (thread.passage(handle) for handle in (*thread.core, *read) if handle not in cited)
     shares = {
         p: coverage(sentence.text, f"{p.trail} {p.text}")
         for p in others
         if not thread.source(p.source).panel_output_of
     }
-    best = max(shares, key=shares.__getitem__, default=None)
-    return best if best and shares[best] >= _LIKELY_MEANT else None
+    likest = sorted(shares, key=shares.__getitem__, reverse=True)[:_OTHERS_TRIED]
+    return [passage for passage in likest if shares[passage] >= _LIKELY_MEANT]
 
 
 def _claim_of(sentence: Sentence) -> str:

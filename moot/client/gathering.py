@@ -18,6 +18,7 @@ from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.flow import NO_SOURCES
 from moot.deliberation.jobs import wanted_jobs
+from moot.deliberation.research import most_useful
 from moot.deliberation.step import new_thread, step
 from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
@@ -62,7 +63,8 @@ def gather_thread(
             thread = _research(panel, step(thread, events.Opened(at=now))[0], model, width, say)
     except OSError as error:
         raise MootError(explain(error)) from error
-    return thread.model_copy(update={"notices": _notices(thread)})
+    core = most_useful(thread, bench.evidence_characters)
+    return thread.model_copy(update={"core": core, "notices": _notices(thread)})
 
 
 def _research(

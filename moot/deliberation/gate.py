@@ -60,6 +60,7 @@ def judge_conclusion(thread: Thread, at: float) -> Gate:
 
 
 def _omissions(thread: Thread, requirements: Sequence[Requirement]) -> Iterator[str]:
+    abstains = thread.conclusion is not None and thread.conclusion.abstains
     for index, requirement in enumerate(requirements):
         asked = f"“{shorten(requirement.text, 120)}”"
         is_dropped = all(step.requirement != index for step in thread.steps)
@@ -68,7 +69,7 @@ def _omissions(thread: Thread, requirements: Sequence[Requirement]) -> Iterator[
         if claim := panel_answer(thread, index):
             found = shorten(claim.statement, 200)
             yield f"The conclusion cites no answer to {asked}, though one was found: “{found}”"
-        elif requirement.grade == "fail" and index not in thread.admitted_gaps:
+        elif requirement.grade == "fail" and not (abstains or index in thread.admitted_gaps):
             yield f"The conclusion neither answers {asked} nor says that the answer is unknown."
 
 

@@ -24,6 +24,8 @@ _STEPS_AT_ONCE = 4
 """Enough to fill a batch. A step that has begun is finished, even if the time runs out."""
 _PANEL_CORE_SHARE = 0.5
 """Of `evidence_characters`. The rest is for what each researcher digs up."""
+_SOLO_SHARE, _SHARE_FOR_A_STEP = 1 / 4, 1 / 8
+_MOST_READ = 4
 
 
 def take_grounds(change: Change, event: Grounded) -> None:
@@ -136,15 +138,20 @@ def take_source(
 
 
 def choose_core(thread: Thread) -> list[str]:
-    """The passages that every seat starts with, or that `gather` gives, the most useful first.
+    """The passages that every seat starts with.
 
-    Those that answered a sub-question lead. Then come each search's best, then each one's second.
+    A lone seat reads as much as its plan calls for, since reading is most of its time.
     """
     bench = thread.bench
-    is_shared_out = not (bench.is_solo or bench.guided)
-    room = int(bench.evidence_characters * (_PANEL_CORE_SHARE if is_shared_out else 1))
+    alone = min(_SOLO_SHARE + _SHARE_FOR_A_STEP * len(thread.steps), 1)
+    share = 1 if bench.guided else alone if bench.is_solo else _PANEL_CORE_SHARE
+    return most_useful(thread, int(bench.evidence_characters * share))
+
+
+def most_useful(thread: Thread, room: int) -> list[str]:
+    """Passages that answered a sub-question, then each search's best, then each one's second."""
     quoted = in_turn(step.cited for step in thread.steps)
-    core = within(thread, quoted, bench.evidence_characters)
+    core = within(thread, quoted, thread.bench.evidence_characters)
     # A question that asks several things at once matches each of them only loosely.
     gaps = [""] * (len(thread.requirements) - 1)
     leads = [entry for handle in thread.leads for entry in (*gaps, handle)]
@@ -156,7 +163,7 @@ def choose_core(thread: Thread) -> list[str]:
 def reading_for(thread: Thread, step: SubQuestion) -> list[str]:
     """The few passages from which a sub-question is answered."""
     handles = step.likely if thread.bench.guided else step.passages
-    return within(thread, handles, max(thread.bench.evidence_characters // 4, 1400))
+    return within(thread, handles, max(thread.bench.evidence_characters // 3, 1400))[:_MOST_READ]
 
 
 def earlier_steps(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
@@ -187,7 +194,8 @@ def second_query(thread: Thread, step: SubQuestion) -> str:
     if step.requirement is None or step.option:
         return ""
     answers = [found.text for earlier in earlier_steps(thread, step) for found in earlier.findings]
-    fresh = [word for word in step.synonyms.split() if not terms(word) <= terms(step.text)]
+    others = dict.fromkeys(word.strip(",;") for word in step.synonyms.split())
+    fresh = [word for word in others if not terms(word) <= terms(step.text)]
     if len(thread.requirements) > 1:
         return " ".join([thread.requirements[step.requirement], *answers, *fresh])
     if answers:

@@ -168,8 +168,9 @@ class _Reader:
 
     def _only_names_a_passage(self, sentence: str) -> bool:
         """After a handle, a small model may go on to copy the path that stood beside it."""
-        paths = (passage.trail.partition(" · ")[0] for passage in self._shown.passages)
-        return "/" in sentence and sentence in paths
+        trails = [passage.trail for passage in self._shown.passages]
+        labels = (*trails, *(trail.partition(" · ")[0] for trail in trails))
+        return ("/" in sentence or " · " in sentence) and sentence in labels
 
     def _sentences(self, blocks: Sequence[Block]) -> Iterator[Sentence]:
         row_names = {p.block: p.text for p in reversed(self._pieces) if p.cell == 0}

@@ -37,6 +37,8 @@ class Move(Record):
     new_paragraph: bool = True
     new_line: bool = False
     """Goes before `new_paragraph`."""
+    lines: str = ""
+    """A pattern. The move ends before the first line that does not begin with it."""
 
 
 class Quotable(Record):

@@ -132,8 +132,7 @@ def _mend(thread: Thread, turn: Turn) -> Assignment:
 
 
 def _grade(thread: Thread, turn: Turn) -> Assignment:
-    assert thread.conclusion is not None
-    claims = thread.conclusion.sentences
+    claims = grading.to_be_graded(thread)
     return _assignment(
         thread,
         turn,

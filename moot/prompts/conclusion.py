@@ -1,6 +1,6 @@
 """The editor's tasks: a conclusion in one piece, or one section of a report or memo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from moot.deliberation.outline import FROM_PASSAGES
 from moot.deliberation.plan import Section, SectionKind, SubQuestion
@@ -38,6 +38,9 @@ _COMPARING = (
     "of these, in turn: {options}. Say only what the passages state about it on that subject. "
     "Recommend nothing here."
 )
+_SUMMING_UP = "In short,"
+"""Without it, a small model goes on quoting, and its answer comes last."""
+_NO_HEADING = "(?!#)"
 _RECOMMENDING = "I recommend"
 _CHOOSING = (
     f"Choose from the findings above, among: {{options}}. Begin with “{_RECOMMENDING}” and your "
@@ -87,10 +90,33 @@ def conclusion_task(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> 
         f"code block. If something is disputed or unknown, say so last. {cite} "
         f"Use at most {words} words.",
     ]
-    # A model that has just said the evidence keeps to it. The cue is left out of the post.
-    found = "" if criteria else " ".join(quotations(thread.steps, passages))
-    task = Task("\n\n".join(text), (Move(cue=found and f"{found}\n\n", tokens=words * 5 // 2),))
-    return with_way_out(task, thread, turn, passages)
+    cue = "" if criteria else _evidence_first(thread, thread.steps, passages)
+    moves: tuple[Move, ...] = (Move(cue=cue, tokens=words * 5 // 2),)
+    thinks = thread.bench.editor.reasoning and thread.bench.thinking_tokens
+    if cue and parts > 1 and not thinks:
+        moves = tuple(_part_by_part(thread, passages, words * 3 // 2 // parts))
+    return with_way_out(Task("\n\n".join(text), moves), thread, turn, passages)
+
+
+def _evidence_first(
+    thread: Thread, steps: Sequence[SubQuestion], passages: Sequence[Passage]
+) -> str:
+    """A model that has just said the evidence keeps to it. A cue is left out of the post."""
+    found = " ".join(quotations(steps, passages))
+    return found and f"{found}\n\n{_SUMMING_UP if thread.brief.language == 'en' else ''}"
+
+
+def _part_by_part(thread: Thread, passages: Sequence[Passage], tokens: int) -> Iterator[Move]:
+    """A model that answers several things at once, without thinking, runs them together."""
+    parts = [
+        (text, [step for step in thread.steps if step.requirement == index])
+        for index, text in enumerate(thread.requirements)
+    ]
+    for text, steps in (*parts, *((step.text, [step]) for step in thread.added_steps)):
+        if steps:
+            yield Move(lead=f"## {defuse(text[0].upper() + text[1:])}")
+            cue = _evidence_first(thread, steps, passages)
+            yield Move(cue=cue, tokens=tokens, lines=_NO_HEADING)
 
 
 def section_task(thread: Thread, section: Section, passages: Sequence[Passage]) -> Task:

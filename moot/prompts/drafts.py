@@ -1,5 +1,6 @@
 """Having a model take a turn, and reading what it wrote."""
 
+import re
 from typing import Literal
 
 from moot.deliberation.events import Draft
@@ -17,8 +18,11 @@ from moot.text.urls import find_urls
 from moot.text.words import shorten, terms
 
 _MAX_LINE = 500
-_TAKEN = 0.6
-"""The share of an answer's words, less the question's, that its passage must hold."""
+_TAKEN, _ENOUGH_TAKEN = 0.6, 4
+"""The share of an answer's words, less the question's, that its passage must hold; or how many."""
+_ON_THE_SUBJECT = 1 / 3
+_VERDICT = re.compile(r"^[^\W\d]{1,4}[,，] ?")
+"""Such as "Yes, ", which is the reader's own word in any language."""
 _ACTIONS: dict[str, Literal["search", "read", "more"]] = {
     SEARCH: "search",
     READ: "read",
@@ -87,12 +91,19 @@ def _with_findings(draft: Draft, assignment: Assignment) -> Draft:
     held = {p.handle: terms(f"{p.trail} {p.text}") for p in assignment.passages}
     found = []
     for claim in prose.claims:
-        said = (terms(claim.text) - asked) or terms(claim.text)
-        backing = [c for c in claim.citations if len(said & held[c.passage]) > _TAKEN * len(said)]
+        backing = [c for c in claim.citations if _is_taken(claim.text, asked, held[c.passage])]
         # A model that was led into "Answer:" may still go on to say that there is none.
         if backing and not _opens_with(claim.text, NOT_FOUND):
             found.append(claim.but(citations=tuple(backing)))
     return draft.but(prose=prose.but(sentences=tuple(found)))
+
+
+def _is_taken(answer: str, asked: frozenset[str], held: frozenset[str]) -> bool:
+    said = terms(_VERDICT.sub("", answer))
+    if own := said - asked:
+        return len(own & held) > _TAKEN * len(own) or len(own & held) >= _ENOUGH_TAKEN
+    # A yes or a no adds no word, and the question's need not all be the passage's.
+    return len(said & held) > _ON_THE_SUBJECT * len(said)
 
 
 def _with_prose(draft: Draft, assignment: Assignment) -> Draft:

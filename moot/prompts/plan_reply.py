@@ -15,11 +15,14 @@ from moot.text.words import shorten, terms
 MAX_REQUIREMENTS = 8
 _MOST_OPTIONS, _MOST_CRITERIA, _MOST_STEPS = 4, 5, 24
 _LONGEST_STEP = 300
+_STEPS_UNASKED = 3
+"""Asks that the planner made up may bring the plan for one requirement to this many steps."""
 _FIELD = re.compile(
     r"[\s*#-]*(?P<key>Title|Meaning|Ask|Synonyms|Options|Criteria)\W*?:[\s*]*(?P<value>.*)", re.I
 )
 _STEP = re.compile(r"[\s*-]*(?P<number>\d{1,2})[.)]\s+(?P<value>.+)")
 _LAST_CLAUSE = re.compile(r"[,;] ((?:[^\s,;?]+ ){3,}[^\s,;?]+)\?$")
+_CLAUSE_BREAK = re.compile(r"[^\w\s'’-]\s*(?:\w+ )?$")
 _URL = re.compile(r"\s*<?https?://[^\s>]*[^\s>.,?!]>?")
 _COPIED = 0.6
 """The share of an ask that must stand in the question as one stretch."""
@@ -39,7 +42,10 @@ def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Pr
     """None if the reply holds no plan. The requirements are always the question's own words."""
     reply = _parse(text)
     meaning = shorten(reply.fields.get("meaning", ""), 2 * _LONGEST_STEP) if is_follow_up else ""
+    subject = terms(f"{question} {meaning}")
     options = _items(reply.fields.get("options", ""))[:_MOST_OPTIONS]
+    if reply.steps and not all(terms(option) & subject for option in options):
+        options = []  # An afterthought, such as "yes; no".
     if not (reply.steps or meaning or len(options) > 1):
         return None
     asked = _URL.sub("", question).strip()
@@ -50,7 +56,9 @@ def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Pr
     ]
     if len(options) > 1 and len(requirements) == 1:
         reply.steps = []  # They only put the choice again, which the comparison takes apart.
-    steps = list(_steps(reply, places, terms(f"{question} {meaning}")))
+    elif len(requirements) == 1:
+        reply.steps = _for_one_ask(reply, subject)
+    steps = list(_steps(reply, places, subject))
     if len(options) > 1:
         criteria = [*_items(reply.fields.get("criteria", ""))[:_MOST_CRITERIA], CASE_AGAINST]
         choice = max(range(len(requirements)), key=lambda i: _named(options, requirements[i]))
@@ -106,6 +114,20 @@ def _steps(reply: _Reply, places: Sequence[int], subject: frozenset[str]) -> Ite
         numbers[str(number)] = kept[words]
 
 
+def _for_one_ask(reply: _Reply, subject: frozenset[str]) -> list[tuple[int, str, int]]:
+    """Given one ask, a small planner makes up more. Some are steps in all but name."""
+    steps = [step for step in reply.steps if step[2] <= 1]
+    for place, ask in enumerate(reply.asks[1:], 2):
+        unplanned = subject - terms(" ".join(words for _, words, _ in steps))
+        own = [step for step in reply.steps if step[2] == place]
+        if not own and (ANSWER_TO.search(ask) or terms(ask) & unplanned):
+            own = [(len(steps) + 1, f"{shorten(ask, _LONGEST_STEP)}?", place)]
+        for step in own:
+            if len(steps) < _STEPS_UNASKED or ANSWER_TO.search(step[1]):
+                steps.append(step)
+    return steps
+
+
 def _with_skipped(reply: _Reply, question: str) -> list[str]:
     """A small planner may stop early. A last clause that no step touches is an ask too."""
     planned = terms(" ".join(words for _, words, _ in reply.steps))
@@ -123,7 +145,8 @@ def _requirements(
     The model only says where asks begin. Each runs on to the next, and a sentence with a question
     mark is one whatever the model says, so none of the owner's asks can be lost or reworded.
     """
-    found = [_locate(ask, question) for ask in asks]
+    located = [_locate(ask, question) for ask in asks]
+    found = [None if span and _is_part(question, span, located) else span for span in located]
     spans: list[Span] = []
     for start, end in sentence_spans(question, language):
         inside = sorted({span for span in found if span and start <= span[0] < end})
@@ -143,6 +166,12 @@ def _requirements(
     return spans, places
 
 
+def _is_part(question: str, ask: Span, others: Sequence[Span | None]) -> bool:
+    """Whether it begins in the middle of a clause of another ask."""
+    is_inside = any(other and other[0] < ask[0] and ask[1] <= other[1] for other in others)
+    return is_inside and not _CLAUSE_BREAK.search(question[: ask[0]])
+
+
 def _end(question: str, ask: Span, following: Span) -> int:
     """One word between two asks only joins them."""
     between = question[ask[1] : following[0]]
@@ -158,7 +187,10 @@ def _locate(ask: str, question: str) -> Span | None:
     # Where the model reworded its opening, the ask begins as many words before the match.
     start, reworded = match.a, len(ask[: match.b].split())
     clause = re.split(r"[^\w '’-]", question[:start])[-1]
-    for word in clause.split()[::-1][:reworded]:
+    before, opener = clause.split()[::-1], ask.lower().split()[0]
+    if reworded and opener in (near := [word.lower() for word in before[: reworded + 2]]):
+        reworded = near.index(opener) + 1
+    for word in before[:reworded]:
         start = question.rindex(word, 0, start)
     return start, match.a + match.size
 

@@ -159,3 +159,12 @@ def test_steps_that_are_read_at_once_are_stopped_from_the_callers_thread(notes, 
     with pytest.raises(KeyboardInterrupt):
         two_asks(notes, sensible, say)
     assert threads == {threading.get_ident()}
+
+
+def test_gathering_gives_all_that_fits_and_not_only_what_a_lone_seat_would_read(home, tmp_path):
+    write_config(home)
+    pages = {f"n{n}": f"Berth {n} of the harbour is deep. " + "It is so. " * 55 for n in range(12)}
+    panel = Panel.from_options(notes=(write_notes(tmp_path / "notes", **pages),), web=False)
+    ask = Ask(question="Which berth of the harbour is deep?", bench="quick")
+    thread = gather_thread(panel, ask, lambda *_: None, loader=ScriptedLoader(sensible))
+    assert len(thread.core) == 12

@@ -87,6 +87,19 @@ def test_a_sentence_with_another_passages_handle_gets_the_one_that_supports_it(h
     assert ([c.quote for c in claim.citations], rig.loader.prompts("mender")) == ([gulls], [])
 
 
+def test_a_passage_that_only_a_step_read_can_be_the_one_that_was_meant(home, tmp_path):
+    gulls = "Gulls nest in the deep harbour at Port Alder."
+    too_long = gulls + " They are loud." * 6
+    pages = [write_page(tmp_path, FACT), write_page(tmp_path, too_long, "gulls.md")]
+    benches = {"lone": {"seats": ["Editor"], "evidence_characters": 300}}
+    rig = Rig(home, editing(f"{gulls} [{{0}}]"), checker={}, benches=benches)
+
+    thread = rig.ask(sources=pages, bench="lone")
+
+    (citation,) = thread.conclusion.citations
+    assert citation.quote == gulls and citation.passage not in thread.core
+
+
 def test_a_restart_while_mending_loses_nothing(home):
     rig = Rig(home, editing(f"{WRONG} [{{0}}]"), checker={})
     thread_id = rig.open(bench="quick")
@@ -119,3 +132,19 @@ def test_the_checker_picks_the_quotation_and_a_derived_figure_is_shown_as_such(h
     assert json.loads((run / "claims.json").read_text())[-1]["derived"] == [working]
     for name in ("decision.md", "report.html"):
         assert f"Derived: {working}" in (run / name).read_text().replace("</b>", "")
+
+
+@pytest.mark.parametrize(
+    ("plan", "is_graded"),
+    [("1. How deep is the harbour?", False), ("1. Which harbour?\n2. Which port?", True)],
+)
+def test_a_sentence_that_lost_its_source_is_graded_only_where_steps_must_be_joined(
+    home, plan, is_graded
+):
+    editor = editing(f"So the harbour suits large tankers. [{{0}}] {FACT} [{{0}}]")
+    rig = Rig(home, lambda p: plan if speaker(p) == "planner" else editor(p), checker={})
+
+    rig.ask(bench="quick")
+
+    (prompt,) = rig.loader.prompts("grader")
+    assert ("tankers" in prompt, FACT in prompt) == (is_graded, True)

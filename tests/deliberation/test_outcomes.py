@@ -115,6 +115,24 @@ def test_a_skipped_requirement_goes_back_unless_the_conclusion_admits_the_gap(wo
     assert (bool(thread.sent_back), thread.state) == (goes_back, "ready")
 
 
+@pytest.mark.parametrize(
+    ("pointed_at", "goes_back"), [("nothing.", True), ("“Nobody knows, so R2: yes.”", False)]
+)
+def test_a_gap_is_admitted_only_in_a_sentence_and_that_sentence_is_no_grade(pointed_at, goes_back):
+    grader = f"“{FACT}”\nR1: answered\n\n{pointed_at}\nR2: unknown"
+    search = library(harbour=FACT)
+    thread = concluded(f"{FACT} [S1]", TWO_ASKS, search, planner=TWO_STEPS, grader=grader)
+    assert results(thread) == [("answered", "pass"), ("inconclusive", "fail")]
+    assert bool(thread.sent_back) == goes_back
+
+
+def test_an_editor_that_abstains_has_admitted_the_gap_whatever_the_grade():
+    script = scripted(reader=NOT_FOUND, Editor=ABSTAIN, grader="R1: missing")
+    thread = Table(tuning={"solo": True}, script=script).run().thread
+    assert results(thread) == [("inconclusive", "fail")]
+    assert (thread.sent_back, thread.gate.doubts) == ([], ())
+
+
 def with_a_rejected_answer():
     table = Table(script=scripted(**dict.fromkeys(RESEARCHERS, f"{FACT} [S1]")), rounds=1)
     table.run_to("Editor").write("Editor", "Ships find 14 metres of water. [K1, K2, K3, K4]")

@@ -1,14 +1,25 @@
 """The plan and its hops."""
 
+import re
+
 import pytest
 
 from moot.deliberation import effects, events
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.outcomes import outcome_of
-from moot.deliberation.research import rests_on_private_sources
+from moot.deliberation.research import rests_on_private_sources, second_query
 from moot.prompts.hops import FOUND, NOT_FOUND
 from tests.support.scripted import first_passage
-from tests.support.table import FACT, GROUNDS, Table, findings, library, scripted, source
+from tests.support.table import (
+    FACT,
+    GROUNDS,
+    Table,
+    findings,
+    library,
+    many_passages,
+    scripted,
+    source,
+)
 
 QUESTION = "Which river runs by the town where the painter of Dusk was born?"
 CHAIN = "1. Who painted Dusk?\n2. Where was #1 born?\n3. Which river runs by #2?"
@@ -75,6 +86,40 @@ def test_a_step_without_a_quoted_answer_is_described_by_its_question(reply):
     assert table.queries[1] == "Where was (Who painted Dusk) born?"
     assert outcome_of(table.thread, table.thread.plan[0]) == ("inconclusive", None)
     assert "Dusk is by Ada Vance." in core(table)
+
+
+@pytest.mark.parametrize("verdict", ["Yes,", "No,", "Ja,", "Non,"])
+def test_a_yes_or_no_need_not_stand_in_the_passage(verdict):
+    script = scripted(
+        planner="1. Is the harbour deep?", reader=f"{FOUND} {verdict} it is deep. [S1]"
+    )
+    (step,) = Table(script=script).thread.plan
+    assert [citation.quote for citation in step.citations] == [FACT]
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_kept"),
+    [
+        ("Yes, the old harbour has a deep berth.", True),
+        ("Having been dredged in 1987, its basin now reaches 14 metres, which suits ships.", True),
+        ("The old harbour has a berth of 9 fathoms.", False),
+    ],
+)
+def test_a_reworded_answer_is_kept_and_an_invented_one_is_not(answer, is_kept):
+    plan = "1. Does the old harbour have a deep berth?"
+    (step,) = Table(script=scripted(planner=plan, reader=f"{FOUND} {answer} [S1]")).thread.plan
+    assert bool(step.findings) == is_kept
+
+
+def test_a_synonym_is_searched_for_once():
+    plan = "1. How deep is the harbour?\nSynonyms: draught, harbour draught, depth"
+    thread = Table(script=scripted(planner=plan)).thread
+    assert second_query(thread, thread.plan[0]) == "How deep is the harbour? draught depth"
+
+
+def test_a_step_is_read_from_its_four_best_passages_however_short_they_are():
+    table = Table(None, search=lambda _: many_passages(9, 40)).run_to_turn("read")
+    assert re.findall(r"Fact (\d)", table.prompt("Editor")) == list("0123")
 
 
 def test_a_search_that_fails_costs_no_evidence():

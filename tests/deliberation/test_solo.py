@@ -1,7 +1,9 @@
 """A bench of one seat."""
 
+import pytest
+
 from moot.deliberation import events
-from tests.support.table import FACT, Table, findings, library
+from tests.support.table import FACT, Table, findings, library, many_passages, scripted
 
 SOLO = {"solo": True}
 
@@ -11,6 +13,13 @@ def test_one_seat_plans_reads_answers_and_is_gated_with_no_discussion():
     assert [(post.seat, post.claims[0].text) for post in thread.posts] == [("Editor", FACT)]
     assert (thread.state, thread.gate.requirements[0].outcome) == ("ready", "answered")
     assert (len(thread.research_usage), len(thread.other_usage)) == (2, 1)
+
+
+@pytest.mark.parametrize(("steps", "passages"), [(1, 3), (2, 4), (6, 8), (9, 8)])
+def test_it_reads_as_much_as_its_plan_calls_for(steps, passages):
+    plan = "\n".join(f"{n}. How deep is berth {n} of the harbour?" for n in range(1, steps + 1))
+    table = Table(many_passages(12, 1000), SOLO, script=scripted(planner=plan))
+    assert len(table.thread.core) == passages
 
 
 def test_what_it_found_it_must_cite():

@@ -1,3 +1,5 @@
+import pytest
+
 from moot.evidence.prose import Shown, read_prose
 from moot.evidence.quoting import quote
 from moot.evidence.records import Passage, Sentence
@@ -30,7 +32,8 @@ def test_a_claims_id_beside_a_passage_that_it_never_cited_is_passed_over():
     assert ([c.quote for c in claim.citations], claim.origins) == ([tides.text], ())
 
 
-def test_a_passages_path_that_is_copied_after_its_handle_is_no_sentence():
+@pytest.mark.parametrize("label", ["ports/alder", "ports/alder · Port Alder"])
+def test_a_passages_path_that_is_copied_after_its_handle_is_no_sentence(label):
     depth = passage("The harbour is deep.").but(trail="ports/alder · Port Alder")
-    prose = read_prose("- The harbour is deep. [S1] ports/alder", Shown(passages=[depth]))
+    prose = read_prose(f"- The harbour is deep. [S1] {label}", Shown(passages=[depth]))
     assert [sentence.text for sentence in prose.sentences] == ["The harbour is deep."]

@@ -8,7 +8,7 @@ from moot.errors import MootError
 from moot.prompts.assignment import fit
 from moot.prompts.briefing import assign
 from tests.support.scripted import whole
-from tests.support.table import Table, findings, library, source
+from tests.support.table import Table, findings, library, scripted, source
 
 
 def assignments(table, meddle=lambda: None):
@@ -74,3 +74,32 @@ def test_long_remarks_are_trimmed_oldest_first_and_fail_no_thread():
     trimmed, notice = fit(assignment, lambda prompt: 5000 - len(whole(prompt)))
     assert [block.text for block in trimmed.own] == ["The owner says: new\n\n"]
     assert "your older remarks" in notice
+
+
+def editors_moves(question, plan, **more):
+    search = library(deep="The harbour is 14 metres deep.", ferries="Ferries leave at noon.")
+    table = Table(question=question, script=scripted(planner=plan), search=search, **more)
+    turn = table.run_to("Editor").turn("Editor")
+    return assign(table.thread, turn).moves
+
+
+TWO_ASKS = "How deep is the harbour? When do the ferries leave?"
+TWO_STEPS = (
+    "Ask: How deep is the harbour\n1. How deep?\nAsk: When do the ferries leave\n2. Ferries?"
+)
+
+
+def test_an_editor_that_does_not_think_takes_each_part_from_its_own_quotation():
+    moves = editors_moves(TWO_ASKS, TWO_STEPS, tuning={"solo": True, "thinking_tokens": 0})
+    assert [move.lead or move.cue.partition(" [")[0] for move in moves] == [
+        "## How deep is the harbour?",
+        "“The harbour is 14 metres deep.”",
+        "## When do the ferries leave?",
+        "“Ferries leave at noon.”",
+    ]
+
+
+@pytest.mark.parametrize(("language", "ending"), [("en", "]\n\nIn short,"), ("de", "]\n\n")])
+def test_an_editor_that_thinks_writes_in_one_piece_and_is_led_in_english_alone(language, ending):
+    (move,) = editors_moves(TWO_ASKS, TWO_STEPS, tuning={"solo": True}, language=language)
+    assert "14 metres" in move.cue and "noon" in move.cue and move.cue.endswith(ending)

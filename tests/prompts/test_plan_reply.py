@@ -25,6 +25,7 @@ def asking(*asks):
         asking(*ASKS, ASKS[0], "what is the best database for a startup"),
         asking(*(f"“{ask.upper()}”" for ask in ASKS)),
         asking(ASKS[0], "How can I back it up in use", ASKS[2]),
+        asking(ASKS[0], "How to back it up in use", ASKS[2]),
         f"Sure! Here is the plan:\n\n{asking(*ASKS).replace('Ask:', '- **Ask:**')}\nHope it helps.",
     ],
 )
@@ -156,3 +157,44 @@ def test_a_last_clause_that_the_planner_never_got_to_is_asked_too():
         (0, "Why did the quay sink?"),
         (1, "and who paid for repairs?"),
     ]
+
+
+OPERAS = "Which opera has more acts, Parsifal or Manon?"
+
+
+def questions(reply, question):
+    return [step.question for step in plan(reply, question).steps]
+
+
+def test_options_that_follow_the_steps_and_are_not_in_the_question_make_no_comparison():
+    reply = "1. How long is Manon?\nOptions: Manon; other\nCriteria: both"
+    assert questions(reply, OPERAS) == ["How long is Manon?"]
+
+
+def test_a_planner_may_name_the_options_of_an_open_choice():
+    proposal = plan("Options: gas; coal\nCriteria: cost", "Which oven should we buy?")
+    assert {step.option for step in proposal.steps} == {"gas", "coal"}
+
+
+def test_a_made_up_ask_without_steps_is_a_step_if_it_takes_the_question_further():
+    reply = f"""Ask: {OPERAS}
+        1. How many acts does the opera Parsifal have?
+        Ask: How many acts does Manon have?
+        Ask: Which of the two has more acts?
+        Ask: Who counted #1?"""
+    assert questions(reply, OPERAS)[1:] == ["How many acts does Manon have?", "Who counted #1?"]
+
+
+def test_made_up_asks_do_not_swell_the_plan_but_the_owners_may_have_many_steps():
+    steps = [f"{n}. Who sang act {n} of Manon?" for n in range(1, 7)]
+    assert len(questions("\n".join([f"Ask: {OPERAS}", *steps]), OPERAS)) == 6
+    assert len(questions("\n".join(f"Ask: And then?\n{step}" for step in steps), OPERAS)) == 3
+
+
+def test_an_ask_inside_another_is_a_requirement_only_where_a_clause_begins():
+    question = "Which team plays where the Golden Gloves event is held?"
+    reply = f"Ask: {question}\n1. Which team?\nAsk: the Golden Gloves event\n2. Which event?"
+    assert plan(reply, question).requirements == (question,)
+    question = "Which team plays here, and who owns that team?"
+    reply = f"Ask: {question}\n1. Which team?\nAsk: who owns that team\n2. Who owns #1?"
+    assert plan(reply, question).requirements[1] == "who owns that team?"

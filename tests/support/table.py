@@ -49,6 +49,10 @@ def findings(*pairs):
     )
 
 
+def many_passages(count, length):
+    return findings(*((source(f"p{n}"), f"Fact {n} ".ljust(length, "x")) for n in range(count)))
+
+
 def library(**pages):
     """A `search` that finds each page whose name is in the query, and nothing else."""
 

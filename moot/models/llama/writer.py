@@ -182,6 +182,8 @@ class Writer:
             return False
         if self.text and line.startswith((*self._request.stops, *self._request.exits)):
             return True
+        if self.text.endswith("\n") and not re.match(move.lines, line):
+            return True
         if move.only_if_new:
             # A colon promises a list, which would never come.
             return line.endswith(":") or coverage(own, " ".join(self._said)) >= _SAME

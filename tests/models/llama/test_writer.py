@@ -86,6 +86,12 @@ def write(script, *moves, prefers="", limit=500, exits=(), takes_handles=True):
     return writer
 
 
+def test_a_move_ends_before_a_line_of_another_form():
+    move = Move(tokens=100, cite=False, lines=r"\d")
+    text = write("1. Who? And when?\n\n2. Where?\nNote: it was Ada.\n3. Why?", move).text
+    assert text == "1. Who? And when?\n\n2. Where?"
+
+
 def test_an_uncited_claim_is_held_for_a_handle_and_a_guess_is_not():
     text = write("Its depth is 14 metres.\n\nWhales like it.", prefers="S1").text
     assert text == "Its depth is 14 metres. [S1]\n\nWhales like it."
