@@ -7,6 +7,8 @@ from moot.deliberation.events import Draft
 from moot.deliberation.thread import Lookup
 from moot.errors import MootError
 from moot.evidence.prose import Shown, read_prose
+from moot.evidence.quoting import quote
+from moot.evidence.records import Citation
 from moot.models.request import Completion, Model, Prompt, PromptTooLong, Watcher
 from moot.prompts.assignment import Assignment, fit
 from moot.prompts.grading import read_grades
@@ -15,7 +17,7 @@ from moot.prompts.mending import MENDED, NO_SUPPORT
 from moot.prompts.plan_reply import read_plan
 from moot.prompts.task import ABSTAIN, ASK, MORE, READ, SEARCH, UNSURE
 from moot.text.urls import find_urls
-from moot.text.words import shorten, terms
+from moot.text.words import coverage, shorten, terms
 
 _MAX_LINE = 500
 _TAKEN, _ENOUGH_TAKEN = 0.6, 4
@@ -91,11 +93,23 @@ def _with_findings(draft: Draft, assignment: Assignment) -> Draft:
     held = {p.handle: terms(f"{p.trail} {p.text}") for p in assignment.passages}
     found = []
     for claim in prose.claims:
-        backing = [c for c in claim.citations if _is_taken(claim.text, asked, held[c.passage])]
+        cited = claim.citations or _unnamed_source(claim.text, draft, assignment)
+        backing = [c for c in cited if _is_taken(claim.text, asked, held[c.passage])]
         # A model that was led into "Answer:" may still go on to say that there is none.
         if backing and not _opens_with(claim.text, NOT_FOUND):
-            found.append(claim.but(citations=tuple(backing)))
+            found.append(claim.but(mark="cited", citations=tuple(backing)))
     return draft.but(prose=prose.but(sentences=tuple(found)))
+
+
+def _unnamed_source(answer: str, draft: Draft, assignment: Assignment) -> list[Citation]:
+    """For a reply that neither names a passage nor calls itself a guess, the one with its words."""
+    if "[" in draft.raw or not assignment.passages:
+        return []
+    shares = {p: coverage(answer, f"{p.trail} {p.text}") for p in assignment.passages}
+    best = max(shares, key=shares.__getitem__)
+    if shares[best] < _TAKEN:
+        return []
+    return quote(best, answer, assignment.language, about=assignment.question)
 
 
 def _is_taken(answer: str, asked: frozenset[str], held: frozenset[str]) -> bool:

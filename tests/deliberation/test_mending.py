@@ -88,8 +88,8 @@ def test_a_sentence_with_another_passages_handle_gets_the_one_that_supports_it(h
 
 
 def test_a_passage_that_only_a_step_read_can_be_the_one_that_was_meant(home, tmp_path):
-    gulls = "Gulls nest in the deep harbour at Port Alder."
-    too_long = gulls + " They are loud." * 6
+    gulls = "Gulls nest in the deep harbour all through the spring."
+    too_long = gulls + " They are loud." * 2
     pages = [write_page(tmp_path, FACT), write_page(tmp_path, too_long, "gulls.md")]
     benches = {"lone": {"seats": ["Editor"], "evidence_characters": 300}}
     rig = Rig(home, editing(f"{gulls} [{{0}}]"), checker={}, benches=benches)

@@ -79,7 +79,15 @@ def test_an_ambiguous_answer_is_followed_in_each_meaning():
 
 
 @pytest.mark.parametrize(
-    "reply", [NOT_FOUND, f"{FOUND} {NOT_FOUND} [S3]", f"{FOUND} Ada Vance", f"{FOUND} Bo [S9]", ""]
+    "reply",
+    [
+        NOT_FOUND,
+        f"{FOUND} {NOT_FOUND} [S3]",
+        f"{FOUND} Ada Vance [inference]",
+        f"{FOUND} Bo Li",
+        f"{FOUND} Bo [S9]",
+        "",
+    ],
 )
 def test_a_step_without_a_quoted_answer_is_described_by_its_question(reply):
     table = chain(reply)
@@ -109,6 +117,12 @@ def test_a_reworded_answer_is_kept_and_an_invented_one_is_not(answer, is_kept):
     plan = "1. Does the old harbour have a deep berth?"
     (step,) = Table(script=scripted(planner=plan, reader=f"{FOUND} {answer} [S1]")).thread.plan
     assert bool(step.findings) == is_kept
+
+
+def test_an_answer_without_a_handle_is_quoted_from_the_passage_that_holds_it():
+    first, second, _ = chain(f"{FOUND} Ada Vance").thread.plan
+    assert [citation.quote for citation in first.citations] == ["Dusk is by Ada Vance."]
+    assert second.query == "Where was Ada Vance born?"
 
 
 def test_a_synonym_is_searched_for_once():
