@@ -58,6 +58,8 @@ class Checker:
         self._judge_one = lru_cache(_REMEMBERED)(lambda model, *pair: self._judge(model, [pair])[0])
 
     def check(self, claim: str, source_text: str) -> Support:
+        # A caller's text may hold half a character, which no tokenizer takes.
+        claim, source_text = (t.encode(errors="replace").decode() for t in (claim, source_text))
         return self.examine(claim, [Text(source_text)]).support
 
     def examine(self, claim: str, texts: Sequence[Text]) -> Finding:

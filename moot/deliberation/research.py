@@ -14,6 +14,7 @@ from moot.deliberation.events import Draft, Findings, Grounded
 from moot.deliberation.passages import handles_of, shared, take_findings, within
 from moot.deliberation.plan import Proposal, SubQuestion
 from moot.deliberation.thread import Thread, Turn
+from moot.evidence.prose import is_a_name
 from moot.evidence.records import Excerpt
 from moot.sequences import in_turn
 from moot.text.words import counted, shorten, terms
@@ -98,8 +99,12 @@ def take_reply(change: Change, turn: Turn, draft: Draft) -> None:
     if turn.purpose == "plan":
         _adopt(change, draft.proposal, "its reply was no plan")
         return
-    findings = tuple(claim for claim in draft.prose.claims if claim.citations)
-    _finish(change, change.update_step(thread.sub_question(turn.subject), findings=findings))
+    step = thread.sub_question(turn.subject)
+    findings = [claim for claim in draft.prose.claims if claim.citations]
+    if any(step.id in later.after for later in thread.plan):
+        # A sentence after the name only explains it, and would be put into the next step too.
+        findings[1:] = [claim for claim in findings[1:] if is_a_name(claim.text.rstrip(".。"))]
+    _finish(change, change.update_step(step, findings=tuple(findings)))
 
 
 def go_on_without(change: Change, turn: Turn, reason: str) -> None:
@@ -190,17 +195,26 @@ def second_query(thread: Thread, step: SubQuestion) -> str:
 
     Of several asks, a step repeats the subject that they share, which drowns what sets it apart.
     So the owner's ask is searched for bare, with the answers so far and the planner's synonyms.
+    One ask is searched for less the words of its answered steps, which would find those again.
     """
     if step.requirement is None or step.option:
         return ""
-    answers = [found.text for earlier in earlier_steps(thread, step) for found in earlier.findings]
-    others = dict.fromkeys(word.strip(",;") for word in step.synonyms.split())
-    fresh = [word for word in others if not terms(word) <= terms(step.text)]
+    answered = earlier_steps(thread, step)
+    answers = [found.text for earlier in answered for found in earlier.findings]
+    synonyms = " ".join(dict.fromkeys(word.strip(",;") for word in step.synonyms.split()))
+    fresh = _beyond(synonyms, step.text)
     if len(thread.requirements) > 1:
         return " ".join([thread.requirements[step.requirement], *answers, *fresh])
     if answers:
-        return " ".join([thread.question, *answers])
+        asked = " ".join(earlier.question for earlier in answered)
+        return " ".join(_beyond(" ".join([thread.question, *answers]), asked))
     return " ".join([step.text, *fresh]) if fresh else ""
+
+
+def _beyond(text: str, known: str) -> list[str]:
+    """The words of the text, less the content words that are known."""
+    old = terms(known)
+    return [word for word in text.split() if not (terms(word) and terms(word) <= old)]
 
 
 def rests_on_private_sources(thread: Thread, step: SubQuestion) -> bool:

@@ -30,6 +30,10 @@ def test_a_verbatim_sentence_passes_without_the_model(without_model):
     assert (support.supported, support.score) == (True, 1)
 
 
+def test_half_a_character_is_no_obstacle(without_model):
+    assert without_model.check("The quay \ud83d is long.", "The quay \ud83d is long.").supported
+
+
 def test_a_steps_number_is_no_figure(without_model):
     assert without_model.check("2. The default page size is 4096 bytes.", PASSAGE).supported
 

@@ -125,6 +125,17 @@ def test_an_answer_without_a_handle_is_quoted_from_the_passage_that_holds_it():
     assert second.query == "Where was Ada Vance born?"
 
 
+def test_a_remark_after_an_answer_is_not_put_into_the_next_step():
+    reply = f"{FOUND} Ada Vance. [S3] The passage states that Dusk is by Ada Vance. [S3]"
+    assert chain(reply).thread.plan[1].query == "Where was Ada Vance born?"
+
+
+def test_the_second_query_is_what_is_left_of_the_question_and_the_answers_so_far():
+    table = chain(f"{FOUND} Dusk is by Ada Vance. [S3]")
+    words = second_query(table.thread, table.thread.plan[1]).split()
+    assert {"town", "born?", "Ada", "Vance."} <= set(words) and "Dusk" not in words
+
+
 def test_a_synonym_is_searched_for_once():
     plan = "1. How deep is the harbour?\nSynonyms: draught, harbour draught, depth"
     thread = Table(script=scripted(planner=plan)).thread
