@@ -24,7 +24,7 @@ _FULL_STOP = re.compile(rf"""[.!?]["'”’)*]*{_HANDLES}$""")
 _WIDE_STOP = re.compile(rf"[。！？][”」）]*{_HANDLES}$")
 _NO_STOP = re.compile(
     r"(?:^\W*\d+|\b(?:[A-Z]|e\.g|i\.e|z\.\s?B|d\.\s?h|vs|cf|ca|bzw|approx|Mrs?|Ms|Dr|St|No|Jr"
-    r"|U\.S|Inc|al))\.$"
+    r"|U\.S|Inc|al|v|Sr|Prof|Gen|Lt|Col|Rev|Mt|Ft|Co|Corp|Ltd|Bros|[Vv]ol|[Ff]ig|pp?))\.$"
 )
 _OPENING_FENCE = re.compile(r"(?:[-*>\s]|\d+[.)] )*(`{3,}(?=[^`]*$)|~{3,}|\$\$$|\\\[$)")
 _WIDE_CLOSERS = tuple(mark.encode() for mark in "”」）")

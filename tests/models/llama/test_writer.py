@@ -86,6 +86,12 @@ def write(script, *moves, prefers="", limit=500, exits=(), takes_handles=True):
     return writer
 
 
+@pytest.mark.parametrize("short", ["v", "Mt", "Prof", "Ltd", "vol", "p"])
+def test_no_handle_is_forced_after_an_abbreviation(short):
+    sentence = f"The harbour is 14 metres deep by {short}. Alder."
+    assert write(sentence, prefers="S1").text == f"{sentence} [S1]"
+
+
 def test_a_move_ends_before_a_line_of_another_form():
     move = Move(tokens=100, cite=False, lines=r"\d")
     text = write("1. Who? And when?\n\n2. Where?\nNote: it was Ada.\n3. Why?", move).text
