@@ -1,17 +1,20 @@
 """Checking what the panel wrote: support, contradictions, links, and sources at the gate."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
 
 from moot.checking.citing import citations_of, cited_text
 from moot.checking.support import Checker
 from moot.checking.trial import Finding
 from moot.config.settings import Settings
+from moot.deliberation.gate import dead_sources
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.provenance import positions
-from moot.deliberation.research import reading_for
+from moot.deliberation.reading import reading_for
 from moot.deliberation.thread import Conflict, Dispute, Inspection, Post, SourceCheck, Thread
 from moot.errors import MootError
-from moot.evidence.quoting import quote
+from moot.evidence.quoting import likest, quote
 from moot.evidence.records import Citation, LinkCheck, Passage, Prose, Sentence, Source, Support
 from moot.grounding.documents.reading import read_file
 from moot.grounding.outgoing import reach_of, would_leak
@@ -20,11 +23,12 @@ from moot.grounding.web.links import check_links
 from moot.paths import Places
 from moot.store.snapshots import Snapshots
 from moot.store.store import Store
-from moot.text.words import coverage, wording
+from moot.text.words import wording
 
 _DISPUTES_A_STEP = 2
 _OTHERS_TRIED = 2
-_LIKELY_MEANT = 0.6
+_SURE = 0.9
+"""The score from which a sentence gets a citation that its writer did not give."""
 
 
 class Examiner:
@@ -35,13 +39,22 @@ class Examiner:
         self._checker = Checker(settings.checker.but(page_model=""), threads, settings.notes)
 
     def support(self, thread: Thread, prose: Prose) -> tuple[Sentence, ...]:
-        """Each cited sentence with its verdict, and with the quotations that it was judged on."""
-        return tuple(
-            self._judged(thread, sentence)
-            if sentence.citations and not sentence.support
-            else sentence
-            for sentence in prose.sentences
-        )
+        """Each cited sentence with its verdict, and with the quotations that it was judged on.
+
+        What the editor left uncited is cited after all, if a passage surely supports it.
+        """
+        is_editors = not isinstance(prose, Post) or prose.role == "editor"
+
+        def examined(sentence: Sentence) -> Sentence:
+            if sentence.support:
+                return sentence
+            if sentence.citations:
+                return self._judged(thread, sentence)
+            # One that is taken from a seat's claim keeps that claim's mark.
+            is_open = is_editors and sentence.mark == "inference" and not sentence.origins
+            return self._with_source(thread, sentence) if is_open else sentence
+
+        return tuple(map(examined, prose.sentences))
 
     def links(self, thread: Thread, post: Post) -> tuple[LinkCheck, ...]:
         cited = [source.locator for source in _cited(thread, post) if source.kind == "web"]
@@ -67,11 +80,15 @@ class Examiner:
         """Where a quoted answer is contradicted by another source's word on the same question."""
         found: dict[frozenset[str], Dispute] = {}
         for step in thread.steps:
-            quoted = _rival_quotations(thread, step)
-            sides = [(citation.source, citation.quote) for citation in quoted]
-            for first, second, _ in self._checker.contradictions(sides)[:_DISPUTES_A_STEP]:
+            rivals = _rivals(thread, step)
+            quoted = [citation for citation, _ in rivals]
+            sides = [(citation.source, words) for citation, words in rivals]
+            own: dict[frozenset[str], Dispute] = {}
+            for first, second, _ in self._checker.contradictions(sides):
                 pair = frozenset((quoted[first].quote, quoted[second].quote))
-                found.setdefault(pair, Dispute(first=quoted[first], second=quoted[second]))
+                if len(pair) == 2:
+                    own.setdefault(pair, Dispute(first=quoted[first], second=quoted[second]))
+            found.update(islice(own.items(), _DISPUTES_A_STEP))
         return tuple(found.values())
 
     def inspect(self, thread: Thread) -> Inspection:
@@ -93,7 +110,10 @@ class Examiner:
             finding = self._examine(thread, sentence, passages)
             if not finding.support.supported and passages != cited:
                 passages, finding = cited, self._examine(thread, sentence, cited)
-            for other in _perhaps_meant(thread, sentence, finding):
+            # Models mix handles up, so where the cited passages are silent, like ones are tried.
+            support = finding.support
+            is_silent = support.checked and not (support.supported or support.is_contrary)
+            for other in _like_passages(thread, sentence) if is_silent else ():
                 second = self._examine(thread, sentence, [other])
                 if second.support.supported:
                     passages, finding = [other], second
@@ -108,6 +128,16 @@ class Examiner:
                 c for c in sentence.citations if all(c.passage != s.passage for s in shown)
             )
         return sentence.but(support=finding.support, citations=shown)
+
+    def _with_source(self, thread: Thread, sentence: Sentence) -> Sentence:
+        # The check of a cited sentence reports a checker that cannot run.
+        with suppress(MootError):
+            for passage in _like_passages(thread, sentence):
+                finding = self._examine(thread, sentence, [passage])
+                if finding.support.supported and finding.support.score >= _SURE:
+                    citations = citations_of(finding, [passage])
+                    return sentence.but(mark="cited", support=finding.support, citations=citations)
+        return sentence
 
     def _examine(self, thread: Thread, sentence: Sentence, passages: Sequence[Passage]) -> Finding:
         texts = [cited_text(thread.source(passage.source), passage) for passage in passages]
@@ -141,20 +171,15 @@ class Examiner:
             return None if source.kind == "web" else ""
 
 
-def _perhaps_meant(thread: Thread, sentence: Sentence, finding: Finding) -> list[Passage]:
-    """Models mix handles up, so where the cited passages are silent, like ones are tried."""
-    support, cited = finding.support, {citation.passage for citation in sentence.citations}
-    if support.supported or support.is_contrary or not support.checked:
-        return []
+def _like_passages(thread: Thread, sentence: Sentence) -> list[Passage]:
+    """Of the sources' passages that were read and that it does not cite, those with its words."""
+    cited, dead = {citation.passage for citation in sentence.citations}, dead_sources(thread)
     read = (handle for step in thread.steps for handle in reading_for(thread, step))
     others = (thread.passage(handle) for handle in (*thread.core, *read) if handle not in cited)
-    shares = {
-        p: coverage(sentence.text, f"{p.trail} {p.text}")
-        for p in others
-        if not thread.source(p.source).panel_output_of
-    }
-    likest = sorted(shares, key=shares.__getitem__, reverse=True)[:_OTHERS_TRIED]
-    return [passage for passage in likest if shares[passage] >= _LIKELY_MEANT]
+    usable = (
+        p for p in others if not (p.source in dead or thread.source(p.source).panel_output_of)
+    )
+    return likest(sentence.text, usable)[:_OTHERS_TRIED]
 
 
 def _claim_of(sentence: Sentence) -> str:
@@ -164,14 +189,18 @@ def _claim_of(sentence: Sentence) -> str:
     return sentence.text if is_whole else sentence.statement
 
 
-def _rival_quotations(thread: Thread, step: SubQuestion) -> list[Citation]:
-    """What the step's answers quote, and the nearest sentence of each other source read."""
+def _rivals(thread: Thread, step: SubQuestion) -> list[tuple[Citation, str]]:
+    """Each quotation with what it is taken to say.
+
+    The answers, what they quote, and the nearest sentence of each other source that was read.
+    """
     quoted = step.citations
     for passage in map(thread.passage, reading_for(thread, step) if quoted else ()):
         is_own_output = thread.source(passage.source).panel_output_of
         if not is_own_output and all(citation.source != passage.source for citation in quoted):
             quoted += quote(passage, quoted[0].quote, thread.brief.language, about=step.text)[:1]
-    return list(dict.fromkeys(quoted))
+    answers = ((found.citations[0], found.text) for found in step.findings)
+    return list(dict.fromkeys([*answers, *((citation, citation.quote) for citation in quoted)]))
 
 
 def _cited(thread: Thread, post: Post) -> list[Source]:

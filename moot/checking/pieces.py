@@ -10,6 +10,7 @@ from itertools import groupby
 
 from moot.checking.spelling import standardise
 from moot.checking.vocabulary import keys
+from moot.evidence.definitions import term_over
 from moot.evidence.quoting import quotable_spans
 from moot.text.sentences import Span
 
@@ -57,6 +58,10 @@ class Material:
 
     def words(self, piece: Piece) -> str:
         return self.texts[piece.text].body[piece.start : piece.end]
+
+    def term(self, piece: Piece) -> str:
+        text = self.texts[piece.text]
+        return term_over(text.body, piece.start, text.context)
 
     def keys(self, piece: Piece) -> frozenset[str]:
         return keys(standardise(self.words(piece), self.language), self.language)
@@ -106,7 +111,10 @@ class Material:
         """These pieces under their titles, as prose: a model makes little of fences and bars."""
         lines = []
         for context, group in groupby(sorted(pieces), lambda p: self.texts[p.text].context):
-            lines += [context, *map(self._as_prose, group)]
+            lines.append(context)
+            for term, definition in groupby(group, self.term):
+                first, *rest = map(self._as_prose, definition)
+                lines += [f"{term}: {first}" if term else first, *rest]
         return standardise("\n".join(filter(None, lines)), self.language)
 
     def joined(self, pieces: Sequence[Piece]) -> list[Piece]:

@@ -16,6 +16,7 @@ from moot.checking.pieces import Material, Piece, as_prose
 from moot.checking.scoring import Assessment, Signals
 from moot.checking.spelling import standardise
 from moot.checking.vocabulary import keys, weighted_keys
+from moot.evidence.definitions import dropped_option
 from moot.evidence.records import Support
 from moot.text.words import coverage, is_unspaced
 
@@ -83,6 +84,8 @@ class Trial:
             if (score := assessment.score(self._weights)) >= threshold:
                 shown = self._fewest(shown, max(threshold, score - _SLACK))
         is_supported = score >= threshold
+        if is_supported and (option := self._dropped_option(shown)):
+            return self._refused(f"the passage says this only of the option {option}", shown)
         support = Support(
             supported=is_supported,
             score=score,
@@ -105,6 +108,12 @@ class Trial:
         else:
             reason = unmentioned_detail(self._claim, self._everything)
         return self._reckoning.fault or reason
+
+    def _dropped_option(self, pieces: Sequence[Piece]) -> str:
+        material = self._material
+        if not self._language == material.language == "en":
+            return ""
+        return dropped_option(self._claim, [(material.term(p), material.words(p)) for p in pieces])
 
     def _fewest(self, enough: list[Piece], bar: float) -> list[Piece]:
         def suffices(pieces: Sequence[Piece]) -> bool:
@@ -144,11 +153,11 @@ class Trial:
     def _with_results(self, text: str) -> str:
         return "\n".join([text, *self._reckoning.meanings])
 
-    def _refused(self, reason: str) -> Finding:
+    def _refused(self, reason: str, pieces: Sequence[Piece] = ()) -> Finding:
         support = Support(
             supported=False, score=0, quote="", reason=reason, is_contrary=bool(self._order)
         )
-        return found(self._material, self._order[:1], support)
+        return found(self._material, pieces or self._order[:1], support)
 
 
 def found(material: Material, pieces: Sequence[Piece], support: Support) -> Finding:

@@ -54,7 +54,7 @@ class NotesSettings(Record):
     reader: str = Field(
         default="cross-encoder/qnli-electra-base",
         description="The cross-encoder that tells a passage that answers a question from one that "
-        "is only on its subject, or `''`. Only guided benches use it, with an `embedding_model`.",
+        "is only on its subject, or `''`. It is used only with an `embedding_model`.",
     )
     reader_languages: tuple[str, ...] = Field(
         default=("en",), description="The languages that the reader knows, as two-letter codes."

@@ -13,7 +13,7 @@ from moot.config.settings import BenchConfig, Catalogue, Settings
 from moot.config.settings_file import closest, did_you_mean, parse_settings
 from moot.deliberation.bench import Bench, Role, Seat, Tool
 from moot.errors import UsageError
-from moot.models.files.sources import absolute_source, is_tiny
+from moot.models.files.sources import absolute_source, is_small, is_tiny
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 
@@ -85,7 +85,8 @@ class Roster:
             for key in _TUNING
         }
         notices = (*reasons, *_notices(config.notice or lender.notice, seats))
-        return Bench(name=name, seats=seats, notices=notices, **tuning)
+        bench = Bench(name=name, seats=seats, notices=notices, **tuning)
+        return bench.but(has_small_grader=is_small(bench.critic.model))
 
     def models_of(self, name: str | None) -> list[ModelSpec]:
         """Every model that a bench may need, whatever the question."""

@@ -37,6 +37,8 @@ class Bench(Record):
     research_minutes: float = 15
     guided: bool = False
     """Whether models are led through a post sentence by sentence, as very small ones must be."""
+    has_small_grader: bool = False
+    """Whether the model that grades the conclusion is too small to be taken at its word."""
     notices: tuple[str, ...] = ()
 
     @property

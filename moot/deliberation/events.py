@@ -13,6 +13,9 @@ class Findings(Record):
     """Best first."""
     likely: tuple[Excerpt, ...] = ()
     """Those of them that the ranking models take to hold the answer."""
+    answering: tuple[Excerpt, ...] = ()
+    silent: tuple[Excerpt, ...] = ()
+    """Of those that `notes.reader` judged: the ones that answer the question, and the rest."""
     searches: tuple[Search, ...] = ()
     links: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ The critic judges whether the conclusion says the answer. Code sees to it that a
 quotes a passage that was found for that very question.
 """
 
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -12,6 +13,11 @@ from moot.deliberation.provenance import rejected_origins
 from moot.deliberation.thread import Grade, Outcome, Post, Requirement, Thread
 from moot.evidence.records import Sentence
 from moot.text.words import shorten, terms
+
+_ASKS_FOR_A_FACT = re.compile(
+    r"(?:\w+ )?(?:who|whom|whose|when|where|what|which|how (?:many|much))\b(?!.* or )",
+    re.IGNORECASE,
+)
 
 
 def assess_requirements(thread: Thread, conclusion: Post) -> tuple[Requirement, ...]:
@@ -26,7 +32,8 @@ def assess_requirements(thread: Thread, conclusion: Post) -> tuple[Requirement, 
         # Where reading found nothing, only the critic's full word makes an answer of a quotation.
         is_found = thread.bench.guided or any(step.findings for step in steps)
         is_said = grade == "pass" or (is_found and grade != "fail" and not is_echo)
-        if is_said and answers(thread, conclusion, steps, or_unclaimed=grade == "pass"):
+        said = answers(thread, conclusion, steps, or_unclaimed=grade == "pass") if is_said else []
+        if said and not _is_beside_the_point(thread, steps, said):
             assessed.append(Requirement(text=text, outcome="answered", grade=grade))
         else:
             outcome, follow_up = _unanswered(thread, steps), _follow_up(thread, text)
@@ -105,6 +112,24 @@ def _is_sound(thread: Thread, claim: Sentence) -> bool:
     verdict = thread.verdict_on(claim)
     is_independent = any(not thread.source(c.source).panel_output_of for c in claim.citations)
     return is_independent and not claim.flagged and (verdict is None or verdict.accepted)
+
+
+def _is_beside_the_point(
+    thread: Thread, steps: Sequence[SubQuestion], said: Sequence[Sentence]
+) -> bool:
+    """A small model takes any fact on the subject for the answer, and passes it when it grades.
+
+    So `notes.reader` may overrule it, within what that knows: one fact, from one source.
+    """
+    quoted = [citation for claim in said for citation in claim.citations]
+    if not thread.bench.has_small_grader or len({c.source for c in quoted}) > 1:
+        return False
+    first = [step for step in steps if not step.after]
+    return bool(first) and all(
+        _ASKS_FOR_A_FACT.match(step.text)
+        and {*step.cited, *(citation.passage for citation in quoted)} <= set(step.silent)
+        for step in first
+    )
 
 
 def _only_echoes(thread: Thread, conclusion: Post, steps: Sequence[SubQuestion]) -> bool:

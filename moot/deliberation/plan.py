@@ -29,6 +29,11 @@ class SubQuestion(Record):
     """Handles, best first."""
     likely: tuple[str, ...] = ()
     """Those of them that the ranking models take to hold the answer."""
+    answering: tuple[str, ...] = ()
+    silent: tuple[str, ...] = ()
+    """Of those that `notes.reader` judged: the ones that answer it, and the rest."""
+    to_read: tuple[str, ...] = ()
+    """Passages that are still to be read one by one, after the best were read together."""
     findings: tuple[Sentence, ...] = ()
     """Each answer that was read from the passages, with its quotation."""
 

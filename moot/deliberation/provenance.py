@@ -142,8 +142,8 @@ def disputes(thread: Thread) -> list[str]:
         return f"“{shorten(citation.quote, 300)}” ({source.title}, {date})"
 
     return [
-        f"The sources disagree: {side(dispute.first)} against {side(dispute.second)}."
-        for dispute in thread.disputes
+        f"The sources disagree, or mean different things: {side(d.first)} against {side(d.second)}."
+        for d in thread.disputes
     ]
 
 

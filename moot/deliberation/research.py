@@ -6,27 +6,27 @@ and the whole question's own passages are kept, so a bad plan costs time and nev
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
+from moot.deliberation import reading
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Show
 from moot.deliberation.events import Draft, Findings, Grounded
 from moot.deliberation.passages import handles_of, shared, take_findings, within
 from moot.deliberation.plan import Proposal, SubQuestion
+from moot.deliberation.reading import built_on, earlier_steps
 from moot.deliberation.thread import Thread, Turn
-from moot.evidence.prose import is_a_name
 from moot.evidence.records import Excerpt
 from moot.sequences import in_turn
 from moot.text.words import counted, shorten, terms
 
 ANSWER_TO = re.compile(r"#(\d+)")
+_OUT_OF_TIME = "The time for research, the bench's `research_minutes`, ran out."
 _MEANINGS_FOLLOWED = 3
 _STEPS_AT_ONCE = 4
 """Enough to fill a batch. A step that has begun is finished, even if the time runs out."""
 _PANEL_CORE_SHARE = 0.5
 """Of `evidence_characters`. The rest is for what each researcher digs up."""
 _SOLO_SHARE, _SHARE_FOR_A_STEP = 1 / 4, 1 / 8
-_MOST_READ = 4
 
 
 def take_grounds(change: Change, event: Grounded) -> None:
@@ -55,14 +55,14 @@ def advance(change: Change) -> None:
     if is_planning or "searching" in statuses or statuses.count("reading") >= _STEPS_AT_ONCE:
         return
     waiting = [step for step in thread.plan if step.status == "waiting"]
-    if thread.research_seconds > thread.bench.research_minutes * 60:
+    if _is_out_of_time(thread):
         # What the owner added, or had searched again by adding a source, is always done.
         late = [step for step in waiting if step.requirement is not None and not step.query]
         for step in late:
-            skip(change, step, "The time for research, the bench's `research_minutes`, ran out.")
+            skip(change, step, _OUT_OF_TIME)
         waiting = [step for step in waiting if step not in late]
     for step in waiting:
-        if not any(earlier.is_open for earlier in _built_on(thread, step)):
+        if not any(earlier.is_open for earlier in built_on(thread, step)):
             change.update_step(step, status="searching", query=_filled_in(thread, step))
             return
 
@@ -81,7 +81,13 @@ def take_search(change: Change, step: SubQuestion, findings: Findings) -> None:
     change.note(findings.notices, aloud=thread.state != "grounding")
     likely = handles_of(thread, findings.likely)
     passages = tuple(dict.fromkeys([*handles, *step.passages]))
-    step = change.update_step(step, passages=passages, likely=tuple(likely))
+    step = change.update_step(
+        step,
+        passages=passages,
+        likely=tuple(likely),
+        answering=tuple(handles_of(thread, findings.answering)),
+        silent=tuple(handles_of(thread, findings.silent)),
+    )
     # A very small model answers whatever it is asked, so it reads only what holds an answer.
     if likely or (handles and not thread.bench.guided):
         change.update_step(step, status="reading")
@@ -100,11 +106,15 @@ def take_reply(change: Change, turn: Turn, draft: Draft) -> None:
         _adopt(change, draft.proposal, "its reply was no plan")
         return
     step = thread.sub_question(turn.subject)
-    findings = [claim for claim in draft.prose.claims if claim.citations]
-    if any(step.id in later.after for later in thread.plan):
-        # A sentence after the name only explains it, and would be put into the next step too.
-        findings[1:] = [claim for claim in findings[1:] if is_a_name(claim.text.rstrip(".。"))]
-    _finish(change, change.update_step(step, findings=tuple(findings)))
+    step = change.update_step(step, findings=reading.with_findings(thread, step, draft.prose))
+    to_read = step.to_read[1:] if step.to_read else reading.second_opinions(thread, step)
+    if to_read and not _is_out_of_time(thread):
+        change.update_step(step, to_read=to_read)
+        change.add_turn(turn.seat, "read", subject=step.id)
+        return
+    if to_read:
+        change.note([f"Other sources may answer {step.id} differently. {_OUT_OF_TIME}"])
+    _finish(change, step)
 
 
 def go_on_without(change: Change, turn: Turn, reason: str) -> None:
@@ -112,8 +122,10 @@ def go_on_without(change: Change, turn: Turn, reason: str) -> None:
     if turn.purpose == "plan":
         _adopt(change, None, reason)
     else:
-        change.note([f"The passages for {turn.subject} were found but not read: {reason}."])
-        _finish(change, change.thread.sub_question(turn.subject))
+        step = change.thread.sub_question(turn.subject)
+        which = "Further" if step.to_read else "The"
+        change.note([f"{which} passages for {step.id} were found but not read: {reason}."])
+        _finish(change, step)
 
 
 def skip(change: Change, step: SubQuestion, why: str) -> None:
@@ -163,31 +175,6 @@ def most_useful(thread: Thread, room: int) -> list[str]:
     ranks = in_turn([*(step.passages for step in thread.steps), leads])
     room = max(room, sum(len(thread.passage(handle).text) for handle in core))
     return within(thread, [*core, *filter(None, ranks)], room)
-
-
-def reading_for(thread: Thread, step: SubQuestion) -> list[str]:
-    """The few passages from which a sub-question is answered."""
-    handles = step.likely if thread.bench.guided else step.passages
-    return within(thread, handles, max(thread.bench.evidence_characters // 3, 1400))[:_MOST_READ]
-
-
-def earlier_steps(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
-    """Those before it that answered a part of the same requirement."""
-    return [other for other in _built_on(thread, step) if other.findings]
-
-
-def _built_on(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
-    """The steps whose answers it may need.
-
-    A planner often writes "that town" for `#1`, so this goes beyond what a step waits for.
-    """
-    before = takewhile(lambda other: other.id != step.id, thread.steps)
-    chain_of = None if step.option else step.requirement
-    return [
-        other
-        for other in before
-        if other.id in step.after or (chain_of is not None and other.requirement == chain_of)
-    ]
 
 
 def second_query(thread: Thread, step: SubQuestion) -> str:
@@ -275,9 +262,13 @@ def _filled_in(thread: Thread, step: SubQuestion) -> str:
     return ANSWER_TO.sub(answer, step.question)
 
 
+def _is_out_of_time(thread: Thread) -> bool:
+    return thread.research_seconds > thread.bench.research_minutes * 60
+
+
 def _finish(change: Change, step: SubQuestion) -> None:
     thread = change.thread
-    change.update_step(step, status="done")
+    change.update_step(step, status="done", to_read=())
     if thread.state != "grounding":
         room = thread.bench.evidence_characters // 4
         _publish(thread, within(thread, [*step.cited, *step.passages], room))

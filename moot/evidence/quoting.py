@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from moot.evidence.records import Citation, Passage
 from moot.text.sentences import Span, sentence_spans
@@ -12,7 +12,8 @@ from moot.text.words import terms
 _MIN_COVERAGE = 0.45
 _NEARLY_AS_GOOD = 0.9
 _SHORTLIST = 3
-_CLEARLY_MEANT, _FEWEST_TO_TELL = 0.7, 4
+_LIKELY_MEANT, _CLEARLY_MEANT = 0.6, 0.7
+_FEWEST_TO_TELL = 4
 _MOST_QUOTED = 3
 _WORTH_ANOTHER = 0.25
 """The share of a claim's words that a further sentence must bring, to be quoted too."""
@@ -36,17 +37,25 @@ def closest(claim: str, sentences: Sequence[str]) -> list[int]:
     return [i for i in good[:_SHORTLIST] if weights[i] >= _NEARLY_AS_GOOD * weights[good[0]]]
 
 
+def likest(claim: str, passages: Iterable[Passage], share: float = _LIKELY_MEANT) -> list[Passage]:
+    """Those that hold this share of the claim's words, the fullest first.
+
+    It only says where to look. Whether a passage supports the claim is for the checker.
+    """
+    wanted = _features(claim)
+    held = {p: len(wanted & _features(f"{p.trail} {p.text}")) for p in passages}
+    enough = (passage for passage, count in held.items() if count >= max(share * len(wanted), 1))
+    return sorted(enough, key=held.__getitem__, reverse=True)
+
+
 def meant(named: Passage, claim: str, shown: Sequence[Passage]) -> Passage:
     """A model mixes handles up. Where another passage has the claim's words, it meant that one.
 
     A paraphrase or a translation has few words of any passage, and keeps its handle.
     """
-    wanted = _features(claim)
-    shares = {p.handle: len(wanted & _features(p.text)) / (len(wanted) or 1) for p in shown}
-    if shares[named.handle] >= _MIN_COVERAGE or len(wanted) < _FEWEST_TO_TELL:
+    if len(_features(claim)) < _FEWEST_TO_TELL or likest(claim, [named], _MIN_COVERAGE):
         return named
-    best = max(shown, key=lambda passage: shares[passage.handle])
-    return best if shares[best.handle] >= _CLEARLY_MEANT else named
+    return next(iter(likest(claim, shown, _CLEARLY_MEANT)), named)
 
 
 def quote(

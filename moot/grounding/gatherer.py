@@ -1,7 +1,7 @@
 """The jobs that find passages: for the question, a step of its plan, a new source or a seat."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from moot.config.settings import Settings
@@ -9,7 +9,7 @@ from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.events import Findings
 from moot.deliberation.plan import SubQuestion
-from moot.deliberation.research import earlier_steps
+from moot.deliberation.reading import earlier_steps
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Excerpt
 from moot.grounding.corpus import Corpus, named_ids
@@ -18,9 +18,15 @@ from moot.grounding.machine.facts import describe_machine
 from moot.grounding.machine.question import Likeness, concerns_machine
 from moot.grounding.named_sources import NamedSources
 from moot.grounding.outgoing import is_private_step
-from moot.grounding.ranking.ranker import Ranker
+from moot.grounding.ranking.ranker import RELEVANT, Ranker
 from moot.grounding.ranking.reader import Reader
-from moot.grounding.ranking.selection import ANSWERS, best_of_each, select, with_second_opinions
+from moot.grounding.ranking.selection import (
+    ANSWERS,
+    Ranking,
+    best_of_each,
+    select,
+    with_second_opinions,
+)
 from moot.grounding.retriever import Retriever, note_folders
 from moot.grounding.seat_lookups import SeatLookups
 from moot.grounding.web.fetch import Fetcher
@@ -33,6 +39,7 @@ from moot.store.store import Store
 
 KINDS = ("ground", "search", "source", "lookup")
 MACHINE_BLOCK_IS = "The machine block is"
+_BEST_JUDGED, _MOST_JUDGED = 6, 10
 
 
 class Gatherer:
@@ -127,13 +134,31 @@ class Gatherer:
             ranking = retriever.rank_for(thread, step, corpus, seeds)
         room = thread.bench.evidence_characters // 2
         excerpts = select(with_second_opinions(ranking), room, named_ids(thread, corpus))
-        local = local_searches(query, excerpts, corpus, bool(note_folders(thread)))
         likely = [excerpt for excerpt, score in ranking if score >= ANSWERS and excerpt in excerpts]
         if thread.bench.guided:
             likely = self._reader.answering(query, likely)
+        verdicts = self._verdicts(thread, step, excerpts, ranking)
+        answering = tuple(excerpt for excerpt, answers in verdicts.items() if answers)
+        excerpts = list(dict.fromkeys([*excerpts, *answering]))
+        local = local_searches(query, excerpts, corpus, bool(note_folders(thread)))
         notices = [*search_notices(found.searches), *self._warnings]
         findings = save_findings(corpus, excerpts, [*found.searches, *followed, *local], notices)
-        return findings.but(likely=tuple(likely))
+        silent = tuple(excerpt for excerpt in excerpts if verdicts.get(excerpt) is False)
+        return findings.but(likely=tuple(likely), answering=answering, silent=silent)
+
+    def _verdicts(
+        self, thread: Thread, step: SubQuestion, excerpts: Sequence[Excerpt], ranking: Ranking
+    ) -> dict[Excerpt, bool]:
+        """The reader's, on the best passages and on the best of each other source."""
+        if thread.bench.guided or step.after or step.option:
+            return {}
+        best, near = excerpts[:_BEST_JUDGED], [pair for pair in ranking if pair[1] >= RELEVANT]
+        others = best_of_each(near, {e.source for e, _ in near} - {e.source for e in best})
+        try:
+            return self._reader.verdicts(step.text, [*best, *others][:_MOST_JUDGED])
+        finally:
+            # It loads in a moment, and the chat model needs the memory next.
+            self._reader.unload()
 
     @property
     def _warnings(self) -> list[str]:

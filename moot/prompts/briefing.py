@@ -14,7 +14,7 @@ from moot.deliberation.gate import dead_sources
 from moot.deliberation.outline import FROM_PASSAGES
 from moot.deliberation.passages import within
 from moot.deliberation.plan import Section
-from moot.deliberation.research import reading_for
+from moot.deliberation.reading import reading_for
 from moot.deliberation.thread import Lesson, Lookup, Post, Thread, Turn
 from moot.deliberation.verdicts import relevant_lessons
 from moot.evidence.markup import defuse
@@ -115,7 +115,7 @@ def _read(thread: Thread, turn: Turn) -> Assignment:
         opening=hops.opening(step),
         question=step.text,
         # As its own, so that no state is saved for a prompt that is read once.
-        own=_passages(thread, reading_for(thread, step)),
+        own=_passages(thread, step.to_read[:1] or reading_for(thread, step)),
     )
 
 
@@ -124,7 +124,7 @@ def _mend(thread: Thread, turn: Turn) -> Assignment:
     return _assignment(
         thread,
         turn,
-        mending.mending_task(sentence),
+        mending.mending_task(thread, sentence),
         contract=mending.CONTRACT,
         opening="",
         own=_passages(thread, dict.fromkeys(citation.passage for citation in sentence.citations)),

@@ -7,11 +7,11 @@ from moot.deliberation.plan import Section, SectionKind, SubQuestion
 from moot.deliberation.provenance import disagreements, disputes, shared_sources
 from moot.deliberation.thread import Thread, Turn
 from moot.evidence.markup import defuse
-from moot.evidence.records import Passage
+from moot.evidence.records import Passage, Sentence
 from moot.models.request import Move
 from moot.prompts.discussion import how_to_cite, quotations, what_is_asked, with_way_out
 from moot.prompts.layout import sentence_text
-from moot.prompts.task import Task
+from moot.prompts.task import ABSTAIN, Task
 
 _SENT_BACK = (
     "Your first draft came back. Write it again, whole. Drop each sentence that this names, or "
@@ -40,6 +40,7 @@ _COMPARING = (
 )
 _SUMMING_UP = "In short,"
 """Without it, a small model goes on quoting, and its answer comes last."""
+_ANOTHER_ANSWER = "Another answer:"
 _NO_HEADING = "(?!#)"
 _RECOMMENDING = "I recommend"
 _CHOOSING = (
@@ -95,7 +96,10 @@ def conclusion_task(thread: Thread, turn: Turn, passages: Sequence[Passage]) -> 
     thinks = thread.bench.editor.reasoning and thread.bench.thinking_tokens
     if cue and parts > 1 and not thinks:
         moves = tuple(_part_by_part(thread, passages, words * 3 // 2 // parts))
-    return with_way_out(Task("\n\n".join(text), moves), thread, turn, passages)
+    elif cue and not thinks:
+        moves = tuple(_source_by_source(thread, thread.steps, passages, moves[0]))
+    task = Task("\n\n".join(text), moves, remarks=(ABSTAIN, _ANOTHER_ANSWER))
+    return with_way_out(task, thread, turn, passages)
 
 
 def _evidence_first(
@@ -115,8 +119,31 @@ def _part_by_part(thread: Thread, passages: Sequence[Passage], tokens: int) -> I
     for text, steps in (*parts, *((step.text, [step]) for step in thread.added_steps)):
         if steps:
             yield Move(lead=f"## {defuse(text[0].upper() + text[1:])}")
-            cue = _evidence_first(thread, steps, passages)
-            yield Move(cue=cue, tokens=tokens, lines=_NO_HEADING)
+            move = Move(tokens=tokens, lines=_NO_HEADING)
+            yield from _source_by_source(thread, steps, passages, move)
+
+
+def _source_by_source(
+    thread: Thread, steps: Sequence[SubQuestion], passages: Sequence[Passage], move: Move
+) -> Iterator[Move]:
+    """Left to itself, such a model also drops a second source's answer, or blends the two."""
+    first = [step.but(findings=_from_one_source(step)) for step in steps]
+    said = set(quotations(first, passages))
+    further = [
+        alone
+        for step in steps
+        for alone in (step.but(findings=(found,)) for found in step.findings)
+        if not said.issuperset(quotations([alone], passages))
+    ]
+    move = move.but(cue=_evidence_first(thread, first, passages))
+    yield move.but(sentences=len(steps) + 1) if further else move
+    lead = _ANOTHER_ANSWER if thread.brief.language == "en" else ""
+    for alone in further:
+        yield move.but(cue=f"{' '.join(quotations([alone], passages))}\n\n", lead=lead, sentences=1)
+
+
+def _from_one_source(step: SubQuestion) -> tuple[Sentence, ...]:
+    return tuple(f for f in step.findings if f.citations[0].source == step.citations[0].source)
 
 
 def section_task(thread: Thread, section: Section, passages: Sequence[Passage]) -> Task:

@@ -8,8 +8,9 @@ from moot.deliberation.plan import SubQuestion
 from moot.deliberation.preparation import share_of, weakest_first
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.deliberation.turns import UNCITED, may_ask, may_look_up
+from moot.evidence.definitions import option_needed, term_of
 from moot.evidence.markup import defuse
-from moot.evidence.records import Passage, Sentence
+from moot.evidence.records import Citation, Passage, Sentence
 from moot.models.request import Move
 from moot.prompts.task import ABSTAIN, ASK, MORE, NO_OBJECTION, READ, SEARCH, UNCHANGED, Task
 from moot.text.sentences import split_sentences
@@ -78,9 +79,16 @@ def what_is_asked(thread: Thread) -> str:
 
 def quotations(steps: Sequence[SubQuestion], passages: Sequence[Passage]) -> list[str]:
     """What reading quoted for these steps. In a long prompt, a model would overlook it."""
-    shown = {passage.handle for passage in passages}
+    shown = {passage.handle: passage for passage in passages}
     cited = dict.fromkeys(c for step in steps for c in step.citations if c.passage in shown)
-    return [f"“{defuse(shorten(c.quote, 300))}” [{c.passage}]" for c in cited]
+    return [defuse(_with_term(c, shown[c.passage])) + f" [{c.passage}]" for c in cited]
+
+
+def _with_term(citation: Citation, passage: Passage) -> str:
+    term, quoted = term_of(citation, passage), f"“{shorten(citation.quote, 300)}”"
+    if term and (option := option_needed(term, citation.quote)):
+        return f"Only with the option `{option}`: {quoted}"
+    return f"Under “{term}”: {quoted}" if term else quoted
 
 
 def _research(

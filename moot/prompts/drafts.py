@@ -7,7 +7,7 @@ from moot.deliberation.events import Draft
 from moot.deliberation.thread import Lookup
 from moot.errors import MootError
 from moot.evidence.prose import Shown, read_prose
-from moot.evidence.quoting import quote
+from moot.evidence.quoting import likest, quote
 from moot.evidence.records import Citation
 from moot.models.request import Completion, Model, Prompt, PromptTooLong, Watcher
 from moot.prompts.assignment import Assignment, fit
@@ -17,7 +17,7 @@ from moot.prompts.mending import MENDED, NO_SUPPORT
 from moot.prompts.plan_reply import read_plan
 from moot.prompts.task import ABSTAIN, ASK, MORE, READ, SEARCH, UNSURE
 from moot.text.urls import find_urls
-from moot.text.words import coverage, shorten, terms
+from moot.text.words import shorten, terms
 
 _MAX_LINE = 500
 _TAKEN, _ENOUGH_TAKEN = 0.6, 4
@@ -103,13 +103,9 @@ def _with_findings(draft: Draft, assignment: Assignment) -> Draft:
 
 def _unnamed_source(answer: str, draft: Draft, assignment: Assignment) -> list[Citation]:
     """For a reply that neither names a passage nor calls itself a guess, the one with its words."""
-    if "[" in draft.raw or not assignment.passages:
+    if "[" in draft.raw or not (like := likest(answer, assignment.passages)):
         return []
-    shares = {p: coverage(answer, f"{p.trail} {p.text}") for p in assignment.passages}
-    best = max(shares, key=shares.__getitem__)
-    if shares[best] < _TAKEN:
-        return []
-    return quote(best, answer, assignment.language, about=assignment.question)
+    return quote(like[0], answer, assignment.language, about=assignment.question)
 
 
 def _is_taken(answer: str, asked: frozenset[str], held: frozenset[str]) -> bool:

@@ -1,7 +1,7 @@
 """Asking a model to answer one sub-question from a few passages."""
 
 from moot.deliberation.plan import SubQuestion
-from moot.deliberation.research import earlier_steps
+from moot.deliberation.reading import earlier_steps, is_a_link
 from moot.deliberation.thread import Thread
 from moot.evidence.markup import defuse
 from moot.models.request import Move
@@ -21,8 +21,8 @@ def opening(step: SubQuestion) -> str:
 
 
 def hop_task(thread: Thread, step: SubQuestion) -> Task:
-    is_a_link = any(step.id in later.after for later in thread.plan)
-    form = "only the name, date or number" if is_a_link else "one short sentence in their words"
+    is_brief = is_a_link(thread, step)
+    form = "only the name, date or number" if is_brief else "one short sentence in their words"
     if step.option:
         form += f", with the fact that matters most, beginning with “{defuse(step.option)}”"
     known = "".join(
@@ -36,7 +36,7 @@ def hop_task(thread: Thread, step: SubQuestion) -> Task:
     )
     # A cell is read apart from its passage, so it must not begin with "It".
     opening = f"{FOUND} {defuse(step.option)}" if step.option else FOUND
-    move = Move(choices=(opening,), way_out=NOT_FOUND, tokens=20 if is_a_link else 45, sentences=3)
+    move = Move(choices=(opening,), way_out=NOT_FOUND, tokens=20 if is_brief else 45, sentences=3)
     return Task(text, (move,), remarks=(FOUND,), exits=(NOT_FOUND,))
 
 

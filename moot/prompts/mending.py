@@ -1,5 +1,7 @@
 """Asking the editor to mend one sentence that its passages do not bear out."""
 
+from moot.deliberation.thread import Thread
+from moot.evidence.definitions import dropped_option, term_of
 from moot.evidence.markup import defuse
 from moot.evidence.records import Sentence
 from moot.models.request import Move
@@ -13,14 +15,17 @@ CONTRACT = (
 MENDED, NO_SUPPORT = "Fact:", "Not stated."
 
 
-def mending_task(sentence: Sentence) -> Task:
+def mending_task(thread: Thread, sentence: Sentence) -> Task:
+    evidence = ((term_of(c, thread.passage(c.passage)), c.quote) for c in sentence.citations)
+    option = dropped_option(sentence.text, evidence) if thread.brief.language == "en" else ""
+    opening = f"{MENDED} With the option `{option}`," if option else MENDED
     place = f" It fills the table cell for {sentence.subject}." if sentence.subject else ""
     # Told the checker's reason, or asked to correct the sentence, a small model copies both.
     text = (
         f"Doubtful: {sentence.text}\n\nThe passages do not bear that out as it stands.{place} "
-        f"What do they themselves say on this point? Reply “{MENDED}” and one short sentence in "
+        f"What do they themselves say on this point? Reply “{opening}” and one short sentence in "
         "their words, which names its subject and keeps their numbers. "
         f"If they say nothing on it, reply “{NO_SUPPORT}”"
     )
-    move = Move(choices=(MENDED,), way_out=NO_SUPPORT, tokens=45, sentences=1, cite=False)
+    move = Move(choices=(opening,), way_out=NO_SUPPORT, tokens=45, sentences=1, cite=False)
     return Task(defuse(text), (move,), remarks=(MENDED,), exits=(NO_SUPPORT,))

@@ -4,6 +4,7 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from moot.deliberation.thread import Thread
+from moot.evidence.definitions import term_of
 from moot.evidence.records import Citation, Source
 from moot.render.inert import inert
 from moot.text.words import shorten
@@ -31,10 +32,12 @@ def source_reference(source: Source, name: str = "") -> str:
 
 def place_in_source(thread: Thread, citation: Citation, with_heading: bool = True) -> str:
     """Such as `§ Depths, page 3`, as plain text. A heading that only repeats the title is none."""
-    heading = thread.passage(citation.passage).heading
+    passage = thread.passage(citation.passage)
+    heading, term = passage.heading, term_of(citation, passage)
     is_telling = with_heading and heading and heading != thread.source(citation.source).title
     parts = (
         f"§ {shorten(heading, _LONGEST_HEADING)}" if is_telling else "",
+        f"under “{term}”" if term not in ("", heading) else "",
         f"page {citation.page}" if citation.page else "",
         citation.place,
     )

@@ -8,6 +8,7 @@ import pytest
 from moot.checking.examiner import Examiner
 from moot.checking.support import Checker
 from moot.client.result import thread_result
+from tests.support.research import researching
 from tests.support.rig import FACT, Rig, write_page
 
 
@@ -50,3 +51,13 @@ def test_what_is_no_dispute(rig, tmp_path, other):
     pages = [write_page(tmp_path, FACT), write_page(tmp_path, other, "other.md")]
     thread = rig.ask(sources=pages, bench="quick")
     assert (len(thread.core), thread.disputes) == (2, [])
+
+
+def test_two_answers_that_conflict_are_a_dispute_though_their_quotations_are_unlike(home, rig):
+    rival = "Soundings by the north quay gave 11 metres."
+    other = f"# How deep the harbour at Port Alder is\n\n{rival}"
+    pages = [write_page(home, FACT), write_page(home, other, "other.md")]
+    answers = f"Answer: {FACT} [{{14 metres}}]\nThe harbour is 11 metres deep. [{{Soundings}}]"
+    rig = Rig(home, researching(reader=[answers]), checker={})
+    (dispute,) = rig.ask(sources=pages, bench="quick").disputes
+    assert {dispute.first.quote, dispute.second.quote} == {FACT, rival}

@@ -245,3 +245,10 @@ def test_a_fault_that_comes_from_a_role_file_is_traced_to_it(seat, home, save, h
     save(home / "roles" / "skeptic.md", f"---\n{header}\n---\nDoubt.")
     with pytest.raises(UsageError, match=message):
         seat("starter")
+
+
+@pytest.mark.parametrize(
+    ("model", "is_small"), [("a/Lm3-3B", True), ("a/Lm-4B", False), ("a/unsized", False)]
+)
+def test_a_grader_is_small_if_its_name_says_under_four_billion(seat, model, is_small):
+    assert seat(model=model).has_small_grader == is_small

@@ -174,3 +174,36 @@ def test_a_sentence_answers_the_step_that_it_quotes_and_not_its_neighbour():
     thread = Table(GROUNDS, script=script, rounds=1).run().thread
     outcomes = [outcome_of(thread, step) for step in thread.plan]
     assert outcomes == [("answered", FACT), ("inconclusive", None)]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_small", "is_silent", "outcome"),
+    [
+        ("Who runs the harbour?", True, True, "inconclusive"),
+        ("In what year was the harbour dug?", True, True, "inconclusive"),
+        ("Who runs the harbour?", True, False, "answered"),
+        ("Who runs the harbour?", False, True, "answered"),
+        ("Is the harbour safe?", True, True, "answered"),
+        ("Why is the harbour safe?", True, True, "answered"),
+        ("Which is deeper, the harbour or the lake?", True, True, "answered"),
+    ],
+)
+def test_the_reader_overrules_a_small_grader_on_a_question_of_fact(
+    question, is_small, is_silent, outcome
+):
+    def search(query):
+        found = PAGES(query)
+        return found.but(silent=found.excerpts * is_silent)
+
+    thread = concluded(f"{FACT} [S1]", question, search, {"has_small_grader": is_small})
+    assert results(thread) == [(outcome, "pass")]
+
+
+def test_the_reader_does_not_judge_an_answer_that_joins_two_sources():
+    def search(query):
+        found = PAGES(query)
+        return found.but(silent=found.excerpts)
+
+    question, text = "Who owns the ferries of the harbour?", f"{FACT} [S1] {OWNER} [S2]"
+    thread = concluded(text, question, search, {"has_small_grader": True})
+    assert results(thread) == [("answered", "pass")]

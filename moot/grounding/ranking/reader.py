@@ -15,7 +15,7 @@ _MULTILINGUAL_BAR = -2
 
 
 class Reader:
-    """A second opinion on the ranker, where chat models are too small. Threads may share it."""
+    """A second opinion on the ranker. Threads may share it."""
 
     def __init__(self, settings: NotesSettings, threads: int) -> None:
         self.warnings: set[str] = set()
@@ -34,32 +34,36 @@ class Reader:
 
     def answering(self, question: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
         """Those that are not found to leave the question open."""
+        verdicts = self.verdicts(question, excerpts)
+        return [excerpt for excerpt in excerpts if verdicts.get(excerpt, True)]
+
+    def verdicts(self, question: str, excerpts: Sequence[Excerpt]) -> dict[Excerpt, bool]:
+        """Whether each answers the question. One that no model can judge is left out."""
         settings = self._settings
         # The models know questions only. Any passage on the subject helps with "Compare A and B."
         if not (settings.reader and settings.embedding_model and _QUESTION.search(question)):
-            return list(excerpts)
+            return {}
         known = [e for e in excerpts if self._knows(question) and self._knows(e.text)]
         others = [excerpt for excerpt in excerpts if excerpt not in known]
-        left_open = [
-            *self._leaving_open(settings.reader, 0, question, known),
-            *self._leaving_open(settings.multilingual_reader, _MULTILINGUAL_BAR, question, others),
-        ]
-        return [excerpt for excerpt in excerpts if excerpt not in left_open]
+        return {
+            **self._judged(settings.reader, 0, question, known),
+            **self._judged(settings.multilingual_reader, _MULTILINGUAL_BAR, question, others),
+        }
 
     def unload(self) -> None:
         with self._lock:
             for model in self._models.values():
                 model.forget()
 
-    def _leaving_open(
+    def _judged(
         self, name: str, bar: float, question: str, excerpts: Sequence[Excerpt]
-    ) -> list[Excerpt]:
+    ) -> dict[Excerpt, bool]:
         texts = [f"{excerpt.heading}: {excerpt.text}".removeprefix(": ") for excerpt in excerpts]
         with self._lock:
             if not excerpts or (model := self._models[name].get()) is None:
-                return []
+                return {}
             log_odds = model.logits([(question, text) for text in texts])[:, 0]
-        return [excerpt for excerpt, odds in zip(excerpts, log_odds, strict=True) if odds < bar]
+        return {e: bool(odds >= bar) for e, odds in zip(excerpts, log_odds, strict=True)}
 
     def _knows(self, text: str) -> bool:
         return language_of(text) in self._settings.reader_languages

@@ -3,8 +3,8 @@ import pytest
 from moot.config.notes import NotesSettings
 from moot.evidence.records import Excerpt
 from moot.grounding.ranking.reader import Reader
-from tests.support.research import researching
-from tests.support.rig import PAGE, Rig
+from tests.support.research import researching, write_notes
+from tests.support.rig import FACT, PAGE, Rig
 
 PASSAGE = Excerpt(source="page", start=0, text=PAGE)
 QUESTIONS = (
@@ -38,3 +38,17 @@ def test_a_true_sentence_on_the_right_subject_does_not_answer_another_question(h
     thread = rig.ask(" ".join(QUESTIONS[:2]), rounds=1, bench="guided")
     assert [step.likely for step in thread.plan] == [("S1",), ()]
     assert [r.outcome for r in thread.gate.requirements] == ["answered", "inconclusive"]
+
+
+@pytest.mark.slow
+def test_a_second_note_with_another_answer_is_read_and_one_on_the_subject_is_not(home, tmp_path):
+    other = "The harbour at Port Alder is 11 metres deep."
+    aside = "The harbour at Port Alder is run by the town."
+    notes = write_notes(tmp_path / "notes", first=FACT, second=other, aside=aside)
+    rig = Rig(home, options={"notes": (notes,)}, notes={})
+    name = rig.open(QUESTIONS[0], [], bench="quick")
+    rig.run()
+    thread = rig.store.thread(name)
+    (step,) = thread.plan
+    assert {found.text for found in step.findings} == {FACT, other}
+    assert [thread.passage(handle).text for handle in step.silent] == [aside]

@@ -1,0 +1,64 @@
+"""What a manual says under a term holds for that term."""
+
+import pytest
+
+from moot.evidence.definitions import dropped_option, term_over
+
+OPTIONS = """\
+These are all of them.
+-a
+--all
+  Every file is packed.
+-u
+--untracked
+  Valid for pack alone. New files are packed too.
+  fast
+    No sum is checked.
+The end."""
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "term"),
+    [
+        (OPTIONS, "Every file", "-a, --all"),
+        (OPTIONS, "New files", "-u, --untracked"),
+        (OPTIONS, "No sum", "fast"),
+        (OPTIONS, "--untracked", ""),
+        (OPTIONS, "The end", ""),
+        ("Draught:\n  How deep a ship lies.", "How deep", "Draught"),
+        ("- Ships\n  - Ferries leave daily.", "Ferries", ""),
+        ("The rest of a definition.\n  And more of it.", "And more", ""),
+        ("```\ndef f():\n    return 1\n```", "return", ""),
+        ("Quays\n # is a remark in a script", "# is", ""),
+    ],
+)
+def test_the_term_that_words_stand_under(text, words, term):
+    assert term_over(text, text.index(words)) == term
+
+
+@pytest.mark.parametrize(
+    ("trail", "term"),
+    [("pack · Options > --keep=<days>", "--keep=<days>"), ("pack · Options > Notes", "")],
+)
+def test_the_later_passages_of_a_long_definition_take_its_option_from_their_trail(trail, term):
+    assert term_over("Old files stay.\n  So do their sums.", 20, trail) == term
+
+
+PACKED = ("-u, --untracked", "New files are packed too.")
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence", "option"),
+    [
+        ("It packs new files.", [PACKED], "-u"),
+        ("It packs new files.", [("", "--untracked"), PACKED], "--untracked"),
+        ("With `-u`, it packs new files.", [PACKED], ""),
+        ("It can pack new files.", [PACKED], ""),
+        ("It packs new files.", [PACKED, ("", "It packs what it finds.")], ""),
+        ("Files stay 30 days.", [("--keep", "If this is not given, they stay 30 days.")], ""),
+        ("No sum is checked.", [("fast", "No sum is checked.")], ""),
+        ("It packs new files.", [], ""),
+    ],
+)
+def test_a_claim_must_name_the_option_that_all_its_evidence_needs(claim, evidence, option):
+    assert dropped_option(claim, evidence) == option
