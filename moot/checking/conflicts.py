@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from moot.checking.entailment import Judgement
-from moot.checking.mismatches import is_negated, opening_word, unmentioned_names
+from moot.checking.mismatches import opening_word, unmentioned_names
 from moot.checking.quantities import quantities
 from moot.checking.spelling import standardise
 from moot.checking.vocabulary import keys
 from moot.grounding.ranking.ranker import Vectors
+from moot.text.words import is_negated
 
 Judge = Callable[[Sequence[tuple[str, str]]], list[Judgement]]
 Embed = Callable[[Sequence[str]], Vectors | None]

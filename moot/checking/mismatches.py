@@ -12,7 +12,7 @@ from typing import Literal
 from moot.checking.quantities import Quantity, quantities
 from moot.checking.spelling import MONTHS
 from moot.text.language import word_frequencies
-from moot.text.words import coverage, shorten, terms
+from moot.text.words import NEGATION, coverage, shorten, terms
 
 _Kind = Literal["number", "year", "month", "weekday", "name", "word"]
 
@@ -23,7 +23,6 @@ _CALENDAR: dict[str, tuple[_Kind, str]] = {
     **{name: ("weekday", name) for name in _WEEKDAYS.split()},
     "Sept": ("month", "September"),
 }
-_NEGATION = re.compile(r"\b(?:not(?! only| just| until)|no(?!\.)|never|cannot)\b", re.IGNORECASE)
 # Any of these can say "not" in other words, so a sentence with one is not plainly affirmative.
 _NEGATIVE_SENSE = re.compile(
     r"\b(?:not?|never|cannot|non\w*|nor|neither|nothing|nobody|without|un\w+|dis\w+|only"
@@ -35,7 +34,7 @@ _NEGATIVE_SENSE = re.compile(
 _CODE = re.compile(r"`([^`]+)`")
 _PROGRAM_OR_OPTION = re.compile(r"^[A-Za-z]\w+(?= )|(?<!\S)--?[A-Za-z][\w-]*")
 _DENIAL = re.compile(
-    rf"(?P<word>{_NEGATION.pattern}|\bnothing\b)(?P<denied>[^,;:.]+)", re.IGNORECASE
+    rf"(?P<word>{NEGATION.pattern}|\bnothing\b)(?P<denied>[^,;:.]+)", re.IGNORECASE
 )
 _NEARLY_ALL, _MOST = 0.8, 0.7
 
@@ -128,10 +127,6 @@ def _negatives(text: str) -> frozenset[str]:
     return frozenset(min(terms(word), default=word.lower()) for word in found)
 
 
-def is_negated(sentence: str) -> bool:
-    return _NEGATION.search(sentence) is not None
-
-
 def opening_word(sentence: str) -> str:
     """The first content word, which in a plain statement names the subject."""
     return next((token.text for token in _tokens(sentence)), "")
@@ -163,7 +158,7 @@ def _denial(sentence: str, of: str) -> str | None:
         return None
     tokens = _tokens(sentence)
     affirmed = _tokens(of)
-    for negation in _NEGATION.finditer(sentence):
+    for negation in NEGATION.finditer(sentence):
         word = next((token for token in tokens if token.start >= negation.end()), None)
         if word is None or sum(token.key == word.key for token in tokens) > 1:
             continue
@@ -186,7 +181,7 @@ def _bare_tokens(text: str) -> Iterator[_Token]:
         numeric.update(range(quantity.start, quantity.end))
         kind: _Kind = "year" if quantity.is_year else "number"
         yield _Token(quantity.text, quantity.start, kind, quantity.key, quantity)
-    for match in _WORD.finditer(_NEGATION.sub(lambda found: " " * len(found[0]), text)):
+    for match in _WORD.finditer(NEGATION.sub(lambda found: " " * len(found[0]), text)):
         word, start = match[0], match.start()
         if start in numeric:
             continue

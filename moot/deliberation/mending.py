@@ -9,7 +9,7 @@ from moot.deliberation import events
 from moot.deliberation.change import Change
 from moot.deliberation.thread import Post, Thread, Turn
 from moot.evidence.records import Prose, Sentence
-from moot.text.words import words
+from moot.text.words import is_negated, terms, words
 
 _MOST_MENDED = 10
 """Each costs a turn."""
@@ -70,7 +70,15 @@ def _may_replace(thread: Thread, post: Post, sentence: Sentence, text: str) -> b
     is_new = all(text != other.text for other in post.claims if other.subject == sentence.subject)
     is_quoted = any(text in thread.passage(c.passage).text for c in sentence.citations)
     is_brief = len(words(text)) <= len(words(sentence.text)) + _MOST_WORDS_ADDED
-    return bool(text) and is_new and (is_quoted or is_brief)
+    is_usable = is_quoted or (is_brief and not _only_denies(thread, sentence, text))
+    return bool(text) and is_new and is_usable
+
+
+def _only_denies(thread: Thread, sentence: Sentence, text: str) -> bool:
+    """Told that a sentence is doubtful, a small model may just put "not" into it."""
+    sources = (thread.passage(citation.passage).text for citation in sentence.citations)
+    corrects = any(word[0].isdigit() for word in terms(text) - terms(sentence.text))
+    return is_negated(text) and not (corrects or any(map(is_negated, (sentence.text, *sources))))
 
 
 def _as_inference(sentence: Sentence) -> Sentence:

@@ -10,7 +10,7 @@ from moot.deliberation.passages import within
 from moot.deliberation.plan import SubQuestion
 from moot.deliberation.thread import Thread
 from moot.evidence.prose import is_a_name
-from moot.evidence.records import Prose, Sentence
+from moot.evidence.records import Passage, Prose, Sentence
 from moot.text.words import terms
 
 _MOST_READ_TOGETHER = _MOST_READ_ALONE = 4
@@ -32,7 +32,8 @@ def second_opinions(thread: Thread, step: SubQuestion) -> tuple[str, ...]:
         return ()
     heard, best = {citation.source for citation in step.citations}, dict[str, str]()
     for passage in map(thread.passage, step.answering):
-        if not (passage.source in heard or thread.source(passage.source).panel_output_of):
+        is_new = not (passage.source in heard or thread.source(passage.source).panel_output_of)
+        if is_new and _names_the_subject(passage, step):
             best.setdefault(passage.source, passage.handle)
     was_alone = list(best.values()) == reading_for(thread, step)
     return () if was_alone else tuple(best.values())[:_MOST_READ_ALONE]
@@ -71,6 +72,12 @@ def built_on(thread: Thread, step: SubQuestion) -> list[SubQuestion]:
         for other in before
         if other.id in step.after or (chain_of is not None and other.requirement == chain_of)
     ]
+
+
+def _names_the_subject(passage: Passage, step: SubQuestion) -> bool:
+    """To `notes.reader`, the census of any town answers a question about this one."""
+    names = terms(" ".join(word for word in step.text.split()[1:] if word != word.lower()))
+    return 2 * len(names & terms(f"{passage.trail} {passage.text}")) >= len(names)
 
 
 def _is_new(answer: Sentence, step: SubQuestion) -> bool:

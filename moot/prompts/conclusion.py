@@ -128,18 +128,19 @@ def _source_by_source(
 ) -> Iterator[Move]:
     """Left to itself, such a model also drops a second source's answer, or blends the two."""
     first = [step.but(findings=_from_one_source(step)) for step in steps]
-    said = set(quotations(first, passages))
+    shown = {passage.handle for passage in passages}
     further = [
-        alone
+        found
         for step in steps
-        for alone in (step.but(findings=(found,)) for found in step.findings)
-        if not said.issuperset(quotations([alone], passages))
+        for found in step.findings
+        if found not in _from_one_source(step) and found.citations[0].passage in shown
     ]
     move = move.but(cue=_evidence_first(thread, first, passages))
     yield move.but(sentences=len(steps) + 1) if further else move
+    # Asked to word it anew, the model copies some other passage. It is checked like the rest.
     lead = _ANOTHER_ANSWER if thread.brief.language == "en" else ""
-    for alone in further:
-        yield move.but(cue=f"{' '.join(quotations([alone], passages))}\n\n", lead=lead, sentences=1)
+    for found in further:
+        yield Move(lead=f"{lead} {sentence_text(found)}".lstrip())
 
 
 def _from_one_source(step: SubQuestion) -> tuple[Sentence, ...]:

@@ -111,9 +111,16 @@ def _unnamed_source(answer: str, draft: Draft, assignment: Assignment) -> list[C
 def _is_taken(answer: str, asked: frozenset[str], held: frozenset[str]) -> bool:
     said = terms(_VERDICT.sub("", answer))
     if own := said - asked:
+        if not _figures(own) <= _figures(held):
+            return False
         return len(own & held) > _TAKEN * len(own) or len(own & held) >= _ENOUGH_TAKEN
     # A yes or a no adds no word, and the question's need not all be the passage's.
     return len(said & held) > _ON_THE_SUBJECT * len(said)
+
+
+def _figures(stems: frozenset[str]) -> set[str]:
+    bare = (re.sub("[.,]", "", stem) for stem in stems)
+    return {figure for figure in bare if figure.isdecimal()}
 
 
 def _with_prose(draft: Draft, assignment: Assignment) -> Draft:

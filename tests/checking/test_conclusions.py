@@ -74,3 +74,16 @@ def test_what_holds_only_with_an_option_is_flagged_and_mended_to_name_it(
     assert place_in_source(thread, claim.citations[-1]) == "§ Options, under “-u, --untracked”"
     assert "Only with the option `-u`: “New files" in rig.loader.prompts("Editor")[0]
     assert "Reply “Fact: With the option `-u`,”" in rig.loader.prompts("mender")[0]
+
+
+@pytest.mark.parametrize(
+    ("mended", "is_taken"),
+    [("It was not dug out in 1990.", False), ("It was dredged in 1987, not in 1990.", True)],
+)
+def test_a_mended_sentence_must_do_more_than_deny_the_first(
+    home, tmp_path, monkeypatch, mended, is_taken
+):
+    believe(monkeypatch, 0.97)
+    first = "It was dredged in 1990."
+    _, thread = ask(home, write_page(tmp_path), Editor=f"{first} [S1]", mender=f"Fact: {mended}")
+    assert thread.posts[0].claims[0].text == (mended if is_taken else first)

@@ -91,12 +91,29 @@ def test_a_no_after_a_yes_is_a_new_answer():
 
 
 @pytest.mark.parametrize(
-    ("tuning", "cues"), [({}, [[FACT], [OTHER]]), ({"thinking_tokens": 99}, [[FACT, OTHER]])]
+    ("tuning", "expected"),
+    [
+        ({}, [([FACT], ""), ([], f"Another answer: {OTHER} [S2]")]),
+        ({"thinking_tokens": 99}, [([FACT, OTHER], "")]),
+    ],
 )
-def test_an_editor_that_does_not_think_is_led_from_source_to_source(tuning, cues):
+def test_an_editor_that_does_not_think_is_led_from_source_to_source(tuning, expected):
     read = table(FACT, OTHER, tuning=tuning).run_to_turn("conclude")
     moves = assign(read.thread, read.turn("Editor", "conclude")).moves
-    assert [[text for text in (FACT, OTHER) if text in move.cue] for move in moves] == cues
+    assert [([t for t in (FACT, OTHER) if t in m.cue], m.lead) for m in moves] == expected
+
+
+def test_a_source_that_does_not_name_the_subject_is_not_read_alone():
+    named = "Port Alder has a harbour that is 9 metres deep."
+    read = table(FACT, OTHER, named, planner="1. How deep is the harbour at Port Alder?")
+    assert answers(read) == [(FACT, "p0"), (named, "p2")]
+
+
+@pytest.mark.parametrize(("figure", "is_kept"), [("3559", True), ("837", False)])
+def test_an_answer_is_dropped_if_its_passage_lacks_its_figure(figure, is_kept):
+    passage = "At the census of 2010, the harbour town had 3,559 people."
+    read = table(passage, reader=f"{FOUND} The census of 2010 had {figure} people. [S1]")
+    assert bool(answers(read)) == is_kept
 
 
 def test_the_words_that_lead_to_another_answer_are_no_part_of_the_claim():
