@@ -12,8 +12,9 @@ from moot.deliberation.plan import SubQuestion, last_steps
 from moot.deliberation.provenance import rejected_origins
 from moot.deliberation.thread import Grade, Outcome, Post, Requirement, Thread
 from moot.evidence.records import Sentence
-from moot.text.words import shorten, terms
+from moot.text.words import coverage, shorten, terms
 
+_TAKES_UP = 0.75
 _ASKS_FOR_A_FACT = re.compile(
     r"(?:\w+ )?(?:who|whom|whose|when|where|what|which|how (?:many|much))\b(?!.* or )",
     re.IGNORECASE,
@@ -120,6 +121,7 @@ def _is_beside_the_point(
     """A small model takes any fact on the subject for the answer, and passes it when it grades.
 
     So `notes.reader` may overrule it, within what that knows: one fact, from one source.
+    It errs too, so it yields to a supported sentence that takes up the question's own words.
     """
     quoted = [citation for claim in said for citation in claim.citations]
     if not thread.bench.has_small_grader or len({c.source for c in quoted}) > 1:
@@ -128,6 +130,7 @@ def _is_beside_the_point(
     return bool(first) and all(
         _ASKS_FOR_A_FACT.match(step.text)
         and {*step.cited, *(citation.passage for citation in quoted)} <= set(step.silent)
+        and all(coverage(step.text, claim.statement) < _TAKES_UP for claim in said)
         for step in first
     )
 

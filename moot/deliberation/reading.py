@@ -81,8 +81,11 @@ def _names_the_subject(passage: Passage, step: SubQuestion) -> bool:
 
 
 def _is_new(answer: Sentence, step: SubQuestion) -> bool:
-    """A bare yes or no has no words of its own, so it is told from another by all of them."""
-    own = terms(answer.text) - terms(step.text)
-    return not any(
-        own <= terms(known.text) if own else answer.text == known.text for known in step.findings
-    )
+    """Whether it is neither a part of a known answer, nor one of them with more words."""
+
+    def repeats(known: Sentence) -> bool:
+        new, old = (terms(sentence.text) - terms(step.text) for sentence in (answer, known))
+        # A bare yes or no has no words of its own.
+        return new <= old or old <= new if new and old else answer.text == known.text
+
+    return not any(map(repeats, step.findings))

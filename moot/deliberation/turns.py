@@ -86,8 +86,9 @@ def find_fault(thread: Thread, turn: Turn, draft: Draft) -> str:
 
 def _must_cite(thread: Thread, turn: Turn) -> bool:
     if turn.purpose == "conclude":
+        # A lone seat is asked once. The check may still find its sources.
         found = any(step.findings for step in thread.steps) and thread.bench.is_solo
-        return found or any(post.citations for post in thread.research)
+        return (found and not turn.refusal) or any(post.citations for post in thread.research)
     if turn.purpose == "section":
         # It is asked once: a section marked as inference is worth more than a hole.
         return thread.section(turn.subject).kind in outline.FROM_PASSAGES and not turn.refusal

@@ -182,6 +182,7 @@ def test_a_sentence_answers_the_step_that_it_quotes_and_not_its_neighbour():
         ("Who runs the harbour?", True, True, "inconclusive"),
         ("In what year was the harbour dug?", True, True, "inconclusive"),
         ("Who runs the harbour?", True, False, "answered"),
+        ("How many metres deep is the harbour?", True, True, "answered"),
         ("Who runs the harbour?", False, True, "answered"),
         ("Is the harbour safe?", True, True, "answered"),
         ("Why is the harbour safe?", True, True, "answered"),

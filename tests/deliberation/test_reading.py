@@ -9,7 +9,7 @@ from tests.support.scripted import first_passage, sensible
 from tests.support.table import FACT, Table, findings, scripted, source
 
 OTHER = "The harbour is 11 metres deep."
-AGAIN = "It is 14 metres deep."
+AGAIN = "It is 14 metres deep at the quay."
 ASIDE = "Gulls nest by the harbour."
 
 

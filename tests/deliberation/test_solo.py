@@ -57,3 +57,9 @@ def test_a_rejected_claim_is_its_own_lesson():
     table = Table(tuning=SOLO).run()
     table.send(events.ClaimsRequested)
     assert "lesson for Editor" in table.tell(events.Decided, verdicts=((1, False),))
+
+
+def test_a_lone_seat_that_twice_cites_nothing_ends_inconclusive_and_keeps_its_research():
+    thread = Table(tuning={"solo": True}, script=scripted(Editor="Ships fit in.")).run().thread
+    assert (thread.state, thread.conclusion.claims[0].mark) == ("ready", "inference")
+    assert thread.gate.requirements[0].outcome == "inconclusive"
