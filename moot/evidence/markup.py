@@ -30,9 +30,16 @@ _CODE_OR_QUOTATION = re.compile(
 )
 _QUOTATION_END = re.compile(r"""["”]\.?[\])]""")
 _AS_A_NOUN = re.compile(
-    r"`[^`]+`|(?:(?:^|(?<=[.!?] )|(?<=\n))(?=\[S\d+\] (?:also|[a-z]+s) )"
-    r"|\b(?P<before>[Aa]ccording to |[Aa]s \w+ in |In )(?=\[)|\b(?:[Tt]he )?[Pp]assages? )"
-    r"(?P<handles>\[?S\d+\]?(?:,? (?:and )?\[?S\d+\]?)*)"
+    r"""`[^`]+`
+    | (?: (?:^|(?<=[.!?]\ )|(?<=\n))
+          (?=\[S\d+\]\ (?:also|did|[a-z]+s|and\ \[S\d+\]\ [a-z]+)\ )
+        | \b (?P<before>
+              (?:[Aa]ccording\ to|[Aa]s\ \w+\ in|In)\ (?=\[)
+            | (?:[Bb]oth|but|[Ww]hile|whereas|[Aa]lthough|because|with|However,)
+              \ (?=\[S\d+\]\ [a-z]) )
+        | \b (?:[Tt]he\ )? [Pp]assages?\ )
+      (?P<handles>\[?S\d+\]?(?:,?\ (?:and\ )?\[?S\d+\]?)*)""",
+    re.VERBOSE,
 )
 """As in "According to passage S2, ...". The reader never sees a handle, so words take its place."""
 _HANDLE = re.compile(r"(?:[\[(【,] ?|[Pp]assage )([SK]\d+)\b")
@@ -107,7 +114,8 @@ def _named_in_words(match: re.Match[str]) -> str:
         return match[0]
     opens = not match["before"] and match.string[: match.start()].rstrip(" ")[-1:] in ".!?\n"
     handles = ", ".join(re.findall(r"S\d+", match["handles"]))
-    return f"{match['before'] or ''}{'The' if opens else 'the'} source [{handles}]"
+    noun = "sources" if "," in handles else "source"
+    return f"{match['before'] or ''}{'The' if opens else 'the'} {noun} [{handles}]"
 
 
 def _quotation(text: str, start: int, passage: Passage | None) -> tuple[str, int]:

@@ -154,11 +154,11 @@ class Gatherer:
             return {}
         best, near = excerpts[:_BEST_JUDGED], [pair for pair in ranking if pair[1] >= RELEVANT]
         others = best_of_each(near, {e.source for e, _ in near} - {e.source for e in best})
-        try:
-            return self._reader.verdicts(step.text, [*best, *others][:_MOST_JUDGED])
-        finally:
+        verdicts = self._reader.verdicts(step.text, [*best, *others][:_MOST_JUDGED])
+        if verdicts:
             # It loads in a moment, and the chat model needs the memory next.
             self._reader.unload()
+        return verdicts
 
     @property
     def _warnings(self) -> list[str]:

@@ -127,6 +127,10 @@ def _source_by_source(
     thread: Thread, steps: Sequence[SubQuestion], passages: Sequence[Passage], move: Move
 ) -> Iterator[Move]:
     """Left to itself, such a model also drops a second source's answer, or blends the two."""
+    if any(not verdict.accepted for verdict in thread.verdicts):
+        # An answer that is put in its mouth could be the very one that the owner rejected.
+        yield move.but(cue=_evidence_first(thread, steps, passages))
+        return
     first = [step.but(findings=_from_one_source(step)) for step in steps]
     shown = {passage.handle for passage in passages}
     further = [

@@ -3,6 +3,7 @@
 import pytest
 
 from moot.deliberation import events
+from moot.deliberation.thread import Verdict
 from moot.prompts.briefing import assign
 from moot.prompts.hops import FOUND, NOT_FOUND
 from tests.support.scripted import first_passage, sensible
@@ -101,6 +102,12 @@ def test_an_editor_that_does_not_think_is_led_from_source_to_source(tuning, expe
     read = table(FACT, OTHER, tuning=tuning).run_to_turn("conclude")
     moves = assign(read.thread, read.turn("Editor", "conclude")).moves
     assert [([t for t in (FACT, OTHER) if t in m.cue], m.lead) for m in moves] == expected
+
+
+def test_no_answer_is_put_in_the_editors_mouth_once_the_owner_has_rejected_one():
+    read = table(FACT, OTHER).run_to_turn("conclude")
+    read.thread.verdicts.append(Verdict(claim=OTHER, accepted=False, reason="", seats=()))
+    assert [move.lead for move in assign(read.thread, read.turn("Editor")).moves] == [""]
 
 
 def test_a_source_that_does_not_name_the_subject_is_not_read_alone():

@@ -134,6 +134,12 @@ def test_a_paraphrase_keeps_the_handle_that_it_was_given():
         ("According to passage S2, tides are high.", "According to the source, tides are high."),
         ("As stated in [S2], tides are high.", "As stated in the source, tides are high."),
         ("[S2] states that tides are high.", "The source states that tides are high."),
+        ("[S2] and [S99] both say tides are high.", "The sources both say tides are high."),
+        (
+            "Ships wait, but [S2] says tides are high.",
+            "Ships wait, but the source says tides are high.",
+        ),
+        ("However, [S2] says tides are high.", "However, the source says tides are high."),
     ],
 )
 def test_a_handle_used_as_a_noun_becomes_words_and_a_citation(written, shown):
