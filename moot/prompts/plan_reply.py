@@ -17,6 +17,8 @@ _MOST_OPTIONS, _MOST_CRITERIA, _MOST_STEPS = 4, 5, 24
 _LONGEST_STEP = 300
 _STEPS_UNASKED = 3
 """Asks that the planner made up may bring the plan for one requirement to this many steps."""
+_RESTATES = 0.75
+"""A step with this share of the question's words is the question over again."""
 _FIELD = re.compile(
     r"[\s*#-]*(?P<key>Title|Meaning|Ask|Synonyms|Options|Criteria)\W*?:[\s*]*(?P<value>.*)", re.I
 )
@@ -59,6 +61,8 @@ def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Pr
     elif len(requirements) == 1:
         reply.steps = _for_one_ask(reply, subject)
     steps = list(_steps(reply, places, subject))
+    if len(steps) == len(sentence_spans(asked, language)) == len(requirements) == 1 and not meaning:
+        steps = [_in_the_owners_words(steps[0], " ".join(asked.split()))]
     if len(options) > 1:
         criteria = [*_items(reply.fields.get("criteria", ""))[:_MOST_CRITERIA], CASE_AGAINST]
         choice = max(range(len(requirements)), key=lambda i: _named(options, requirements[i]))
@@ -123,9 +127,25 @@ def _for_one_ask(reply: _Reply, subject: frozenset[str]) -> list[tuple[int, str,
         if not own and (ANSWER_TO.search(ask) or terms(ask) & unplanned):
             own = [(len(steps) + 1, f"{shorten(ask, _LONGEST_STEP)}?", place)]
         for step in own:
-            if len(steps) < _STEPS_UNASKED or ANSWER_TO.search(step[1]):
+            is_new = terms(step[1]) & unplanned or not _restates(step[1], subject)
+            if (is_new and len(steps) < _STEPS_UNASKED) or ANSWER_TO.search(step[1]):
                 steps.append(step)
     return steps
+
+
+def _restates(step: str, subject: frozenset[str]) -> bool:
+    return len(terms(step) & subject) >= _RESTATES * len(subject)
+
+
+def _in_the_owners_words(step: SubQuestion, question: str) -> SubQuestion:
+    """In rewording a question, a planner adds a year or settles what a name stands for.
+
+    That would change what counts as the answer, so such words only widen the search.
+    """
+    if terms(step.question) <= terms(question) or not _restates(step.question, terms(question)):
+        return step
+    synonyms = f"{step.question.rstrip('?？')} {step.synonyms}".strip()
+    return step.but(question=question, synonyms=synonyms)
 
 
 def _with_skipped(reply: _Reply, question: str) -> list[str]:

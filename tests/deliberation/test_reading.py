@@ -12,9 +12,10 @@ from tests.support.table import FACT, Table, findings, scripted, source
 OTHER = "The harbour is 11 metres deep."
 AGAIN = "It is 14 metres deep at the quay."
 ASIDE = "Gulls nest by the harbour."
+HOW_DEEP = "How deep is the harbour?"
 
 
-def table(*texts, answering=None, grounds=True, tuning=None, **replies):
+def table(*texts, answering=None, grounds=True, tuning=None, question=HOW_DEEP, **replies):
     """Each text is a source. By default all but the aside seem to answer."""
     found = findings(*((source(f"p{n}"), text) for n, text in enumerate(texts)))
     seem_to = answering or [text for text in texts if text != ASIDE]
@@ -22,6 +23,7 @@ def table(*texts, answering=None, grounds=True, tuning=None, **replies):
     return Table(
         findings() if grounds else None,
         {"solo": True, "thinking_tokens": 0, **(tuning or {})},
+        question=question,
         script=scripted(**replies),
         search=lambda _: found,
     )
@@ -112,7 +114,8 @@ def test_no_answer_is_put_in_the_editors_mouth_once_the_owner_has_rejected_one()
 
 def test_a_source_that_does_not_name_the_subject_is_not_read_alone():
     named = "Port Alder has a harbour that is 9 metres deep."
-    read = table(FACT, OTHER, named, planner="1. How deep is the harbour at Port Alder?")
+    question = "How deep is the harbour at Port Alder?"
+    read = table(FACT, OTHER, named, question=question, planner=f"1. {question}")
     assert answers(read) == [(FACT, "p0"), (named, "p2")]
 
 

@@ -114,8 +114,9 @@ def test_a_yes_or_no_need_not_stand_in_the_passage(verdict):
     ],
 )
 def test_a_reworded_answer_is_kept_and_an_invented_one_is_not(answer, is_kept):
-    plan = "1. Does the old harbour have a deep berth?"
-    (step,) = Table(script=scripted(planner=plan, reader=f"{FOUND} {answer} [S1]")).thread.plan
+    question = "Does the old harbour have a deep berth?"
+    script = scripted(planner=f"1. {question}", reader=f"{FOUND} {answer} [S1]")
+    (step,) = Table(question=question, script=script).thread.plan
     assert bool(step.findings) == is_kept
 
 

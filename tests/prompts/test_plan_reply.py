@@ -198,3 +198,32 @@ def test_an_ask_inside_another_is_a_requirement_only_where_a_clause_begins():
     question = "Which team plays here, and who owns that team?"
     reply = f"Ask: {question}\n1. Which team?\nAsk: who owns that team\n2. Who owns #1?"
     assert plan(reply, question).requirements[1] == "who owns that team?"
+
+
+SETTLERS = "when did settlers reach the island"
+
+
+def test_a_made_up_ask_that_only_puts_the_question_again_is_no_step():
+    reply = f"""Ask: {SETTLERS}
+        1. When did settlers reach the island?
+        Ask: the first of them
+        2. When did the first free settlers reach the island?
+        Ask: their ship
+        3. Which ship brought the settlers?"""
+    assert questions(reply, SETTLERS) == [
+        "When did settlers reach the island?",
+        "Which ship brought the settlers?",
+    ]
+
+
+def test_words_that_a_planner_adds_to_the_question_widen_the_search_and_narrow_no_answer():
+    reply = "1. When did Dutch settlers reach the island in 1652?\nSynonyms: colonists"
+    [step] = plan(reply, SETTLERS).steps
+
+    assert step.question == SETTLERS
+    assert {"Dutch", "1652", "colonists"} <= set(step.synonyms.split())
+
+
+def test_a_step_that_draws_several_sentences_together_keeps_the_planners_words():
+    step = "When did settlers first reach Orley?"
+    assert questions(f"1. {step}", "I mean Orley. When did settlers reach it?") == [step]
