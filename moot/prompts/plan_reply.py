@@ -63,6 +63,8 @@ def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Pr
     steps = list(_steps(reply, places, subject))
     if len(steps) == len(sentence_spans(asked, language)) == len(requirements) == 1 and not meaning:
         steps = [_in_the_owners_words(steps[0], " ".join(asked.split()))]
+    elif len(requirements) > 1:
+        steps = [_held_to_its_ask(step, steps, requirements) for step in steps]
     if len(options) > 1:
         criteria = [*_items(reply.fields.get("criteria", ""))[:_MOST_CRITERIA], CASE_AGAINST]
         choice = max(range(len(requirements)), key=lambda i: _named(options, requirements[i]))
@@ -146,6 +148,17 @@ def _in_the_owners_words(step: SubQuestion, question: str) -> SubQuestion:
         return step
     synonyms = f"{step.question.rstrip('?？')} {step.synonyms}".strip()
     return step.but(question=question, synonyms=synonyms)
+
+
+def _held_to_its_ask(
+    step: SubQuestion, steps: Sequence[SubQuestion], requirements: Sequence[str]
+) -> SubQuestion:
+    """An ask's only step may ask something else. It stays as a gloss, for what "it" stands for."""
+    ask = requirements[step.requirement or 0]
+    is_alone = sum(other.requirement == step.requirement for other in steps) == 1
+    if not is_alone or step.after or 2 * len(terms(ask) & terms(step.question)) > len(terms(ask)):
+        return step
+    return step.but(question=f"{ask[0].upper()}{ask[1:].rstrip('?？')}? ({step.question})")
 
 
 def _with_skipped(reply: _Reply, question: str) -> list[str]:

@@ -227,3 +227,17 @@ def test_words_that_a_planner_adds_to_the_question_widen_the_search_and_narrow_n
 def test_a_step_that_draws_several_sentences_together_keeps_the_planners_words():
     step = "When did settlers first reach Orley?"
     assert questions(f"1. {step}", "I mean Orley. When did settlers reach it?") == [step]
+
+
+def test_an_asks_only_step_cannot_put_another_question_in_its_place():
+    reply = f"{asking(*ASKS[:2])}\nAsk: {ASKS[2]}\n3. Where does the shop store its log?"
+    assert questions(reply, THREE) == [
+        *ASKS[:2],
+        "Why does the log grow? (Where does the shop store its log?)",
+    ]
+
+
+def test_the_hops_of_one_ask_among_several_keep_the_planners_words():
+    hops = ["What writes to the shop's log?", "How often does #3 write?"]
+    reply = f"{asking(*ASKS[:2])}\nAsk: {ASKS[2]}\n3. {hops[0]}\n4. {hops[1]}"
+    assert questions(reply, THREE)[2:] == hops
