@@ -6,6 +6,8 @@ import pytest
 
 from moot.client.result import thread_result
 from moot.export.runs import write_stale_runs
+from moot.grounding.ranking.reader import Reader
+from moot.prompts.briefing import assign
 from moot.store.snapshots import run_directory
 from tests.support.entailment import judge_by_words
 from tests.support.rig import FACT, Rig, write_page
@@ -148,3 +150,27 @@ def test_a_sentence_that_lost_its_source_is_graded_only_where_steps_must_be_join
 
     (prompt,) = rig.loader.prompts("grader")
     assert ("tankers" in prompt, FACT in prompt) == (is_graded, True)
+
+
+@pytest.mark.parametrize(
+    ("before", "reader_agrees", "lead"),
+    [
+        ("", True, f"Fact: {FACT}"),
+        ("", False, ""),
+        ("It was dredged in 1987. [{0}] ", True, ""),
+    ],
+)
+def test_a_garbled_answer_gives_way_to_the_quotation_that_research_found(
+    home, monkeypatch, before, reader_agrees, lead
+):
+    monkeypatch.setattr(
+        Reader, "verdicts", lambda _, __, found: dict.fromkeys(found, reader_agrees)
+    )
+    rig = Rig(home, editing(f"{before}{WRONG} [{{0}}]"), checker={})
+    name = rig.open(bench="quick")
+
+    rig.run(until=lambda: any(turn.purpose == "mend" for turn in rig.store.thread(name).turns))
+
+    thread = rig.store.thread(name)
+    (move,) = assign(thread, thread.turns[0]).moves
+    assert (move.lead, bool(move.tokens)) == (lead, not lead)
