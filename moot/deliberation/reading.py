@@ -4,6 +4,7 @@ Its best passages are read together. A model then gives the first answer that it
 other source that seems to have one is read alone: it may disagree, or mean something else.
 """
 
+import re
 from itertools import takewhile
 
 from moot.deliberation.passages import within
@@ -14,6 +15,8 @@ from moot.evidence.records import Passage, Prose, Sentence
 from moot.text.words import terms
 
 _MOST_READ_TOGETHER = _MOST_READ_ALONE = 4
+_ABOUT_THE_PASSAGE = re.compile(r"(?:The|This) passages? (?:discuss|describe|is about|does not)")
+"""Given one passage with no answer in it, a small model sums it up instead."""
 
 
 def reading_for(thread: Thread, step: SubQuestion) -> list[str]:
@@ -47,7 +50,8 @@ def with_findings(thread: Thread, step: SubQuestion, reply: Prose) -> tuple[Sent
         found[1:] = [claim for claim in found[1:] if is_a_name(claim.text.rstrip(".。"))]
     if not step.to_read:
         return tuple(found)
-    return (*step.findings, *(claim for claim in found[:1] if _is_new(claim, step)))
+    further = (claim for claim in found[:1] if not _ABOUT_THE_PASSAGE.match(claim.text))
+    return (*step.findings, *(claim for claim in further if _is_new(claim, step)))
 
 
 def is_a_link(thread: Thread, step: SubQuestion) -> bool:

@@ -16,7 +16,7 @@ _LIKELY_MEANT, _CLEARLY_MEANT = 0.6, 0.7
 _FEWEST_TO_TELL = 4
 _MOST_QUOTED = 3
 _WORTH_ANOTHER = 0.25
-"""The share of a claim's words that a further sentence must bring, to be quoted too."""
+"""The share of a claim's own words that a further sentence must bring, to be quoted too."""
 _KEPT_WHOLE = re.compile(
     r"^(?:```.*\n((?:(?!```).*\n)*?(?!```).*\S.*)\n+```$|.* \| .*)", re.MULTILINE
 )
@@ -90,13 +90,15 @@ def _covering(text: str, claim: str, about: str, language: str) -> list[Span]:
     spans = quotable_spans(text, language) or [(0, len(text))]
     features = [_features(text[start:end]) for start, end in spans]
     on_topic = _weights([_features(about) & found for found in features])
-    left = wanted = _features(claim)
+    left = _features(claim)
+    # An answer that repeats its question is no harder to cover for that.
+    own = left - _features(about)
     chosen: list[int] = []
     while len(chosen) < _MOST_QUOTED:
         weights = _weights([left & found for found in features])
         best = max(range(len(spans)), key=lambda i: (round(weights[i], 6), on_topic[i]))
         gain = left & features[best]
-        if chosen and len(gain) < max(2, _WORTH_ANOTHER * len(wanted)):
+        if chosen and len(gain) < max(2, _WORTH_ANOTHER * len(own)):
             break
         chosen.append(best)
         left -= gain

@@ -1,6 +1,7 @@
 """Reading a plan, and checking it against the question."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -26,6 +27,7 @@ _STEP = re.compile(r"[\s*-]*(?P<number>\d{1,2})[.)]\s+(?P<value>.+)")
 _LAST_CLAUSE = re.compile(r"[,;] ((?:[^\s,;?]+ ){3,}[^\s,;?]+)\?$")
 _CLAUSE_BREAK = re.compile(r"[^\w\s'’-]\s*(?:\w+ )?$")
 _URL = re.compile(r"\s*<?https?://[^\s>]*[^\s>.,?!]>?")
+_CODE_OR_FIGURE = re.compile(r"\w+(?:[._]\w{2,})+|\w+(?=\(\))|\d+")
 _COPIED = 0.6
 """The share of an ask that must stand in the question as one stretch."""
 
@@ -64,7 +66,13 @@ def read_plan(text: str, question: str, language: str, is_follow_up: bool) -> Pr
     if len(steps) == len(sentence_spans(asked, language)) == len(requirements) == 1 and not meaning:
         steps = [_in_the_owners_words(steps[0], " ".join(asked.split()))]
     elif len(requirements) > 1:
-        steps = [_held_to_its_ask(step, steps, requirements) for step in steps]
+        counts = Counter(step.requirement for step in steps)
+        steps = [
+            _held_to_its_ask(step, requirements[step.requirement or 0], f"{asked} {meaning}")
+            if counts[step.requirement] == 1 and not step.after
+            else step
+            for step in steps
+        ]
     if len(options) > 1:
         criteria = [*_items(reply.fields.get("criteria", ""))[:_MOST_CRITERIA], CASE_AGAINST]
         choice = max(range(len(requirements)), key=lambda i: _named(options, requirements[i]))
@@ -150,15 +158,17 @@ def _in_the_owners_words(step: SubQuestion, question: str) -> SubQuestion:
     return step.but(question=question, synonyms=synonyms)
 
 
-def _held_to_its_ask(
-    step: SubQuestion, steps: Sequence[SubQuestion], requirements: Sequence[str]
-) -> SubQuestion:
-    """An ask's only step may ask something else. It stays as a gloss, for what "it" stands for."""
-    ask = requirements[step.requirement or 0]
-    is_alone = sum(other.requirement == step.requirement for other in steps) == 1
-    if not is_alone or step.after or 2 * len(terms(ask) & terms(step.question)) > len(terms(ask)):
-        return step
-    return step.but(question=f"{ask[0].upper()}{ask[1:].rstrip('?？')}? ({step.question})")
+def _held_to_its_ask(step: SubQuestion, ask: str, question: str) -> SubQuestion:
+    """An ask's only step may make up a name, or ask something else.
+
+    In the second case it stays as a gloss, since it says what the ask's "it" stands for.
+    """
+    asked = f"{ask[0].upper()}{ask[1:].rstrip('?？')}?"
+    if not terms(" ".join(_CODE_OR_FIGURE.findall(step.question))) <= terms(question):
+        return step.but(question=asked)
+    if 2 * len(terms(ask) & terms(step.question)) <= len(terms(ask)):
+        return step.but(question=f"{asked} ({step.question})")
+    return step
 
 
 def _with_skipped(reply: _Reply, question: str) -> list[str]:

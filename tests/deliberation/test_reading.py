@@ -130,3 +130,10 @@ def test_the_words_that_lead_to_another_answer_are_no_part_of_the_claim():
     text = f"{FACT} [S1]\n\nAnother answer: {OTHER} [S2]"
     conclusion = table(FACT, OTHER, Editor=text).run().thread.conclusion
     assert [(c.text, c.mark) for c in conclusion.claims] == [(FACT, "cited"), (OTHER, "cited")]
+
+
+def test_a_summary_of_a_further_passage_is_no_further_answer():
+    def reader(prompt):
+        return sensible(prompt).replace(OTHER, f"The passage discusses this: {OTHER[4:]}")
+
+    assert answers(table(FACT, OTHER, reader=reader)) == [(FACT, "p0")]

@@ -37,3 +37,13 @@ def test_a_passages_path_that_is_copied_after_its_handle_is_no_sentence(label):
     depth = passage("The harbour is deep.").but(trail="ports/alder · Port Alder")
     prose = read_prose(f"- The harbour is deep. [S1] {label}", Shown(passages=[depth]))
     assert [sentence.text for sentence in prose.sentences] == ["The harbour is deep."]
+
+
+def test_an_answer_that_repeats_its_question_is_quoted_with_its_deciding_sentence_too():
+    text = "Dredging lifts loose silt from the berth floor. It never moves bedrock."
+    question = "Why does yearly dredging fail to deepen the old northern harbour for big tankers?"
+    answer = (
+        "Yearly dredging fails to deepen the old northern harbour for big tankers, as it lifts "
+        "loose silt from the berth floor and moves no bedrock."
+    )
+    assert [cited.quote for cited in quote(passage(text), answer, about=question)] == [text]

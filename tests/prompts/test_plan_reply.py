@@ -241,3 +241,9 @@ def test_the_hops_of_one_ask_among_several_keep_the_planners_words():
     hops = ["What writes to the shop's log?", "How often does #3 write?"]
     reply = f"{asking(*ASKS[:2])}\nAsk: {ASKS[2]}\n3. {hops[0]}\n4. {hops[1]}"
     assert questions(reply, THREE)[2:] == hops
+
+
+@pytest.mark.parametrize("made_up", ["of shop.journal", "of write_ahead", "of flush()", "in 2019"])
+def test_an_asks_only_step_cannot_narrow_it_by_a_made_up_name_or_figure(made_up):
+    reply = f"{asking(*ASKS[:2])}\nAsk: {ASKS[2]}\n3. Why does the log {made_up} grow?"
+    assert questions(reply, THREE)[2] == "Why does the log grow?"
