@@ -30,8 +30,13 @@ def newest():
 
 
 @pytest.fixture
-def threads(tmp_path, address, newest):
-    """Lays release 1's home down, and gives what its `show --json` printed, by title."""
-    shown = stored("threads.json", tmp_path)
-    lay_down(tmp_path, address, shown[newest]["id"])
+def release():
+    return 1
+
+
+@pytest.fixture
+def threads(tmp_path, address, newest, release):
+    """Lays the release's home down, and gives what its `show --json` printed, by title."""
+    shown = stored("threads.json", tmp_path, release)
+    lay_down(tmp_path, address, shown[newest]["id"], release)
     return shown

@@ -1,4 +1,4 @@
-"""moot from the outside: its command, its MCP server, and the files that release 1 left.
+"""moot from the outside: its command, its MCP server, and the files that releases left.
 
 Nothing here may import a module below `moot` or `tests.support`: it must run on every release.
 """
@@ -21,9 +21,17 @@ from unittest import mock
 import lmdb
 import yaml
 
-DATA = Path(__file__).with_name("release-1")
-ROOT = "/tmp/moot-release-1"
-"""Where the stored home was made."""
+
+def data_of(release):
+    return Path(__file__).with_name(f"release-{release}")
+
+
+def root_of(release):
+    """Where the stored home was made."""
+    return f"/tmp/moot-release-{release}"
+
+
+DATA, ROOT = data_of(1), root_of(1)
 MODEL_SERVER = "http://model.invalid"
 """Where the stored threads look for their model."""
 QUESTION = "How deep is the harbour at Port Alder?"
@@ -31,9 +39,10 @@ FACT = "The harbour at Port Alder is 14 metres deep."
 COMMAND = (sys.executable, "-m", "moot")
 
 
-def stored(name, root=ROOT):
-    """A data file, as it would read had release 1 run in `root`."""
-    return json.loads((DATA / name).read_text(encoding="utf-8").replace(ROOT, str(root)))
+def stored(name, root=None, release=1):
+    """A data file, as it would read had the release run in `root`."""
+    text, made_in = (data_of(release) / name).read_text(encoding="utf-8"), root_of(release)
+    return json.loads(text.replace(made_in, str(root or made_in)))
 
 
 def environment(root):
@@ -49,17 +58,17 @@ def environment(root):
     }
 
 
-def lay_down(root, model_server, newest):
-    """Unpack release 1's home into `root`, with `newest` as the thread that chat acts on.
+def lay_down(root, model_server, newest, release=1):
+    """Unpack a release's home into `root`, with `newest` as the thread that chat acts on.
 
-    A store holds absolute paths, so they are moved, with LMDB alone. It stays in format 1.
+    A store holds absolute paths, so they are moved, with LMDB alone. It keeps its format.
     """
 
     def moved(data):
-        data = data.replace(ROOT.encode(), str(root).encode())
+        data = data.replace(root_of(release).encode(), str(root).encode())
         return data.replace(MODEL_SERVER.encode(), model_server.encode())
 
-    with tarfile.open(DATA / "home.tar.xz") as archive:
+    with tarfile.open(data_of(release) / "home.tar.xz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(root)
     for path in (root / "home/config.yaml", *root.glob("home/runs/2*/*.json")):

@@ -1,22 +1,22 @@
-"""Release 1's config keys, role-file keys, benches and roles."""
+"""Earlier releases' config keys, role-file keys, benches and roles."""
 
 import shutil
 
 import pytest
 import yaml
 
-from tests.compatibility.harness import DATA, output, printed, stored
+from tests.compatibility.harness import data_of, output, printed, stored
 
 BUILT_IN = stored("built-in.json")
 FILES = ("config.yaml", "ray_config.yaml", "roles/harbour-pilot.md")
 
 
-@pytest.fixture
-def every_key(home):
+@pytest.fixture(params=[1, 2], ids="release {}".format)
+def every_key(home, request):
     (home / "roles").mkdir(parents=True)
     (home / "owners-notes").mkdir()
     for name in FILES:
-        shutil.copyfile(DATA / (home / name).name, home / name)
+        shutil.copyfile(data_of(request.param) / (home / name).name, home / name)
 
 
 def benches():

@@ -1,31 +1,26 @@
 """Writes the generated files in `release-1/`, by running release 1 on a scripted model.
 
     git worktree add ../release-1 742705ca6ec0d08a011b50ecc2958dfb9aa5b6b3
-    PYTHONPATH=../release-1 python tests/compatibility/make_fixtures.py
+    PYTHONPATH=../release-1 python tests/compatibility/make_release_1.py
 
 Unlike the tests, this uses release 1's private modules, so it runs on no other checkout. Run it
 only to add a case. If a test fails on a later release, that release has broken a promise.
 """
 
 import inspect
-import json
-import os
 import re
-import shutil
-import subprocess
-import tarfile
 import time
 from pathlib import Path
 from unittest import mock
 
 import harness
 import typer
-import yaml
 from harness import DATA, FACT, MODEL_SERVER, QUESTION, output, printed
 from moot.actors.ray_config import RayConfig
 from moot.roles import Library, RoleHeader
 from moot.roster import built_in
 from moot.settings_file import nested_model
+from pinning import pin_home, running, save
 from typer.core import TyperArgument, TyperGroup
 
 import moot
@@ -200,80 +195,29 @@ def mcp_tools():
     }
 
 
-def require_every_key(model, values):
-    """`values` are all the mappings that a file gives for `model`."""
-    for name, field in model.model_fields.items():
-        given = [value[name] for value in values if isinstance(value, dict) and name in value]
-        assert given, f"no stored file sets {model.__name__}.{name}"
-        if inner := nested_model(field.annotation):
-            if field.annotation is not inner:
-                given = [v for g in given for v in (g.values() if isinstance(g, dict) else g)]
-            require_every_key(inner, given)
-
-
-def save(name, value):
-    """A line for each entry."""
-    lines = (f" {json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in value.items())
-    (DATA / name).write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-
-
-def pack(rig):
-    def impersonal(member):
-        member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
-        return None if member.name.endswith((".sample", ".lock")) else member
-
-    compact = ROOT / "compact"
-    compact.mkdir(mode=0o700)
-    rig.store.database.copy_to(compact)
-    with tarfile.open(DATA / "home.tar.xz", "w:xz") as archive:
-        archive.add(compact, "home/store", filter=impersonal)
-        archive.add(ROOT / "pages", "pages", filter=impersonal)
-        for name in ("config.yaml", "ray_config.yaml", "roles", "skills", "runs", "vault"):
-            archive.add(HOME / name, f"home/{name}", filter=impersonal)
-        archive.add(HOME / "notes-index", "home/notes-index", filter=impersonal)
-
-
 def record(address):
     rig = fill(address)
-    listed = printed("list")
-    threads = {row["title"]: printed("show", row["id"]) for row in listed}
-    save("threads.json", threads)
-    save("printed.json", {name: printed(name) for name in ("list", "lessons", "stats")})
-    shutil.copyfile(threads["filed"]["note"], DATA / "note.md")
-    shutil.copyfile(output("backup", ROOT).strip(), DATA / "backup.tar.gz")
-    pack(rig)
+    pin_home(rig, 1)
 
-    save("commands.json", commands(typer.main.get_command(app)))
-    save("python.json", python_names())
-    save("mcp.json", mcp_tools())
+    save(DATA / "commands.json", commands(typer.main.get_command(app)))
+    save(DATA / "python.json", python_names())
+    save(DATA / "mcp.json", mcp_tools())
     roles = [role.name for role in Library(rig.panel.places, ROOT).roles.values()]
     roles.remove("Harbour Pilot")
-    save("built-in.json", {"benches": list(built_in().benches), "roles": roles})
+    save(DATA / "built-in.json", {"benches": list(built_in().benches), "roles": roles})
 
     config = HOME / "config.yaml"
     config.write_text(config.read_text().replace(MODEL_SERVER, address))
     reports = harness.reports(ROOT, address).items()
-    save("fields.json", {n: sorted(harness.fields(printed(*command))) for n, command in reports})
+    save(
+        DATA / "fields.json",
+        {n: sorted(harness.fields(printed(*command))) for n, command in reports},
+    )
 
 
 def main():
-    checkout = Path(moot.__file__).parents[1]
-    unchanged = ["git", "-C", checkout, "diff", "--quiet", RELEASE, "moot", "tests/support"]
-    if subprocess.run(unchanged).returncode:
-        raise SystemExit(f"{checkout} is not release 1. Put a checkout of it on PYTHONPATH.")
-    require_every_key(Settings, [yaml.safe_load((DATA / "config.yaml").read_text())])
-    require_every_key(RayConfig, [yaml.safe_load((DATA / "ray_config.yaml").read_text())])
-    require_every_key(RoleHeader, [harness.front_matter((DATA / "harbour-pilot.md").read_text())])
-
-    ROOT.mkdir()
-    os.environ.update(harness.environment(ROOT), PYTHONPATH=str(checkout))
-    os.chdir(ROOT)
-    machine = mock.patch("moot.grounding.gatherer.describe_machine", return_value="Cores: 2.")
-    try:
-        with machine, harness.Server() as server:
-            record(server.address)
-    finally:
-        shutil.rmtree(ROOT)
+    with running(1, RELEASE, Settings, RayConfig, RoleHeader, nested_model), harness.Server() as s:
+        record(s.address)
 
 
 if __name__ == "__main__":
