@@ -63,7 +63,8 @@ def wait_in_words(thread: Thread, estimates: Sequence[float]) -> str:
     if not estimates:
         return ""
     span = " to ".join(dict.fromkeys(map(_roughly, (min(estimates), max(estimates)))))
-    is_to_hold = thread.brief.hold and thread.state in ("grounding", "discussing")
+    holds = thread.brief.hold and not thread.bench.is_solo
+    is_to_hold = holds and thread.state in ("grounding", "discussing")
     start = "from the end of the research " if thread.state == "grounding" else ""
     goal = "the hold" if is_to_hold else "the result"
     return f"About {span} {start}to {goal}, going by {counted(len(estimates), 'earlier thread')}"

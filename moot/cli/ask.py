@@ -131,7 +131,7 @@ def chat(
             newest = session.store.thread(resolve_id(session.store.database, "latest"))
         except UsageError:
             terminal = Terminal(session, TerminalConsole(), None)
-            print("Start with /research title :: question, or type /help.", file=sys.stderr)
+            print("Start with /research and your question, or type /help.", file=sys.stderr)
         else:
             session.watch(newest.id)
             terminal = Terminal(session, TerminalConsole(), newest.id)

@@ -39,6 +39,8 @@ class Say(Record):
     mention: bool = False
     receipt: str | None = None
     """Comes back in a `Delivered` event."""
+    choices: tuple[str, ...] = ()
+    """Commands that answer it: `/conclude`, or `/allow 2` and `/refuse 2`."""
 
 
 class Reply(Record):

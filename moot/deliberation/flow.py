@@ -81,6 +81,7 @@ def ring_hold_alarm(change: Change) -> None:
             "Still holding",
             f"The editor will conclude in {duration(reminder_lead(thread))} unless you write here.",
             mention=True,
+            choices=("/conclude",),
         )
     else:
         waited = duration(thread.brief.hold_seconds)
@@ -183,7 +184,7 @@ def _advance_discussion(change: Change) -> None:
         change.note([f"Round {thread.round} brought no new passage and no dispute."])
     if thread.round < thread.rounds:
         begin_round(change)
-    elif thread.brief.hold:
+    elif thread.brief.hold and not thread.bench.is_solo:
         _begin_hold(change)
     else:
         begin_conclusion(change)
@@ -211,7 +212,7 @@ def _begin_hold(change: Change) -> None:
     thread = change.thread
     change.fire("hold")
     thread.hold = Hold(number=thread.serial)
-    rounds = counted(thread.round, "round") if thread.round else "its research"
+    rounds = counted(thread.round, "round")
     change.say(
         "Holding for you",
         f"The panel has stopped after {rounds}. Ask a seat with "
@@ -220,6 +221,7 @@ def _begin_hold(change: Change) -> None:
         "the editor concludes.",
         mention=True,
         receipt=str(thread.hold.number),
+        choices=("/conclude",),
     )
 
 

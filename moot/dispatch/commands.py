@@ -5,7 +5,7 @@ from moot.records import Record
 
 
 class Research(Record):
-    """Open a thread. None leaves a choice to the configuration."""
+    """Open a thread. None leaves a choice to the configuration, and no title to the planner."""
 
     title: str
     question: str
@@ -19,10 +19,11 @@ class Research(Record):
     until: str | None = None
     sites: tuple[str, ...] = ()
     avoid_sites: tuple[str, ...] = ()
+    hold: bool = True
 
 
 class FollowUp(Research):
-    """Open a thread that builds on this one. Its title may be empty."""
+    """Open a thread that builds on this one."""
 
 
 class AddSource(Record):
@@ -67,6 +68,13 @@ class MachineBlock(Record):
 
 class Conclude(Record):
     pass
+
+
+class RuleOnQuery(Record):
+    """Allow or refuse the withheld web query of that number, or the only one that waits."""
+
+    allowed: bool
+    number: int | None = None
 
 
 class Claims(Record):
@@ -119,6 +127,7 @@ Command = (
     | OneMoreRound
     | MachineBlock
     | Conclude
+    | RuleOnQuery
     | Claims
     | Decide
     | ShowStatus
@@ -132,9 +141,10 @@ Command = (
 # A list, because a table scrolls sideways on a phone.
 HELP = """\
 **Start a thread**
-- `/research <title> :: <question>` opens one. URLs in the question become sources.
+- `/research <question>` opens one, and `/research <title> :: <question>` names it too. \
+URLs and attached files become sources.
 - Options, anywhere in the line: `--rounds 1` to `3`, `--context`, `--nocontext`, \
-`--bench NAME`, `--no-web`, `--validate`, `--format memo`, `--format report`.
+`--bench NAME`, `--no-web`, `--no-hold`, `--validate`, `--format memo`, `--format report`.
 - To narrow the search: `--since 2024`, `--until 2025-06`, `--site gov.uk`, \
 `--avoid-site example.org`.
 - `/followup <question>` opens one that builds on a concluded thread.
@@ -145,7 +155,8 @@ HELP = """\
 - `@Seat <question>` gets an answer from that seat. You can name several.
 - `/onemoreround <brief>` searches for the brief and adds a round.
 - `/plan` shows the sub-questions. `/plan add <question>` and `/plan drop Q2` change them.
-- `/source <file or URL>` adds a source.
+- `/source <file or URL>` adds a source, as does attaching a file.
+- `/allow` sends a web query that was withheld, and `/refuse` drops it.
 - `/context on` or `/context off` switches the facts about this machine. `/context` reports it.
 - `/conclude` has the editor write the conclusion now.
 

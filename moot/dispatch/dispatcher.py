@@ -3,6 +3,7 @@
 Zulip, the terminal, Python and MCP all come through here.
 """
 
+import hashlib
 import secrets
 import time
 from collections.abc import Callable
@@ -16,13 +17,17 @@ from moot.dispatch import commands
 from moot.dispatch.parsing import parse
 from moot.errors import MootError, UsageError
 from moot.render import announce, status
-from moot.render.inert import inert
+from moot.render.inert import code, inert
 from moot.render.plan import plan
 from moot.store.messages import Incoming, Outgoing
 from moot.store.store import Store, Transaction
 
 MAX_MESSAGE = 10_000
 MAX_OPEN_THREADS = 100
+_CONCLUDED = ("ready", "blocked", "filed", "rejected")
+_NOTHING_TO_ATTACH_TO = (
+    "That file was not read. Attach it to `/research <question>`, or send it in a thread."
+)
 
 
 class Dispatcher:
@@ -60,6 +65,15 @@ class Dispatcher:
             )
             if thread and isinstance(command, commands.AddSource):
                 command = self._located(command)
+            if thread and message.attachments and not isinstance(command, commands.Research):
+                if message.text and isinstance(command, commands.Invalid):
+                    command = command.but(reply=f"{command.reply} The file was not added.")
+                else:
+                    for path in message.attachments:
+                        added = events.SourceAdded(at=self._clock(), source=path)
+                        thread = _step(transaction, thread, added, message)
+                    if not message.text:
+                        return None
             if isinstance(command, commands.FollowUp):
                 if thread:
                     return self._research(transaction, message, command, thread)
@@ -70,8 +84,13 @@ class Dispatcher:
                 return self._research(transaction, message, command)
             if is_deleted:
                 _reply(transaction, message, None, f"Thread {message.thread} has been deleted.")
+            elif thread is None and message.attachments:
+                _reply(transaction, message, None, _NOTHING_TO_ATTACH_TO)
             elif thread is None:
-                _reply(transaction, message, None, self._intake_reply(transaction, command))
+                reply = self._intake_reply(transaction, command)
+                _reply(transaction, message, None, reply, isinstance(command, commands.ShowStatus))
+            elif isinstance(command, commands.Remark) and thread.state in _CONCLUDED:
+                _reply(transaction, message, thread, _how_to_follow_up(command.text))
             elif event := _event_for(command, self._clock()):
                 _step(transaction, thread, event, message)
             else:
@@ -105,7 +124,7 @@ class Dispatcher:
         earlier: Thread | None = None,
     ) -> Thread | None:
         try:
-            ask = Ask(**dict(command), hold=True)
+            ask = Ask(**dict(command), sources=message.attachments)
             brief, bench = self._panel.prepare(ask, message.channel, earlier)
             thread = self._open(transaction, brief, bench, message)
         except MootError as error:
@@ -132,7 +151,7 @@ class Dispatcher:
                     list(map(transaction.thread, open_ids)), transaction.in_review()
                 )
         return (
-            "Here I take `/research title :: question`, `/status` and `/help`. Everything else "
+            "Here I take `/research <question>`, `/status` and `/help`. Everything else "
             "acts on one thread, so type it in that thread's own stream or topic."
         )
 
@@ -149,10 +168,20 @@ class Dispatcher:
                 return plan(thread)
             case commands.Approve():
                 return status.how_to_approve(thread)
+            case commands.RuleOnQuery():
+                return "No web query is waiting for your word."
             case commands.Research():
                 # The intake may have been renamed, so the name in the settings is not given.
                 return "This place belongs to one thread. Type `/research` in the intake stream."
         return self._intake_reply(transaction, command)
+
+
+def _how_to_follow_up(said: str) -> str:
+    command = code(f"/followup {said if len(said) <= 300 else '<your question>'}")
+    return (
+        "This thread is concluded, so that changes nothing (0 seats reached). To ask it in a "
+        f"new thread that builds on this one, type: {command}"
+    )
 
 
 def _event_for(command: commands.Command, at: float) -> events.OwnerEvent | None:
@@ -191,6 +220,8 @@ def _step(
     thread, caused = step(before, event)
     if thread is not before:
         transaction.put_thread(thread)
+    if message and isinstance(event, events.SeatsAsked):
+        transaction.remember({_asking_key(thread, event.question): message.id})
     for effect in caused:
         match effect:
             case effects.Start() | effects.Stop():
@@ -206,23 +237,49 @@ def _step(
             case effects.Show() | effects.Say():
                 said = announce.show(thread, effect)
                 opens = message and isinstance(event, events.Opened)
-                transaction.announce(
-                    Outgoing(
-                        seq=0,
-                        channel=thread.brief.channel,
-                        thread=thread.id,
-                        title=thread.brief.title,
-                        heading=said.heading,
-                        body=said.text,
-                        mention=said.mention,
-                        receipt=said.receipt,
-                        opened_by=message.id if message and opens else None,
-                    )
+                entry = Outgoing(
+                    seq=0,
+                    channel=thread.brief.channel,
+                    thread=thread.id,
+                    # A follow-up's planner has seen the earlier answer, and titles are no secret.
+                    title=thread.brief.title if thread.brief.parent else thread.title,
+                    heading=said.heading,
+                    body=said.text,
+                    mention=said.mention,
+                    receipt=said.receipt,
+                    choices=said.choices,
+                    opened_by=message.id if message and opens else None,
                 )
+                transaction.announce(_placed(transaction, thread, effect, entry))
     return thread
 
 
-def _reply(transaction: Transaction, message: Incoming, thread: Thread | None, text: str) -> None:
+def _placed(
+    transaction: Transaction, thread: Thread, effect: effects.Effect, entry: Outgoing
+) -> Outgoing:
+    """With what a chat needs to know to put the answer first, and where it was asked for."""
+    match effect:
+        case effects.Show(what="gate"):
+            return entry.but(conclusion=announce.conclusion(thread))
+        case effects.Show(what="post") if asked := thread.post(effect.post).asked:
+            return entry.but(asked_in=transaction.recall(_asking_key(thread, asked)))
+        case effects.Show(what="post"):
+            return entry.but(is_turn=thread.post(effect.post).kind == "turn")
+    return entry
+
+
+def _asking_key(thread: Thread, question: str) -> str:
+    return f"asked:{thread.id}:{hashlib.sha256(question.encode()).hexdigest()[:16]}"
+
+
+def _reply(
+    transaction: Transaction,
+    message: Incoming,
+    thread: Thread | None,
+    text: str,
+    is_private: bool = False,
+) -> None:
+    """Whatever is said in a thread is private. In the intake, only what is marked so."""
     transaction.announce(
         Outgoing(
             seq=0,
@@ -232,5 +289,6 @@ def _reply(transaction: Transaction, message: Incoming, thread: Thread | None, t
             heading="moot",
             body=text,
             reply_to=message.id,
+            is_private=is_private or message.thread is not None,
         )
     )

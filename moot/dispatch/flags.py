@@ -25,7 +25,7 @@ _TOKEN = re.compile(
     | https?://\S+
     | (?<!\S)[–—]\w[^–—\n]*\w[–—](?=[\s,.;?]|$)  # an aside —like this one— is prose
     | (?P<dash>(?<![\w/={HYPHENS}])[{HYPHENS}]{{2,3}} | (?<![^\s?])[{HYPHENS}])
-      (?P<name>(?i:no\s+(?:web|context)\b) | [a-zA-Z]\w*(?:[{HYPHENS}]+\w+)*)
+      (?P<name>(?i:no\s+(?:web|context|hold)\b) | [a-zA-Z]\w*(?:[{HYPHENS}]+\w+)*)
     """,
     re.VERBOSE,
 )

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import get_args
 
 from moot.deliberation.thread import Format
@@ -25,6 +26,7 @@ from moot.dispatch.commands import (
     Remark,
     Research,
     Retry,
+    RuleOnQuery,
     ShowPlan,
     ShowStatus,
 )
@@ -37,6 +39,7 @@ _RESEARCH_FLAGS = {
     "nocontext": None,
     "bench": "starter",
     "no-web": None,
+    "no-hold": None,
     "validate": None,
     "format": "memo",
     "since": "2024",
@@ -44,7 +47,7 @@ _RESEARCH_FLAGS = {
     "site": "gov.uk",
     "avoid-site": "example.org",
 }
-_RESEARCH_USAGE = "Type `/research <title> :: <question>`."
+_RESEARCH_USAGE = "Type `/research <question>`, or `/research <title> :: <question>`."
 _DECIDE_USAGE = 'Type `/decide C1=y C3=n --reason "why"`; `/claims` lists the numbers.'
 _EVERYONE = ("all", "everyone", "channel", "stream", "topic")
 
@@ -67,6 +70,11 @@ _MENTION = re.compile(r"@_?\*\*(?P<picked>[^*|\n]*)(?:\|\d+)?\*\*|@(?P<typed>[\w
 _BETWEEN_MENTIONS = re.compile(r"(?:[\s,&+]|\band\b)*(?=@[\w*])", re.IGNORECASE)
 _VERDICT = re.compile(
     r"\bc?(?P<number>[0-9]{1,6}) *[=:] *(?P<answer>yes|no|y|n)\b", re.IGNORECASE | re.ASCII
+)
+# Code has `::` too: `std::vector`, `File::Spec`, `::1`. Left whole, a question loses nothing.
+_TITLE = re.compile(
+    r"(?P<title>(?:`[^`]*`|[^`]|`(?![^`]*`))*?(?=：：|::(?![a-zA-Z\d_])|(?<=\s)::\D)|\w*(?=::[A-Z]))"
+    r"(?:::|：：)"
 )
 _STEP_IDS = re.compile(r"(?:[q#]?[0-9]{1,4}\b(?:[\s,.;&]|and)*)+", re.IGNORECASE)
 _REASON = re.compile(rf"(?<![\w{HYPHENS}])[{HYPHENS}]{{1,3}}reason\b[\s=:]*", re.IGNORECASE)
@@ -126,15 +134,14 @@ def _nearest(typed: str, names: Sequence[str]) -> str | None:
 
 
 def _research(rest: str) -> Research:
-    parts = re.split("::|：：", rest, maxsplit=1)
-    if len(parts) == 1:
-        raise UsageError(f"A thread needs a title, then `::`, then a question. {_RESEARCH_USAGE}")
+    titled = _TITLE.match(rest)
+    parts = (titled["title"], rest[titled.end() :]) if titled else ("", rest)
     (title, before), (question, after) = (take_flags(part, _RESEARCH_FLAGS) for part in parts)
     options = _options(before + after)
-    if not title:
-        raise UsageError(f"The title before `::` is missing. {_RESEARCH_USAGE}")
     if not question:
-        raise UsageError(f"The question after `::` is missing. {_RESEARCH_USAGE}")
+        raise UsageError(
+            f"The question{' after `::`' * bool(titled)} is missing. {_RESEARCH_USAGE}"
+        )
     return Research.model_validate(
         {"title": " ".join(title.split()), "question": question, **options}
     )
@@ -165,6 +172,7 @@ def _options(typed: Sequence[tuple[str, str]]) -> dict[str, object]:
         "context": "context" in flags if flags.keys() & {"context", "nocontext"} else None,
         "bench": flags.get("bench"),
         "web": "no-web" not in flags,
+        "hold": "no-hold" not in flags,
         "validate_requirements": "validate" in flags,
         "format": flags.get("format"),
         "since": flags.get("since"),
@@ -221,6 +229,13 @@ def _context(rest: str) -> MachineBlock:
             "Type `/context on`, `/context off` or `/context`."
         )
     return MachineBlock(on=word == "on" if word else None)
+
+
+def _rule_on_query(name: str, rest: str) -> RuleOnQuery:
+    number = rest.strip(".!?# ")
+    if not re.fullmatch("[0-9]{0,4}", number):
+        raise UsageError(f"Type `/{name}`, or `/{name} 2` with the number of the withheld query.")
+    return RuleOnQuery(allowed=name == "allow", number=int(number) if number else None)
 
 
 def _claims(rest: str) -> Claims:
@@ -327,6 +342,8 @@ _WITH_ARGUMENTS: dict[str, Callable[[str], Command]] = {
     "all": _to_all,
     "onemoreround": _one_more_round,
     "context": _context,
+    "allow": partial(_rule_on_query, "allow"),
+    "refuse": partial(_rule_on_query, "refuse"),
     "claims": _claims,
     "decide": _decide,
     # Neither changes anything, and their replies serve whatever followed the command.

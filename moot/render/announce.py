@@ -91,6 +91,12 @@ def _post(thread: Thread, post: Post) -> Say:
     return Say(heading=heading_of(thread, post), text=text, mention=needs_owner)
 
 
+def conclusion(thread: Thread) -> str:
+    """With its sources, and the gate's verdicts on their links."""
+    assert thread.conclusion is not None
+    return with_sources(thread, thread.conclusion, thread.gate.links if thread.gate else None)
+
+
 def warnings(thread: Thread) -> list[str]:
     """All that the owner should weigh before approving, as Markdown."""
     return ["**Blocks:** " * (c.kind == "blocks") + inert(c.text) for c in cautions(thread)]
@@ -148,5 +154,4 @@ def decision(thread: Thread) -> str:
         return (
             f"There is no conclusion: the thread is {thread.state}. {inert(thread.reason)}".strip()
         )
-    text = with_sources(thread, thread.conclusion, thread.gate.links if thread.gate else None)
-    return f"{text}\n\n{findings(thread)}".strip()
+    return f"{conclusion(thread)}\n\n{findings(thread)}".strip()

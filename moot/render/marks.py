@@ -8,6 +8,8 @@ from moot.render.inert import inert
 
 HYPOTHESIS, FLAG = "†", "⚠"
 REJECTED = "rejected by the owner"
+LEGEND, BETWEEN_MARKS = "**Marks:** ", " · "
+"""By these a chat knows a legend and its entries, and gives each once in a thread."""
 
 
 def label(thread: Thread, sentence: Sentence) -> str:
@@ -71,7 +73,7 @@ def legend(thread: Thread, post: Post, reference: str = "[{}]") -> str:
         "support not checked": unchecked and not is_any_checked,
     }
     in_use = [entry for entry, is_used in entries.items() if is_used]
-    return f"**Marks:** {' · '.join(in_use)}" if in_use else ""
+    return LEGEND + BETWEEN_MARKS.join(in_use) if in_use else ""
 
 
 def derivations(post: Post) -> dict[Citation, list[str]]:

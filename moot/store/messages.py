@@ -16,6 +16,8 @@ class Incoming(Record):
     """As typed."""
     thread: str | None = None
     """The thread in whose place it was typed; None in the intake."""
+    attachments: tuple[str, ...] = ()
+    """The files that came with it, by their paths on this machine."""
 
 
 class Outgoing(Record):
@@ -40,6 +42,16 @@ class Outgoing(Record):
     """Whether the owner is needed."""
     receipt: str | None = None
     """Set where a clock starts on delivery."""
+    asked_in: str | None = None
+    """On a seat's answer: the id of the message that asked, where it belongs."""
+    choices: tuple[str, ...] = ()
+    """Commands that answer it, such as `/conclude`, which a channel may offer as a tap."""
+    conclusion: str = ""
+    """On the entry that closes a thread: the conclusion again, for a reader who sees only this."""
+    is_turn: bool = False
+    """A seat's turn, which a channel may fold away: the closing entry does without it."""
+    is_private: bool = True
+    """Whether it may hold text from notes or files, so that only owners may see it."""
     at: float = 0
     """When it was committed."""
 

@@ -43,10 +43,8 @@ def test_an_extra_round_is_more_research_whenever_it_is_asked_for():
     search = library(harbour=FACT, tides="Tides are high.", pilots="Pilots board at sea.")
     table = Table(None, SOLO, search=search, hold=True)
     assert "Queued" in table.tell(events.RoundRequested, brief="Mind the tides.")
-    assert table.run().thread.state == "held"
-    table.tell(events.ConcludeRequested)
+    assert table.run().thread.state == "ready"  # a lone seat never holds
     assert "open again" in table.run().tell(events.RoundRequested, brief="And the pilots?")
-    table.run().tell(events.ConcludeRequested)
 
     prompt = table.run_to("Editor").prompt("Editor")
     assert "Tides are high." in prompt and "Pilots board at sea." in prompt

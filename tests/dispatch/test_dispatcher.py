@@ -21,10 +21,14 @@ def stored(dispatcher, table):
     return table.thread
 
 
-def say(dispatcher, thread, text):
+def say(dispatcher, thread, text, attachments=()):
     """The reply, and the thread that was opened."""
     message = Incoming(
-        id=str(uuid.uuid4()), channel="zulip", text=text, thread=thread and thread.id
+        id=str(uuid.uuid4()),
+        channel="zulip",
+        text=text,
+        thread=thread and thread.id,
+        attachments=tuple(map(str, attachments)),
     )
     opened = dispatcher.receive(message)
     (reply,) = [entry for entry in dispatcher.store.feed(0) if entry.reply_to == message.id]
@@ -77,3 +81,31 @@ def test_a_follow_up_keeps_the_seats_unless_a_bench_is_named(dispatcher, flag, b
 def test_a_thread_without_a_conclusion_is_not_followed_up(dispatcher):
     reply, opened = say(dispatcher, stored(dispatcher, Table()), "/followup and then?")
     assert "no finished conclusion" in reply and opened is None
+
+
+def test_a_thread_needs_no_title_and_no_hold_and_takes_an_attachment(dispatcher, tmp_path):
+    (lease := tmp_path / "lease.md").write_text("Two months.")
+    _, opened = say(dispatcher, None, "/research How much notice? --no-hold", [lease])
+    brief = opened.brief
+    assert (brief.title, brief.hold, brief.sources) == ("How much notice?", False, (str(lease),))
+
+
+def test_an_attachment_in_a_thread_is_a_source_unless_its_command_is_mistyped(dispatcher, tmp_path):
+    thread, lease = stored(dispatcher, Table()), tmp_path / "lease.md"
+    assert "file was not added" in say(dispatcher, thread, "/sorce", [lease])[0]
+    assert "was not read" in say(dispatcher, None, "", [lease])[0]
+    assert dispatcher.store.thread(thread.id).unread_sources == []
+    assert "being read" in say(dispatcher, thread, "", [lease])[0]
+    assert dispatcher.store.thread(thread.id).unread_sources == [str(lease)]
+
+
+def test_a_plain_question_on_a_concluded_thread_is_pointed_to_a_follow_up(dispatcher):
+    thread = stored(dispatcher, Table().run())
+    assert "`/followup And at low tide?`" in say(dispatcher, thread, "And at low tide?")[0]
+
+
+def test_in_the_intake_only_the_list_of_threads_is_private(dispatcher):
+    for typed in ("/help", "/research Why?", "/status"):
+        say(dispatcher, None, typed)
+    replies = [entry.is_private for entry in dispatcher.store.feed(0) if entry.reply_to]
+    assert replies == [False, False, True]

@@ -34,6 +34,11 @@ def research(title="Tides", question="Why two a day?", **options):
         ("/research Tides --context:: Why two a day?", {"context": True}),
         ("/research Tides ::—NOCONTEXT Why two a day?", {"context": False}),
         ("/research Tides :: Why two a day?—no‑web", {"web": False}),
+        ("/research Tides :: Why two a day? —no-hold", {"hold": False}),
+        ("/research Tides ::Why two a day?", {}),
+        ("/research Why two a day?", {"title": ""}),
+        ("/research:: Why two a day?", {"title": ""}),
+        ("/research --rounds 1 Why two a day?", {"title": "", "rounds": 1}),
         ("/research Tides :: Why two a day? --bench “Fast”", {"bench": "fast"}),
         (
             "/research Tides :: Why two a day?\n-–validate --format = MEMO --validate",
@@ -60,6 +65,14 @@ def test_research_is_understood_however_a_phone_spells_it(typed, options):
 )
 def test_prose_and_quoted_flags_stay_in_the_question(question):
     assert parse(f"/research Tides :: {question}", ()) == research(question=question)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["std::vector or deque?", "Is File::Spec safe?", "What is ::1?", "What is `x :: Int`, or `?"],
+)
+def test_the_double_colon_of_code_parts_no_title_from_a_question(question):
+    assert parse(f"/research {question}", ()) == research("", question)
 
 
 def test_apostrophes_and_inches_do_not_hide_a_flag():
@@ -115,6 +128,8 @@ def test_a_title_is_kept_whole(title):
         ("/cancel @**skeptic**", c.Cancel(seat="Skeptic")),
         ("/cancel source scout", c.Cancel(seat="Source scout")),
         ("/retry", c.Retry()),
+        ("/allow", c.RuleOnQuery(allowed=True)),
+        ("/Refuse #2.", c.RuleOnQuery(allowed=False, number=2)),
         ("/help research", c.Help()),
         ("/approve abc123", c.Approve()),
     ],
@@ -132,8 +147,11 @@ def test_each_command_is_understood(typed, expected):
         ("/one more round costs", "Did you mean `/onemoreround`?"),
         ("/xyzzy", "`/help`"),
         ("/reject", "`moot reject ID`"),
-        ("/research Why two a day?", "`/research <title> :: <question>`"),
-        ("/research:: Q", "title before"),
+        ("/research", "`/research <question>`"),
+        ("/research --no-hold", "question is missing"),
+        ("/research Q --nohold", "`--no-hold`"),
+        ("/research Q --no hold", "`--no-hold`"),
+        ("/allow all", "`/allow 2`"),
         ("/research T :: --validate", "question after"),
         ("/research T :: Q --round 2", "`--round`. Did you mean `--rounds 2`?"),
         ("/research T :: Q -rounds 2", "`-rounds`. Did you mean `--rounds 2`?"),

@@ -42,7 +42,7 @@ def test_a_follow_up_reads_an_edited_file_again_and_keeps_one_that_is_gone(home,
 
 def test_an_added_source_reaches_the_editor_and_one_that_fails_is_said(home, tmp_path, site):
     rig = Rig(home)
-    thread = rig.ask(bench="quick", hold=True)
+    thread = rig.ask(rounds=1, hold=True)
     rig.say(thread.id, f"/source {site.url('/gone')}")
     rig.say(thread.id, f"/source {write_page(tmp_path, TIDES, 'tides.md')}")
     rig.say(thread.id, "/conclude")
@@ -54,7 +54,7 @@ def test_an_added_source_reaches_the_editor_and_one_that_fails_is_said(home, tmp
 def test_a_note_that_was_found_already_can_be_added_as_a_source(home, tmp_path):
     notes = write_notes(tmp_path / "notes", harbour=FACT)
     rig = Rig(home, options={"notes": (notes,)})
-    thread = rig.ask(QUESTION, [], bench="quick", hold=True)
+    thread = rig.ask(QUESTION, [], rounds=1, hold=True)
     rig.say(thread.id, f"/source {notes / 'harbour.md'}")
     rig.run()
     assert rig.feed()[-1].heading == "Source added"
