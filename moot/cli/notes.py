@@ -135,6 +135,7 @@ def _fields(hit: "NoteHit") -> dict[str, object]:
         "place": hit.excerpt.place,
         "trail": hit.excerpt.trail,
         "date": hit.date,
+        "unread": hit.unread,
         "panel_output_of": hit.panel_output_of,
     }
 
@@ -148,6 +149,7 @@ def _print_hits(hits: list["NoteHit"]) -> None:
             hit.excerpt.page and f"page {hit.excerpt.page}",
             hit.excerpt.place,
             hit.excerpt.heading,
+            hit.unread and f"not wholly read: {' '.join(hit.unread)}",
             hit.panel_output_of and f"earlier panel output of {hit.panel_output_of}",
         ]
         label = " · ".join(part for part in place if part)

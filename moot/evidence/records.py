@@ -29,6 +29,8 @@ class Source(Record):
     """When the document says that it was written or last changed, as YYYY-MM-DD."""
     fingerprint: str = ""
     """Of its text, by which a copy of it is known."""
+    unread: tuple[str, ...] = ()
+    """What was missed in it or may be misread, and why. It goes beside every quotation."""
 
 
 class Excerpt(Record):

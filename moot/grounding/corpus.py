@@ -58,6 +58,7 @@ class Corpus:
             canonical=document.canonical,
             panel_output_of=document.panel_output_of,
             date=document.date,
+            unread=document.unread,
         )
         if kind == "web":
             self.links += [document.locator, *document.links]
@@ -71,7 +72,7 @@ class Corpus:
         locator, text = str(hit.folder / hit.path), hit.note_text
         if (locator, text) not in self._notes:
             facts = {"panel_output_of": hit.panel_output_of, "date": hit.date}
-            note = new_source("note", locator, hit.title, text, **facts)
+            note = new_source("note", locator, hit.title, text, unread=hit.unread, **facts)
             self._notes[locator, text] = self.add(note, text)
         return hit.excerpt.but(source=self._notes[locator, text].id)
 

@@ -10,6 +10,7 @@ from moot.render.inert import inert
 from moot.text.words import shorten
 
 _LONGEST_HEADING = 80
+_LONGEST_CAUTION = 300
 
 
 def link(text: str, url: str) -> str:
@@ -35,11 +36,13 @@ def place_in_source(thread: Thread, citation: Citation, with_heading: bool = Tru
     passage = thread.passage(citation.passage)
     heading, term = passage.heading, term_of(citation, passage)
     is_telling = with_heading and heading and heading != thread.source(citation.source).title
+    unread = " ".join(thread.source(citation.source).unread)
     parts = (
         f"§ {shorten(heading, _LONGEST_HEADING)}" if is_telling else "",
         f"under “{term}”" if term not in ("", heading) else "",
         f"page {citation.page}" if citation.page else "",
         citation.place,
+        unread and f"not wholly read: {shorten(unread, _LONGEST_CAUTION).rstrip('.')}",
     )
     return ", ".join(filter(None, parts))
 

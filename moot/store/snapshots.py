@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
@@ -38,7 +39,7 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def new_source(kind: SourceKind, locator: str, title: str, text: str, **more: str | None) -> Source:
+def new_source(kind: SourceKind, locator: str, title: str, text: str, **more: Any) -> Source:
     return Source(
         id=digest(f"{locator}\n{text}")[:10],
         kind=kind,

@@ -1,6 +1,9 @@
 """Sources that a follow-up inherits, and those that the owner adds to an open thread."""
 
 from moot.config.panel import Ask
+from moot.evidence.records import Citation
+from moot.render.references import place_in_source
+from tests.support.documents import mail
 from tests.support.research import with_searxng, write_notes
 from tests.support.rig import FACT, PAGE, QUESTION, Rig, write_page
 from tests.support.web import article
@@ -58,3 +61,13 @@ def test_a_note_that_was_found_already_can_be_added_as_a_source(home, tmp_path):
     rig.say(thread.id, f"/source {notes / 'harbour.md'}")
     rig.run()
     assert rig.feed()[-1].heading == "Source added"
+
+
+def test_what_was_missed_in_a_file_is_said_beside_its_quotations(home, tmp_path):
+    letter = tmp_path / "harbour.eml"
+    letter.write_bytes(bytes(mail("Harbour", PAGE, {"chart.bin": bytes(range(256)) * 8})))
+    thread = Rig(home).ask(sources=[letter], bench="quick")
+    passage = thread.passages[0]
+    quotation = Citation(source=passage.source, passage=passage.handle, quote="", start=0, end=0)
+    place = place_in_source(thread, quotation)
+    assert "not wholly read: Its attachment chart.bin was not read" in place

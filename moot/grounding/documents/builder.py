@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from moot.errors import MootError
 from moot.grounding.documents.lengths import LONGEST, size_of
 from moot.grounding.documents.limits import GIVE_A_PART, MAX_CHARACTERS
+from moot.records import Record
 
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff\x00-\x08\x0e-\x1b\x7f]")
 _LOOKS_LIKE_STRUCTURE = re.compile(r"#{1,6} |```|<!-- ")
@@ -17,6 +17,17 @@ _FENCE = re.compile(r"^`{3,}", re.MULTILINE)
 class Link(NamedTuple):
     label: str
     target: str
+
+
+class Table(Record):
+    """Every row has a cell for each column. A merged cell stands in each place that it covers."""
+
+    name: str = ""
+    """That of its sheet, if it is on one."""
+    columns: tuple[str, ...]
+    """Empty where the file names none. Two may have the same name."""
+    rows: tuple[tuple[str, ...], ...]
+    """Cells as the file spells them."""
 
 
 def tidy(text: str) -> str:
@@ -34,6 +45,11 @@ class TextBuilder:
     def __init__(self) -> None:
         self.anchors: list[tuple[int, str]] = []
         """The offset and the target of each link."""
+        self.tables: list[Table] = []
+        self.unread: list[str] = []
+        self.sheet = ""
+        """The name of the tables that are written next."""
+        self.is_full = False
         self._parts: list[str] = []
         self._length = 0
         self._gap = ""
@@ -47,7 +63,7 @@ class TextBuilder:
         return any(part.strip() and not part.startswith("<!-- ") for part in self._parts)
 
     def line(self, text: str, indent: int = 0, links: Iterable[Link] = ()) -> None:
-        if not (text := tidy(text)):
+        if self.is_full or not (text := tidy(text)):
             return
         # A remark about a shell script must not pass for a heading.
         indent = indent or bool(_LOOKS_LIKE_STRUCTURE.match(text))
@@ -97,11 +113,14 @@ class TextBuilder:
         self.end_block()
 
     def _write(self, text: str) -> None:
+        if self.is_full:
+            return
         self._parts += (self._gap, text)
         self._length += len(self._gap) + len(text)
         self._gap = "\n"
         if self._length > MAX_CHARACTERS:
-            raise MootError(f"It holds more than {MAX_CHARACTERS:,} characters; {GIVE_A_PART}")
+            self.is_full = True
+            self.unread.append(f"Its text is cut at {MAX_CHARACTERS:,} characters; {GIVE_A_PART}")
 
 
 def _parts_of_code(lines: Sequence[str], limit: int) -> Iterator[Sequence[str]]:

@@ -5,9 +5,11 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from datetime import date
 from pathlib import PurePosixPath
+from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
 from moot.evidence.records import Excerpt
+from moot.grounding.documents.builder import Table, TextBuilder
 from moot.grounding.documents.passages import cut
 from moot.grounding.documents.trail import Setting
 from moot.records import Record
@@ -35,6 +37,8 @@ class Document(Record):
     """The web addresses that the text links to."""
     anchors: tuple[tuple[int, str], ...] = ()
     """Each link's offset in `text` and its target, in order."""
+    tables: tuple[Table, ...] = ()
+    """In order, and whole even where `text` is cut."""
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     properties: str = ""
@@ -42,9 +46,21 @@ class Document(Record):
     warnings: tuple[str, ...] = ()
     """What is wrong with it, although it was read."""
     unread: tuple[str, ...] = ()
-    """The parts of it that could not be read, such as an attachment, and why."""
+    """What was missed or may be misread, and why. It is shown beside every quotation."""
     unfinished: bool = False
     """Whether reading it again would read more of it."""
+
+    @classmethod
+    def built(cls, builder: TextBuilder, locator: str, title: str = "", **more: Any) -> Self:
+        return cls(
+            locator=locator,
+            title=title,
+            text=builder.text() if builder.has_content else "",
+            anchors=tuple(builder.anchors),
+            tables=tuple(builder.tables),
+            unread=tuple(dict.fromkeys(builder.unread)),
+            **more,
+        )
 
     def excerpts(self, source: str, path: str | None = None) -> list[Excerpt]:
         """Its passages in order, as stretches of `text`.

@@ -98,7 +98,7 @@ def _read_text(data: bytes, locator: str, suffix: str, kind: str) -> Document:
         return read_markdown(source, locator)
     else:
         write_plain_text(builder, source)
-    return Document(locator=locator, title="", text=builder.text())
+    return Document.built(builder, locator)
 
 
 def _is_tabbed(source: str, suffix: str) -> bool:
@@ -116,17 +116,17 @@ def _assembled(converted: Converted, locator: str) -> Document:
             builder.end_page()
         if part.place:
             builder.place(part.place)
+        builder.sheet = part.sheet
         write_html(builder, part.html, locator)
         write_sheet(builder, part.rows)
     # Only a form feed shows that a text has pages, so a single page ends with one.
     if converted.has_pages and len(converted.parts) == 1:
         builder.end_page()
-    return Document(
-        locator=locator,
-        title=shorten(converted.title, 150),
-        text=builder.text() if builder.has_content else "",
-        anchors=tuple(builder.anchors),
+    builder.unread += converted.unread
+    return Document.built(
+        builder,
+        locator,
+        shorten(converted.title, 150),
         date=first_date([converted.date]),
-        unread=tuple(converted.unread),
         unfinished=converted.unfinished,
     )

@@ -64,14 +64,7 @@ def read_html(source: str, locator: str) -> Document:
         main = _inferred_main(root, title) if len(source) <= _LARGEST_ARTICLE else root
     builder = TextBuilder()
     lay_out(main, builder, partial(_target, base))
-    return Document(
-        locator=locator,
-        title=title,
-        text=builder.text(),
-        anchors=tuple(builder.anchors),
-        canonical=canonical,
-        date=date,
-    )
+    return Document.built(builder, locator, title, canonical=canonical, date=date)
 
 
 def write_html(builder: TextBuilder, source: str, locator: str = "") -> None:

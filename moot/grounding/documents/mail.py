@@ -33,7 +33,7 @@ def read_mail(data: bytes, locator: str, convert: Convert) -> Document:
             write_html(builder, text)
         else:
             write_plain_text(builder, text)
-    unread, unfinished = [], False
+    unread, unfinished = builder.unread, False
     for part in _attachments(message, body):
         name = tidy(part.get_filename() or part.get_content_type())
         try:
@@ -42,16 +42,15 @@ def read_mail(data: bytes, locator: str, convert: Convert) -> Document:
             unread.append(f"Its attachment {name} was not read. {error}")
         else:
             _attach(builder, name, attached.text)
+            builder.tables += attached.tables
             unfinished |= attached.unfinished
             unread += [f"In its attachment {name}: {reason}" for reason in attached.unread]
-    return Document(
+    return Document.built(
+        builder,
         locator=locator,
         title=subject,
-        text=builder.text(),
-        anchors=tuple(builder.anchors),
         date=date,
         properties=fields["From"] and f"From: {fields['From']}",
-        unread=tuple(unread),
         unfinished=unfinished,
     )
 

@@ -46,11 +46,10 @@ def read_markdown(source: str, locator: str) -> Document:
     write_html(builder, _html_of(conclusion_of(body) if is_filed else body), locator)
     tags = _TAG.findall(folded(" ".join(fields.get("tags", []) + fields.get("tag", []))))
     tags += inline_tags(source)
-    return Document(
+    return Document.built(
+        builder,
         locator=locator,
         title=next(iter(fields.get("title", [])), ""),
-        text=builder.text(),
-        anchors=tuple(builder.anchors),
         date=date,
         panel_output_of=(date or "an unknown date") if is_filed else None,
         filed_thread=next(iter(fields.get("moot_thread", [])), None),

@@ -1,11 +1,11 @@
 """Writing a table so that each row is one line that carries its own column names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
-from moot.grounding.documents.builder import Link, TextBuilder
+from moot.grounding.documents.builder import Link, Table, TextBuilder
 from moot.grounding.documents.lengths import LONGEST, divide, size_of
 from moot.text.words import shorten
 
@@ -35,18 +35,30 @@ def write_table(builder: TextBuilder, rows: Sequence[Row], indent: int = 0) -> N
     rows = [row for row in rows if _filled(row)]
     first, end = _header_of(rows)
     names = _names(rows[first:end])
-    for number, row in enumerate(rows):
-        if number < first or end == len(rows):
-            lines = [_BETWEEN_CELLS.join(cell.text for cell in _filled(row))]
-        elif number < end or (
-            names and all(c.text == name for c, name in zip(row, names, strict=False))
-        ):
-            continue
-        else:
-            lines = list(_lines(row, names))
-        links = [link for cell in _filled(row) for link in cell.links]
-        for line in lines:
-            builder.line(line, indent, [link for link in links if link.label in line])
+    body = [row for row in rows[end:] if not _repeats(row, names)]
+    if body:
+        width = max(len(names), *map(len, body))
+        cells = (_padded([cell.text for cell in row], width) for row in body)
+        table = Table(name=builder.sheet, columns=_padded(names, width), rows=tuple(cells))
+        builder.tables.append(table)
+    for row in rows[:first] if body else rows:
+        _write(builder, row, [_BETWEEN_CELLS.join(cell.text for cell in _filled(row))], indent)
+    for row in body:
+        _write(builder, row, _lines(row, names), indent)
+
+
+def _write(builder: TextBuilder, row: Row, lines: Iterable[str], indent: int) -> None:
+    links = [link for cell in _filled(row) for link in cell.links]
+    for line in () if builder.is_full else lines:
+        builder.line(line, indent, [link for link in links if link.label in line])
+
+
+def _repeats(row: Row, names: Sequence[str]) -> bool:
+    return bool(names) and all(cell.text == name for cell, name in zip(row, names, strict=False))
+
+
+def _padded(texts: Sequence[str], width: int) -> tuple[str, ...]:
+    return (*texts, *[""] * (width - len(texts)))
 
 
 def could_name_columns(row: Row, below: Row) -> bool:

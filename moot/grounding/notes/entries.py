@@ -48,6 +48,7 @@ def entry_of(
         text=note.text,
         panel_output_of=note.panel_output_of,
         filed_thread=note.filed_thread,
+        unread=note.unread,
         excerpts=tuple(excerpts),
     )
     entry = Entry(listing.but(warnings=warnings, unread=note.unread), features, content)

@@ -31,6 +31,8 @@ class NoteHit(Record):
     filed_thread: str | None = None
     """For a note that moot filed: the id of its thread."""
     date: str | None = None
+    unread: tuple[str, ...] = ()
+    """What was missed in the note or may be misread."""
     note_text: str
     """The whole note as it was when found, since another process may reindex it at any time."""
 
@@ -124,6 +126,7 @@ def _hit(note: IndexedNote, content: Content, passage: int, score: float) -> Not
         panel_output_of=content.panel_output_of,
         filed_thread=content.filed_thread,
         date=note.date,
+        unread=content.unread,
         note_text=content.text,
     )
 

@@ -56,6 +56,7 @@ class Content(Record):
     text: str = ""
     panel_output_of: str | None = None
     filed_thread: str | None = None
+    unread: tuple[str, ...] = ()
     excerpts: tuple[Excerpt, ...] = ()
 
 

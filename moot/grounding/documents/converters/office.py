@@ -38,7 +38,7 @@ def _sheets(blocks: Sequence[anydoc.Block], name: str) -> Iterator[Part]:
             name = _plain(block.content)
         elif block.table:
             rows = [[_slot(slot) for slot in row] for row in block.table.grid]
-            yield Part(name and f"sheet {name}", f"<h1>{escape(name)}</h1>", rows)
+            yield Part(name and f"sheet {name}", f"<h1>{escape(name)}</h1>", rows, name)
 
 
 def _slot(slot: anydoc.CellSlot) -> Slot:

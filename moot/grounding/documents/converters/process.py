@@ -32,6 +32,7 @@ class Part:
     place: str = ""
     html: str = ""
     rows: list[list[Slot]] = field(default_factory=list)
+    sheet: str = ""
 
 
 @dataclass
