@@ -78,7 +78,7 @@ class Panel(Record):
             model=model,
             vault=expand_home(vault or settings.vault or places.default_vault).resolve(),
             notes=(*settings.notes.folders, *folders),
-            web=web,
+            web=web and settings.web.enabled,
         )
 
     @property

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from moot.deliberation.scope import Scope, read_period, read_scope, read_sites
 from moot.errors import UsageError
@@ -158,6 +158,11 @@ class KiwixSettings(ServiceSettings):
 
 
 class WebSettings(Record):
+    enabled: bool = Field(
+        default=True,
+        description="If false, every command and open thread acts as with `--no-web`. "
+        "`web: false` says the same.",
+    )
     contact: str = Field(
         default="",
         pattern=_ONE_ASCII_LINE,
@@ -229,6 +234,11 @@ class WebSettings(Record):
         default=KiwixSettings(), description="Your kiwix-serve, for an offline library."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_switch(cls, value: Any) -> Any:
+        return {"enabled": value} if isinstance(value, bool) else value
+
     @field_validator("since", "until", mode="before")
     @classmethod
     def _is_a_date(cls, when: Any) -> str:
@@ -273,7 +283,7 @@ class WebSettings(Record):
         def those_of(*services: ServiceSettings) -> list[str]:
             return [own.name for own in services if own.usable and own.finds_within(scope)]
 
-        if not web:
+        if not (web and self.enabled):
             return those_of(self.kiwix)
         specialists = those_of(self.stackexchange, self.europepmc, self.arxiv, self.crossref)
         return [*those_of(self.kiwix, self.wikipedia), *self.engines(), *specialists]

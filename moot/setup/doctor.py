@@ -110,7 +110,7 @@ def _search(panel: Panel) -> Iterator[Diagnosis]:
     reach = Reach(web=panel.web, named_hosts=web.named_hosts())
     searches = WebSearch(web, Fetcher(web)).probe(reach)
     if not searches:
-        why = "Every service is switched off" if panel.web else "With --no-web, none is asked"
+        why = "Every service is switched off" if panel.web else "The web is off, so none is asked"
         yield Diagnosis(check="search", status="skipped", detail=f"{why}.")
     # A thread goes on without one service, so only the loss of all is a failure.
     is_hopeless = all(search.outcome == "failed" for search in searches)

@@ -77,6 +77,7 @@ notes:
   # excluded_tags: [private]
 
 web:
+  # enabled: false  # contact only hosts that you name, as with --no-web
   # Wikipedia and Crossref allow more requests if they know whom to write to.
   # contact: you@example.org
   # The open web is searched through DuckDuckGo and Tavily, unless you name an engine.

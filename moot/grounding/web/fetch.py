@@ -122,7 +122,7 @@ class Fetcher:
     def _permitted_addresses(self, target: Target, reach: Reach, by: Deadline) -> Sequence[str]:
         named = reach.names(target.host, target.port)
         # Decided before the lookup, which would itself carry the name off the machine.
-        if not named and not reach.web:
+        if not named and not (reach.web and self.settings.enabled):
             raise FetchError(f"the web is off and you did not name {target.host}", "skipped")
         addresses = self._transport.resolve(target.host, by)
         if not named and not all(map(is_public, addresses)):
