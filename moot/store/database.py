@@ -1,15 +1,17 @@
 """One LMDB environment with named tables, a format version, and a map that grows."""
 
-import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
 import lmdb
 
 from moot.errors import MootError
+from moot.lmdb_folder import DAMAGE, LmdbFolder, Replaced, is_out_of_room
 from moot.paths import private_directory
 
 Result = TypeVar("Result")
@@ -66,13 +68,6 @@ MIGRATIONS: tuple[Migration, ...] = (_to_format_2,)
 """Append only. The first takes format 1 to format 2, and so on."""
 
 
-def _require_room(path: Path) -> None:
-    """LMDB maps a new lock file without allocating it, which on a full disk is a bus error."""
-    if not (path / "lock.mdb").exists():
-        with tempfile.TemporaryFile(dir=path) as trial:
-            trial.write(bytes(2**16))
-
-
 class Database:
     # LMDB forbids opening one environment twice in a process.
     _open: ClassVar["weakref.WeakValueDictionary[Path, Database]"] = weakref.WeakValueDictionary()
@@ -86,40 +81,47 @@ class Database:
             return database
 
     def __init__(self, path: Path, migrations: Sequence[Migration] = MIGRATIONS) -> None:
-        self._path = path
+        self._path, self._migrations, self._format = path, migrations, len(migrations) + 1
         # The map may be resized only while this process has no transaction open.
         self._lock = threading.RLock()
+        self._folder: LmdbFolder | None = None
         self._handles: dict[str, lmdb._Database] = {}
-        self._format = len(migrations) + 1
+        self._openings = 0
         private_directory(path.parent)
-        _require_room(private_directory(path))
-        try:
-            self._environment = lmdb.open(str(path), map_size=_FIRST_MAP, max_dbs=32, mode=0o600)
-        except lmdb.Error as error:
-            raise self._explained(error) from error
-        try:
-            self._prepare(migrations)
-        except BaseException:
-            self.close()
-            raise
+        self._retrying(lambda _: None)
 
-    def _prepare(self, migrations: Sequence[Migration]) -> None:
+    def _opened(self) -> LmdbFolder:
+        if self._folder is None:
+            folder = LmdbFolder(self._path, _FIRST_MAP, max_dbs=32)
+            try:
+                self._prepare(folder)
+            except BaseException:
+                folder.close()
+                raise
+            self._folder, self._openings = folder, self._openings + 1
+        self._folder.require_current()
+        return self._folder
+
+    def _prepare(self, folder: LmdbFolder) -> None:
         def open_table(name: str) -> lmdb._Database:
-            return self._retrying(lambda: self._environment.open_db(name.encode()))
+            return _growing(folder, lambda: folder.environment.open_db(name.encode()))
 
         def migrate(tables: Tables) -> None:
             # Read again, since another process may have migrated meanwhile.
-            for migration in migrations[(self._stored_format(tables) or self._format) - 1 :]:
+            for migration in self._migrations[(self._stored_format(tables) or self._format) - 1 :]:
                 migration(tables)
             tables.put("meta", "format", str(self._format))
 
-        self._retrying(self._environment.reader_check)
         # Opening a table may create it, so the format is checked before the others are opened.
-        self._handles["meta"] = open_table("meta")
-        found = self.read(self._stored_format)
+        self._handles = {"meta": open_table("meta")}
+        found = _growing(folder, lambda: self._transact(folder, self._stored_format, write=False))
         self._handles |= {name: open_table(name) for name in TABLES}
         if found < self._format:
-            self.write(migrate)
+            _growing(folder, lambda: self._transact(folder, migrate, write=True))
+        if 0 < found < self._format:
+            # The old records lie in free pages now, with threads that earlier releases deleted.
+            with suppress(OSError, lmdb.Error):
+                folder.compact()
 
     def _stored_format(self, tables: Tables) -> int:
         """0 for a new store. Raises for a format that is newer than this code."""
@@ -133,27 +135,35 @@ class Database:
 
     def close(self) -> None:
         """Only for a database that was not shared through `at`."""
-        self._environment.close()
+        if self._folder:
+            self._folder.close()
+            self._folder = None
 
     def read(self, action: Callable[[Tables], Result]) -> Result:
-        return self._run(action, write=False)
+        return self._retrying(lambda folder: self._transact(folder, action, write=False))
 
     def write(self, action: Callable[[Tables], Result]) -> Result:
         """All or nothing, and durable on return. `action` may be run more than once."""
-        return self._run(action, write=True)
+        return self._retrying(lambda folder: self._transact(folder, action, write=True))
 
     def version(self) -> int:
         """Changes with every commit, by any process."""
-        with self._lock:
-            return int(self._environment.info()["last_txnid"])
+        # A compacted file counts its commits from the start again.
+        return self._retrying(
+            lambda folder: (self._openings << 48) + folder.environment.info()["last_txnid"]
+        )
+
+    def compact(self) -> None:
+        """Rid the file of all that was ever deleted. Other processes follow by themselves."""
+        self._retrying(LmdbFolder.compact)
 
     def copy_to(self, directory: Path) -> None:
         """The store as of one commit, whatever other processes write meanwhile."""
         data = private_directory(directory) / "data.mdb"
 
-        def copy() -> None:
+        def copy(folder: LmdbFolder) -> None:
             data.unlink(missing_ok=True)  # left by a try that found the map grown
-            self._environment.copy(str(directory), compact=True)
+            folder.environment.copy(str(directory), compact=True)
 
         try:
             self._retrying(copy)
@@ -162,38 +172,45 @@ class Database:
             raise StoreError(f"The store could not be copied to {directory}: {cause}") from error
         data.chmod(0o600)
 
-    def _run(self, action: Callable[[Tables], Result], write: bool) -> Result:
-        def transact() -> Result:
-            with self._environment.begin(write=write) as transaction:
-                tables = Tables(transaction, self._handles)
-                self._stored_format(tables)  # a newer moot may migrate under a running service
-                return action(tables)
+    def _transact(
+        self, folder: LmdbFolder, action: Callable[[Tables], Result], write: bool
+    ) -> Result:
+        with folder.begin(write) as transaction:
+            tables = Tables(transaction, self._handles)
+            self._stored_format(tables)  # a newer moot may migrate under a running service
+            return action(tables)
 
-        return self._retrying(transact)
-
-    def _retrying(self, operation: Callable[[], Result]) -> Result:
+    def _retrying(self, operation: Callable[[LmdbFolder], Result]) -> Result:
         with self._lock:
             while True:
                 try:
-                    return operation()
-                except lmdb.MapResizedError:
-                    self._environment.set_mapsize(0)
-                except lmdb.MapFullError:
-                    self._environment.set_mapsize(2 * self._environment.info()["map_size"])
+                    folder = self._opened()
+                    return _growing(folder, partial(operation, folder))
+                except Replaced:
+                    self.close()
                 except lmdb.Error as error:
                     raise self._explained(error) from error
 
     def _explained(self, error: lmdb.Error) -> StoreError:
-        # LMDB reports a write that the disk cut short as an input/output error.
-        signs = ("No space", "Input/output", "too large", "quota")
-        if isinstance(error, lmdb.DiskError) or any(sign in str(error) for sign in signs):
+        if is_out_of_room(error):
             return StoreError(
                 f"The disk is full, or failing: the store in {self._path} could not be written "
                 f"({error}). Nothing that was stored is lost. Free some space."
             )
-        if isinstance(error, lmdb.InvalidError | lmdb.CorruptedError | lmdb.PageNotFoundError):
+        if isinstance(error, DAMAGE):
             return StoreError(
                 f"The store in {self._path} is damaged ({error}). Move that folder aside, and "
-                "bring back a backup with `moot restore`."
+                "bring back a backup with `moot restore`. Without one, each thread can still be "
+                f"read in {self._path.with_name('runs')}."
             )
         return StoreError(f"The store in {self._path} cannot be used: {error}")
+
+
+def _growing(folder: LmdbFolder, operation: Callable[[], Result]) -> Result:
+    while True:
+        try:
+            return operation()
+        except lmdb.MapResizedError:
+            folder.environment.set_mapsize(0)
+        except lmdb.MapFullError:
+            folder.environment.set_mapsize(2 * folder.environment.info()["map_size"])

@@ -6,10 +6,12 @@ import pytest
 from moot.store.database import Database, StoreError
 from tests.support.review import Child, moot, ready_thread, store, stored
 from tests.support.storage import (
+    compact,
     contents,
     count_migration,
     count_up,
     die_in_a_transaction,
+    die_while_compacting,
     fill,
     put,
     run_without_room,
@@ -32,6 +34,30 @@ def test_a_process_follows_when_another_outgrows_the_map(tmp_path):
 def test_writers_in_several_processes_lose_no_update():
     children = [Child(count_up, 20) for _ in range(3)]
     assert sum(child.result() for child in children) == int(store().recall("count")) == 60
+
+
+def test_no_update_is_lost_while_others_compact_the_file():
+    ours = store()
+    children = [Child(count_up, 150), Child(compact, 30), Child(count_up, 150), Child(compact, 30)]
+    assert [child.result() for child in children] == [150, 30, 150, 30]
+    assert ours.recall("count") == "300"
+
+
+def test_a_compaction_that_is_killed_loses_nothing():
+    ours = store()
+    count_up(1)
+    assert Child(die_while_compacting).result() is None
+    assert Child(count_up, 1).result() and count_up(1)
+    assert ours.recall("count") == "3"
+
+
+def test_no_version_comes_twice_although_compaction_counts_commits_anew():
+    database, seen = store().database, []
+    for _ in range(3):
+        count_up(1)
+        seen.append(database.version())
+        database.compact()
+    assert len(set(seen)) == 3
 
 
 def test_a_writer_that_is_killed_leaves_nothing_and_blocks_nobody():

@@ -5,6 +5,7 @@ import signal
 import stat
 import uuid
 from contextlib import closing, contextmanager
+from unittest import mock
 
 from moot.paths import Places
 from moot.store.database import TABLES, Database
@@ -35,6 +36,19 @@ def put(database, key, value, table="memory"):
 def fill(megabytes):
     store().remember({f"fill:{n}": "x" * 2**20 for n in range(megabytes)})
     return megabytes
+
+
+def compact(times):
+    database = store().database
+    for _ in range(times):
+        database.compact()
+    return times
+
+
+def die_while_compacting():
+    """Between the removal of the lock file and the arrival of the new data."""
+    with mock.patch("pathlib.Path.replace", lambda *_: signal.raise_signal(signal.SIGKILL)):
+        store().database.compact()
 
 
 def count_up(times):

@@ -1,11 +1,12 @@
 """The index's records in LMDB. It is a cache: deleting it loses nothing but time."""
 
 import hashlib
+import logging
 import os
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,8 +15,10 @@ from pydantic import ConfigDict
 
 from moot.errors import MootError
 from moot.evidence.records import Excerpt
-from moot.paths import private_directory
+from moot.lmdb_folder import DAMAGE, LmdbFolder, Replaced, discard, is_out_of_room
 from moot.records import Record
+
+_log = logging.getLogger(__name__)
 
 # Address space, not disk: the file grows with its content. No process ever has to resize it.
 _MAP_SIZE = 64 << 30
@@ -151,30 +154,63 @@ class Storage:
     """Get one from `open_storage`. It closes when its last user lets go of it."""
 
     def __init__(self, directory: Path) -> None:
-        self._directory = private_directory(directory)
+        self._directory, self._lock = directory, threading.Lock()
+        self._folder: LmdbFolder | None = None
+        self._tables: dict[str, Any] = {}
         with self._explained():
-            self._environment = lmdb.open(
-                str(directory), map_size=_MAP_SIZE, max_dbs=len(_TABLES), mode=0o600
-            )
-            weakref.finalize(self, self._environment.close)
-            self._environment.reader_check()
-            self._tables = {name: self._environment.open_db(name.encode()) for name in _TABLES}
-        with self.transaction(write=True) as transaction:
-            transaction.clear_if_outdated()
+            self._opened()
 
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[IndexTransaction]:
-        with self._explained(), self._environment.begin(write=write) as transaction:
+        with self._explained(), self._opened().begin(write) as transaction:
             yield IndexTransaction(transaction, self._tables)
+
+    def _opened(self) -> LmdbFolder:
+        """Damaged files give way to an empty index, which the next refresh fills."""
+        with self._lock:
+            if self._folder:
+                with suppress(Replaced, *DAMAGE):
+                    self._folder.require_current()
+                    return self._folder
+                self._folder.close()
+                self._folder = None
+            try:
+                self._folder = self._open()
+            except DAMAGE:
+                _log.warning("The notes index in %s was damaged, and is rebuilt.", self._directory)
+                discard(self._directory)
+                self._folder = self._open()
+            return self._folder
+
+    def _open(self) -> LmdbFolder:
+        folder = LmdbFolder(self._directory, _MAP_SIZE, len(_TABLES))
+        try:
+            self._tables = {name: folder.environment.open_db(name.encode()) for name in _TABLES}
+            with folder.begin(write=True) as transaction:
+                IndexTransaction(transaction, self._tables).clear_if_outdated()
+        except BaseException:
+            folder.close()
+            raise
+        weakref.finalize(self, folder.close)
+        return folder
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        index = f"The notes index in {self._directory}"
         try:
             yield
+        except (Replaced, *DAMAGE) as error:
+            if not isinstance(error, Replaced):
+                discard(self._directory)
+            raise MootError(f"{index} was damaged. Try again, and it is rebuilt.") from error
         except lmdb.Error as error:
+            if is_out_of_room(error):
+                raise MootError(
+                    f"The disk is full, or failing. {index} could not be written ({error}). Free "
+                    "some space, and indexing carries on where it stopped."
+                ) from error
             raise MootError(
-                f"The notes index in {self._directory} cannot be used ({error}). If the disk has "
-                "room, delete that folder: it is rebuilt from the notes."
+                f"{index} cannot be used ({error}). Delete that folder, and it is rebuilt."
             ) from error
 
 

@@ -142,12 +142,16 @@ def _dimensions(rank: int) -> str:
 def _compiled(source: str) -> bytes:
     """Kept in the cache, a few kilobytes each, since importing `onnx` takes most of a second."""
     folder = Places.from_environment().encoder_cache
-    path = folder / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.onnx"
+    path = folder / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.graph"
     with suppress(OSError):
-        return path.read_bytes()
+        kept = path.read_bytes()
+        # Part of a graph can pass for a whole one, so each begins with its checksum.
+        if kept[:32] == hashlib.sha256(kept[32:]).digest():
+            return kept[32:]
     from onnx.parser import parse_model
 
     model: bytes = parse_model(source).SerializeToString()
     with suppress(OSError):
-        write_atomically(private_directory(folder) / path.name, model)
+        private_directory(folder)
+        write_atomically(path, hashlib.sha256(model).digest() + model)
     return model

@@ -7,7 +7,6 @@ import lmdb
 import pytest
 
 from moot.config.notes import NotesSettings
-from moot.errors import MootError
 from moot.grounding.notes.index import NotesIndex
 
 INDEX_BY_KEYWORDS = """
@@ -197,10 +196,3 @@ def test_a_folder_that_is_gone_gives_a_warning_and_no_hits(vault):
 def test_only_the_owner_can_read_the_index(vault):
     files = [vault.index_directory, *vault.index_directory.iterdir()]
     assert [file.stat().st_mode & 0o077 for file in files] == [0, 0, 0]
-
-
-def test_a_damaged_index_says_how_to_rebuild_it(vault):
-    vault.index.close()
-    (vault.index_directory / "data.mdb").write_bytes(b"damaged" * 2000)
-    with pytest.raises(MootError, match="delete that folder"):
-        vault.configure()
