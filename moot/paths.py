@@ -43,6 +43,10 @@ class Places:
         return self.state / "runs"
 
     @property
+    def attachments(self) -> Path:
+        return self.state / "attachments"
+
+    @property
     def audits(self) -> Path:
         return self.state / "audits"
 

@@ -45,5 +45,6 @@ class ZulipActor:
         self._panel = panel
 
     def run(self) -> None:
-        bridge = Bridge(self._panel.settings.zulip, RemoteSupervisor(), Store(self._panel.places))
+        settings, places = self._panel.settings.zulip, self._panel.places
+        bridge = Bridge(settings, RemoteSupervisor(), Store(places), places)
         bridge.run(threading.Event())

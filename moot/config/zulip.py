@@ -22,7 +22,13 @@ class ZulipSettings(Record):
     stream_per_thread: bool = Field(
         True,
         description="Give each thread a private stream. If false, or if the bot may not create "
-        "streams, each thread gets a topic in the intake stream.",
+        "streams, each thread gets a topic in the intake stream, which only owners may be able "
+        "to read.",
+    )
+    others_may_read: bool = Field(
+        False,
+        description="Post threads, with what they quote from your notes and files, even in a "
+        "stream that people other than the owners can read.",
     )
     progress_seconds: float = Field(
         10, gt=0, description="The shortest time between two edits of a progress message."

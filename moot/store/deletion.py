@@ -16,6 +16,7 @@ from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
 from moot.paths import Places
 from moot.records import Record
+from moot.store.attachments import remove_unused
 from moot.store.snapshots import point_at_latest, run_directory, runs_lock
 from moot.store.store import Store, Transaction
 
@@ -57,6 +58,7 @@ def remove_remains(places: Places, store: Store) -> None:
         try:
             _remove_run(places, store, places.runs / Path(remains.run).name)
             _remove_model_state(places, remains)
+            remove_unused(places, store)
         except OSError as error:
             failures.append(
                 MootError(

@@ -65,7 +65,7 @@ class _BareLinks(InlineProcessor):
     ANCESTOR_EXCLUDES = ("a",)
     PATTERN = (
         r"""(?<![^\s'"(,:<\x80-\U0010ffff])"""
-        r"(?:https?://[\w.:@-]+?|(?:[\w-]+\.)+(?:com|org|net|io|sh|rs|uk|de|museum))(?:/\S*?)?"
+        r"(?:bitcoin:\w{26,35}|https?://[\w.:@-]+?|(?:[\w-]+\.)+(?:com|org|net|io|sh|rs|uk|de|museum))(?:/\S*?)?"
         r"""(?=[!:;?),.'">]*(?:\Z|\s))"""
     )
 
@@ -91,6 +91,10 @@ def as_zulip(message):
     ):
         reader.inlinePatterns.register(SimpleTagInlineProcessor(pattern, tag), tag, priority)
     reader.inlinePatterns.register(_BareLinks(_BareLinks.PATTERN), "bare", 70)
+    emoji = SimpleTagInlineProcessor(r"(:)([\w+-]+):", "emoji")
+    reader.inlinePatterns.register(emoji, "emoji", 15)
+    # A spoiler holds Markdown, and only a line that is its very fence ends it.
+    message = re.sub(r"(?ms)^(`{3,}|~{3,})spoiler ([^\n]*)\n(.*?)\n\1$", r"\n\2\n\n\3\n", message)
     html = reader.convert("\n".join(_with_lists_parted(message)))
     return lxml.html.fragment_fromstring(html, create_parent="div")
 

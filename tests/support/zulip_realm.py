@@ -8,6 +8,7 @@ import threading
 import time
 import unicodedata
 from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
 
 from tests.support.rendering import as_zulip
 
@@ -21,6 +22,8 @@ USERS = {
     NOTIFICATION_BOT: ("Notification Bot", "notification-bot@zulip.com"),
 }
 NAME_LENGTH = 60
+NOBODY = 1
+"""The id of the empty group."""
 
 
 class ApiError(Exception):
@@ -37,6 +40,8 @@ class Stream:
     private: bool
     subscribers: set[int]
     archived: bool = False
+    may_subscribe: int | dict = NOBODY
+    administrators: tuple[int, ...] = ()
 
 
 @dataclass
@@ -50,6 +55,7 @@ class Message:
     readers: frozenset[int]
     time: float
     edits: int = 0
+    reactions: list[dict] = field(default_factory=list)
 
     @property
     def from_bot(self):
@@ -90,6 +96,8 @@ class Realm:
         self.streams: list[Stream] = []
         self.history: dict[int, Message] = {}
         self.queues: dict[str, Queue] = {}
+        self.uploads: dict[str, bytes] = {}
+        """By the path under `/user_uploads/`."""
         self._ids = itertools.count(100)
 
     def stream(self, name):
@@ -128,9 +136,35 @@ class Realm:
             queue.add(event)
         self.changed.notify_all()
 
+    def add_reaction(self, message, user, name, code):
+        reaction = {"emoji_name": name, "emoji_code": code, "reaction_type": "unicode_emoji"}
+        reaction["user_id"] = user
+        if reaction in message.reactions:
+            raise ApiError("Reaction already exists.", "REACTION_ALREADY_EXISTS")
+        message.reactions.append(reaction)
+        for queue in self._queues_for(message, "reaction"):
+            queue.add({"type": "reaction", "op": "add", "message_id": message.id, **reaction})
+        self.changed.notify_all()
+
+    def remove_bot(self, stream):
+        stream.subscribers.discard(BOT)
+        left = [{"name": stream.name, "stream_id": stream.id}]
+        for queue in self.queues.values():
+            if "subscription" in queue.event_types:
+                queue.add({"type": "subscription", "op": "remove", "subscriptions": left})
+        self.changed.notify_all()
+
+    def add_upload(self, name, content):
+        path = f"2/{next(self._ids)}/{secrets.token_urlsafe(6)}/{name}"
+        self.uploads[path] = content
+        return f"/user_uploads/{quote(path)}"
+
     def answer(self, method, path, parameters):
-        if found := re.fullmatch(r"messages/(\d+)", path):
-            path, parameters = "message", {**parameters, "message_id": int(found[1])}
+        if found := re.fullmatch(r"(message|stream)s/(\d+)(/\w+)?", path):
+            path = found[1] + (found[3] or "")
+            parameters = {**parameters, f"{found[1]}_id": int(found[2])}
+        elif path.startswith("user_uploads/"):
+            path, parameters = "upload", {"path": unquote(path.partition("/")[2])}
         endpoint = getattr(self, f"_{method.lower()}_{path.replace('/', '_')}", None)
         if endpoint is None:
             raise ApiError("Endpoint not found", status=404)
@@ -181,8 +215,14 @@ class Realm:
             "realm_message_content_edit_limit_seconds": self.edit_seconds,
             "realm_message_content_delete_limit_seconds": self.delete_seconds,
         }
-        wanted = "realm" in json.loads(fetch_event_types or event_types)
-        return {"queue_id": queue_id, "last_event_id": -1, **(limits if wanted else {})}
+        groups = {"realm_user_groups": [{"id": NOBODY, "name": "role:nobody"}]}
+        wanted = json.loads(fetch_event_types or event_types)
+        return {
+            "queue_id": queue_id,
+            "last_event_id": -1,
+            **(limits if "realm" in wanted else {}),
+            **(groups if "realm_user_groups" in wanted else {}),
+        }
 
     def _queue(self, queue_id):
         if queue_id not in self.queues:
@@ -264,6 +304,60 @@ class Realm:
         self.changed.notify_all()
         return {}
 
+    def _post_message_reactions(self, message_id, emoji_name, emoji_code, reaction_type):
+        self.add_reaction(self.history[message_id], BOT, emoji_name, emoji_code)
+        return {}
+
+    def _post_user_uploads(self, filename, content):
+        url = self.add_upload(filename, content)
+        return {"uri": url, "url": url, "filename": filename}
+
+    def _get_upload(self, path):
+        if path not in self.uploads:
+            raise ApiError("Invalid upload", status=404)
+        return {"url": f"/user_uploads/temporary/{quote(path)}"}
+
+    def _visible_stream(self, stream_id):
+        found = next((each for each in self.streams if each.id == stream_id), None)
+        if not found or (found.private and BOT not in {*found.subscribers, *found.administrators}):
+            raise ApiError("Invalid channel ID")
+        return found
+
+    def _get_stream(self, stream_id):
+        stream = self._visible_stream(stream_id)
+        return {
+            "stream": {
+                "stream_id": stream.id,
+                "name": stream.name,
+                "description": stream.description,
+                "rendered_description": stream.description,
+                "is_archived": stream.archived,
+                "invite_only": stream.private,
+                "is_web_public": False,
+                "history_public_to_subscribers": True,
+                "is_announcement_only": False,
+                "is_recently_active": True,
+                "stream_post_policy": 1,
+                "subscriber_count": len(stream.subscribers),
+                "date_created": 0,
+                "can_subscribe_group": stream.may_subscribe,
+                "can_add_subscribers_group": NOBODY,
+                "can_remove_subscribers_group": NOBODY,
+                **dict.fromkeys(["creator_id", "folder_id", "first_message_id"]),
+                **dict.fromkeys(["message_retention_days", "stream_weekly_traffic"]),
+            }
+        }
+
+    def _get_stream_members(self, stream_id):
+        return {"subscribers": sorted(self._visible_stream(stream_id).subscribers)}
+
+    def _patch_stream(self, stream_id, new_name):
+        stream = self._visible_stream(stream_id)
+        if BOT not in stream.administrators or self.stream(new_name):
+            raise ApiError("You cannot give this channel that name.")
+        stream.name = new_name
+        return {}
+
     def _get_get_stream_id(self, stream):
         found = self.stream(stream)
         if found is None or (found.private and BOT not in found.subscribers):
@@ -285,7 +379,7 @@ class Realm:
         }
 
     def _post_users_me_subscriptions(
-        self, subscriptions, principals=f"[{BOT}]", invite_only="false", **_
+        self, subscriptions, principals=f"[{BOT}]", invite_only="false", **options
     ):
         for wanted in json.loads(subscriptions):
             name, people = wanted["name"].strip(), json.loads(principals)
@@ -299,6 +393,8 @@ class Realm:
             elif self.may_create_streams:
                 about = wanted.get("description", "")
                 stream = self.add_stream(name, about, json.loads(invite_only), people)
+                group = json.loads(options.get("can_administer_channel_group", "{}"))
+                stream.administrators = tuple(group.get("direct_members", [BOT]))
                 self.add_message(NOTIFICATION_BOT, stream, "channel events", f"/created: {about}")
             else:
                 raise ApiError("Insufficient permission")
@@ -325,4 +421,5 @@ def _json(message, rendered):
         "subject": message.topic,
         "content": f"<p>{message.content}</p>" if rendered else message.content,
         "timestamp": int(message.time),
+        "reactions": list(message.reactions),
     }

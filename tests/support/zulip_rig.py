@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import Future
 
 from moot.channels.zulip.bridge import Bridge
+from moot.paths import Places
 from moot.store.messages import Outgoing
 
 
@@ -29,6 +30,7 @@ class Office:
     def post(self, body, **fields):
         with self.changed:
             defaults = {"channel": "zulip", "thread": None, "heading": "moot"}
+            defaults["is_private"] = bool(fields.get("thread"))
             entry = Outgoing(seq=len(self.entries) + 1, body=body, **defaults | fields)
             self.entries.append(entry)
             return entry
@@ -51,7 +53,8 @@ class Office:
                 thread = f"t{sum(bool(each.opened_by) for each in self.entries) + 1}"
                 title = message.text.removeprefix("/research ")
                 self.post("Opened.", thread=thread, title=title, opened_by=message.id)
-            self.post(f"Got {message.text[:40]}.", thread=thread, reply_to=message.id)
+            reply = {"reply_to": message.id, "is_private": bool(message.thread)}
+            self.post(f"Got {message.text[:40]}.", thread=thread, **reply)
 
     def delivered(self, seq):
         with self.changed:
@@ -102,7 +105,8 @@ class Running:
     def __init__(self, settings, office):
         self.outcome = Future()
         self._stop = threading.Event()
-        threading.Thread(target=self._run, args=(Bridge(settings, office, office),)).start()
+        bridge = Bridge(settings, office, office, Places.from_environment())
+        threading.Thread(target=self._run, args=(bridge,)).start()
 
     def stop(self):
         self._stop.set()

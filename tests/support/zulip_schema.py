@@ -10,7 +10,6 @@ import yaml
 
 DESCRIPTION = Path(__file__).resolve().parents[3] / "shared" / "data" / "zulip-openapi.yaml"
 
-_FORM = "application/x-www-form-urlencoded"
 _EVENT = "get_events_200_response_allOf_events_inner"
 _ERRORS = {"RATE_LIMIT_HIT": "RateLimitedError", "BAD_EVENT_QUEUE_ID": "BadEventQueueIdError"}
 _passed = set()
@@ -18,7 +17,10 @@ _passed = set()
 
 def violations(method, path, parameters, status, reply):
     """What the description forbids in one exchange. `parameters` are the strings as sent."""
-    path = "/" + re.sub(r"\d+", "{message_id}", path)
+    path = re.sub(r"(?<=user_uploads/).+", "{realm_id_str}/{filename}", path)
+    path = "/" + re.sub(r"(message|stream)s/\d+", r"\1s/{\1_id}", path)
+    if path == "/user_uploads":
+        parameters = {"filename": parameters["filename"]}
     # Exchanges that differ only in their numbers and prose are checked once.
     shape = json.dumps([method, path, parameters, status, reply])
     shape = re.sub(r'"content": "(?:[^"\\]|\\.)+"|\d+', "0", shape)
@@ -40,7 +42,8 @@ def _in_request(operation, parameters):
             schemas[each["name"]] = each.get("content", {}).get("application/json", each)["schema"]
             required += [each["name"]] * each.get("required", False)
     if "requestBody" in operation:
-        body = _resolved(operation["requestBody"]["content"][_FORM]["schema"])
+        (form,) = operation["requestBody"]["content"].values()
+        body = _resolved(form["schema"])
         schemas |= body["properties"]
         required += body.get("required", [])
     yield from (f"{name} is required" for name in required if name not in parameters)
@@ -86,8 +89,8 @@ def _description():
         kind
         for kind in schemas[_EVENT]["anyOf"]
         if re.search(
-            r'"enum": \["(message|update_message|heartbeat)"\]',
-            json.dumps(schemas[kind["$ref"].split("/")[-1]].get("properties", {}).get("type")),
+            r'"(enum": \[|type": )"(message|update_message|heartbeat|reaction|subscription)"',
+            json.dumps(schemas[kind["$ref"].split("/")[-1]], default=str),
         )
     ]
     return document

@@ -11,6 +11,7 @@ Leaving the block checks every exchange against Zulip's API description, where t
 """
 
 import base64
+import email
 import json
 import secrets
 import threading
@@ -20,13 +21,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from moot.config.zulip import ZulipSettings
 from tests.support import zulip_schema
 from tests.support.zulip_realm import BOT, OWNER, SECOND_OWNER, STRANGER, USERS, ApiError, Realm
 
 INTAKE = "research"
+_TEMPORARY = "/user_uploads/temporary/"
 
 
 class Fault(Enum):
@@ -111,6 +113,28 @@ class ZulipServer:
         with self.realm.changed:
             self.realm.change_message(message, text)
 
+    def attach(self, name, content):
+        """Upload a file, and return the link that Zulip puts in the message."""
+        with self.realm.changed:
+            return f"[{name}]({self.realm.add_upload(name, content)})"
+
+    def tap(self, message, emoji, *, sender=OWNER):
+        with self.realm.changed:
+            self.realm.add_reaction(message, sender, "any_of_its_names", f"{ord(emoji):x}")
+
+    def rename_topic(self, stream, old, new):
+        for message in self.messages(stream):
+            message.topic = new if message.topic == old else message.topic
+
+    def remove_bot(self, stream):
+        with self.realm.changed:
+            self.realm.remove_bot(self.stream(stream))
+
+    def close_intake(self):
+        """Leave it to the owners."""
+        intake = self.stream(INTAKE)
+        intake.private, intake.subscribers = True, {BOT, OWNER, SECOND_OWNER}
+
     def create_stream(self, name, *, private=False, subscribers=(OWNER,)):
         with self.realm.changed:
             return self.realm.add_stream(name, "", private, subscribers)
@@ -188,6 +212,10 @@ class ZulipServer:
         with self.realm.changed:
             if not self.realm.reachable:
                 return None
+            if path.startswith(_TEMPORARY):
+                # As S3 does, it refuses a second login.
+                content = self.realm.uploads.get(unquote(path.removeprefix(_TEMPORARY)))
+                return (403, {}, b"") if authorization or content is None else (200, {}, content)
             fault = self._take_fault(f"{method} {path}", parameters)
             if fault is Fault.LOST_REQUEST:
                 return None
@@ -212,7 +240,7 @@ class ZulipServer:
             return status, headers, json.dumps(reply)
 
     def _take_fault(self, request, parameters):
-        sent = " ".join(parameters.values())
+        sent = " ".join(map(str, parameters.values()))
         for each in self._injected:
             if each.times > 0 and request.startswith(each.request) and each.containing in sent:
                 each.times -= 1
@@ -271,18 +299,26 @@ class _Handler(BaseHTTPRequestHandler):
         answer = len(form) == length and self.server.zulip._serve(
             self.command,
             url.path.removeprefix("/api/v1/"),
-            dict(parse_qsl(url.query or form.decode(), keep_blank_values=True)),
+            self._parameters(url.query, form),
             self.headers.get("Authorization"),
         )
         if not answer:
             self.close_connection = True
             return
         status, headers, body = answer
+        body = body if isinstance(body, bytes) else body.encode()
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(body)}).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body.encode())
+        self.wfile.write(body)
+
+    def _parameters(self, query, form):
+        if self.headers.get_content_maintype() != "multipart":
+            return dict(parse_qsl(query or form.decode(), keep_blank_values=True))
+        head = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode()
+        (file,) = email.message_from_bytes(head + form).get_payload()
+        return {"filename": file.get_filename(), "content": file.get_payload(decode=True)}
 
     do_POST = do_PATCH = do_DELETE = do_GET
 

@@ -4,10 +4,12 @@ The client's own retries repeat posts and its event loop loses messages, so neit
 """
 
 import configparser
+import io
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from urllib.parse import urljoin
 
 import requests
 import zulip
@@ -17,6 +19,7 @@ from moot.errors import MootError
 Json = dict[str, Any]
 
 _PAGE = 1000
+_TRANSFER_SECONDS = 120
 _ALLOWANCE_TRUSTED_SECONDS = 4
 _BAD_ACCOUNT = {"INVALID_API_KEY", "UNAUTHORIZED", "USER_DEACTIVATED", "REALM_DEACTIVATED"}
 _DOWNLOAD = "Download the bot's zuliprc from Personal settings > Bots in Zulip"
@@ -33,6 +36,11 @@ class UnavailableError(MootError):
         super().__init__(message)
         self.status = status
         self.timed_out = timed_out
+
+    @property
+    def is_outage(self) -> bool:
+        """Otherwise the server may be up, and fail on this request however often it is made."""
+        return not self.timed_out and (self.status is None or self.status > 500)
 
 
 class RateLimitError(MootError):
@@ -68,9 +76,19 @@ class ZulipApi:
         recent = time.monotonic() - self._allowance_seen < _ALLOWANCE_TRUSTED_SECONDS
         return self._allowance if recent else 1.0
 
-    def call(self, method: str, path: str, *, timeout: float = 15, **parameters: Any) -> Json:
+    def call(
+        self,
+        method: str,
+        path: str,
+        *,
+        timeout: float = 15,
+        files: list[IO[bytes]] | None = None,
+        **parameters: Any,
+    ) -> Json:
         try:
-            reply = self._connected().call_endpoint(path, method, parameters, timeout=timeout)
+            reply = self._connected().call_endpoint(
+                path, method, parameters, files=files, timeout=timeout
+            )
         except (requests.RequestException, zulip.UnrecoverableNetworkError) as error:
             raise self._unreachable(error) from None
         if isinstance(reply, dict) and reply.get("result") == "success":
@@ -98,6 +116,39 @@ class ZulipApi:
             if page["found_newest"] or not page["messages"]:
                 return
             anchor = page["messages"][-1]["id"]
+
+    def upload(self, name: str, content: bytes) -> str:
+        """Returns the file's address. It opens only for the readers of a message that links it."""
+        file = io.BytesIO(content)
+        file.name = name
+        reply = self.call("POST", "user_uploads", timeout=_TRANSFER_SECONDS, files=[file])
+        return str(reply.get("url") or reply["uri"])
+
+    def download(self, path: str, limit: int) -> bytes:
+        """A file under `user_uploads/`. Raises RefusedError for one of more than `limit` bytes."""
+        address = urljoin(self.site, self.call("GET", path)["url"])
+        session = self._connected().session
+        assert session is not None
+        certificate = session.cert if address.startswith(f"{self.site}/") else None
+        content, give_up = bytearray(), time.monotonic() + _TRANSFER_SECONDS
+        try:
+            # Without the key: the address needs none, and may be a storage provider's.
+            with requests.get(
+                address, stream=True, timeout=15, verify=session.verify, cert=certificate
+            ) as reply:
+                if reply.status_code != 200:
+                    raise RefusedError(f"its download gave HTTP {reply.status_code}")
+                stated = int(reply.headers.get("content-length", 0))
+                for chunk in reply.iter_content(64 * 1024):
+                    content += chunk
+                    if max(stated, len(content)) > limit:
+                        raise RefusedError(f"it is larger than {limit // 1_000_000} MB")
+                    if time.monotonic() > give_up:
+                        raise RefusedError(f"its download took over {_TRANSFER_SECONDS} s")
+        except requests.RequestException:
+            # The error's own words hold the address, which opens the file for anyone.
+            raise RefusedError("its download broke off") from None
+        return bytes(content)
 
     def close(self) -> None:
         if self._client and self._client.session:

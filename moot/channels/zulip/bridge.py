@@ -6,8 +6,10 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from moot.channels.zulip.api import RateLimitError, RefusedError, SetupError, ZulipApi
+from moot.channels.zulip.audience import require_a_private_place
 from moot.channels.zulip.delivery import LAST_POSTED
 from moot.channels.zulip.destinations import Destinations
+from moot.channels.zulip.files import Files
 from moot.channels.zulip.inbox import RECEIVED, Inbox
 from moot.channels.zulip.journal import Journal, intake_key
 from moot.channels.zulip.organisation import Organisation, join, own_account
@@ -15,6 +17,7 @@ from moot.channels.zulip.receiver import Receiver
 from moot.channels.zulip.sender import Sender
 from moot.config.zulip import ZulipSettings
 from moot.errors import MootError, explain
+from moot.paths import Places
 from moot.store.messages import Feed, SupervisorLink
 
 log = logging.getLogger(__name__)
@@ -48,11 +51,15 @@ def _join(api: ZulipApi, settings: ZulipSettings, feed: Feed) -> tuple[Organisat
     key = intake_key(settings.intake)
     organisation = join(api, settings, bot, journal.number(key))
     journal.write({key: organisation.intake})
+    require_a_private_place(api, organisation, settings)
     return organisation, journal
 
 
 class Bridge:
-    def __init__(self, settings: ZulipSettings, supervisor: SupervisorLink, feed: Feed) -> None:
+    def __init__(
+        self, settings: ZulipSettings, supervisor: SupervisorLink, feed: Feed, places: Places
+    ) -> None:
+        self._files = Files(places)
         self._settings = settings
         self._supervisor = supervisor
         self._feed = feed
@@ -79,8 +86,8 @@ class Bridge:
         halt = threading.Event()
         failures: list[BaseException] = []
         listening, speaking = ZulipApi(settings.zuliprc), ZulipApi(settings.zuliprc)
-        destinations = Destinations(journal, organisation, settings.stream_per_thread)
-        inbox = Inbox(journal, organisation, destinations, supervisor)
+        destinations = Destinations(journal, organisation, settings)
+        inbox = Inbox(listening, journal, organisation, destinations, supervisor, self._files)
         receiver = Receiver(listening, journal, inbox, supervisor, halt)
         sender = Sender(
             speaking,
@@ -89,6 +96,7 @@ class Bridge:
             destinations,
             supervisor,
             self._feed,
+            self._files,
             settings.progress_seconds,
         )
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from moot.channels.zulip.api import Json, RateLimitError, RefusedError, UnavailableError, ZulipApi
 from moot.channels.zulip.journal import Address, Changes, Journal
+from moot.channels.zulip.offers import Offer, recording
 from moot.channels.zulip.splitting import unformatted
 from moot.records import Record
 
@@ -33,6 +34,11 @@ class Letter(Record):
     """Where to store the id of the message once it has landed."""
     thread: str | None = None
     mention: str = ""
+    choices: tuple[str, ...] = ()
+    """The commands that its last message offers."""
+    is_private: bool = True
+    reader: int | None = None
+    """Who gets a private letter that its stream cannot have. None is all the owners."""
     begun: bool = False
     is_unformatted: bool = False
     refusal: str | None = None
@@ -44,13 +50,16 @@ class Delivery:
         api: ZulipApi,
         journal: Journal,
         bot: int,
+        diverted: Callable[[Letter], Letter | None],
         after_refusal: Callable[[Letter], Letter | None],
     ) -> None:
-        """`after_refusal` gives the letter, if any, that reports on one that was refused."""
+        """`diverted` gives the letter, if any, that must go in place of one that is about to be
+        posted, and `after_refusal` the one that reports on a letter that was refused.
+        """
         self._api = api
         self._journal = journal
         self._bot = bot
-        self._after_refusal = after_refusal
+        self._diverted, self._after_refusal = diverted, after_refusal
         # When it is safe to take absence from history as proof. None while nothing is in doubt.
         self._settled_at: float | None = time.monotonic() + _SETTLING_SECONDS
         self._error_pages = 0
@@ -72,6 +81,9 @@ class Delivery:
                 return 0
             if unsettled > 0:
                 return min(unsettled, _SETTLING_SECONDS)
+        if instead := self._diverted(letter):
+            self.accept(instead)
+            return 0
         self._settled_at = time.monotonic()
         try:
             landed = post(self._api, letter.address, letter.parts[0])
@@ -122,6 +134,9 @@ class Delivery:
             following = letter.but(parts=letter.parts[1:], is_unformatted=False)
         elif letter.refusal is not None:
             following = self._after_refusal(letter)
+        elif landed and letter.choices and letter.thread:
+            offer = Offer(thread=letter.thread, address=letter.address, commands=letter.choices)
+            changes |= recording(landed, offer)
         if following:
             self._journal.write(changes | {"letter": following.but(begun=True)})
         else:

@@ -1,13 +1,17 @@
-"""Each thread's place in Zulip: a private stream, or else a topic in the intake."""
+"""Each thread's place in Zulip: a private stream, or else a topic in a private intake."""
 
 import hashlib
 import logging
 import unicodedata
+from contextlib import suppress
 from urllib.parse import quote
 
 from moot.channels.zulip.api import RefusedError, ZulipApi
+from moot.channels.zulip.audience import Audience
+from moot.channels.zulip.escaping import without_emoji
 from moot.channels.zulip.journal import Address, Changes, Journal
 from moot.channels.zulip.organisation import Organisation, subscribe, subscriptions
+from moot.config.zulip import ZulipSettings
 from moot.records import Record
 
 log = logging.getLogger(__name__)
@@ -29,13 +33,20 @@ class Place(Record):
     address: Address
     name: str
     asker: int | None
+    title: str = ""
+    """What `name` was made from."""
+    is_refused: bool = False
+    """There was no place that only owners can read, and the thread is not to run."""
 
 
 class Destinations:
-    def __init__(self, journal: Journal, organisation: Organisation, use_streams: bool) -> None:
+    def __init__(
+        self, journal: Journal, organisation: Organisation, settings: ZulipSettings
+    ) -> None:
         self._journal = journal
         self._organisation = organisation
-        self._use_streams = use_streams
+        self._use_streams = settings.stream_per_thread
+        self.audience = Audience(organisation, settings.others_may_read)
 
     def of(self, thread: str) -> Place | None:
         return self._journal.record(f"place:{thread}", Place)
@@ -45,6 +56,20 @@ class Destinations:
             return self._journal.text(f"stream:{address.stream}")
         # Only the tag counts, so a topic can be resolved or retitled.
         return self._journal.text(f"topic:{address.topic.rpartition(' ')[2].lower()[:60]}")
+
+    def whereabouts(self, api: ZulipApi, thread: str, *messages: int) -> Address | None:
+        """The topic that the first of these messages is in now, of those still in the thread."""
+        for wanted in filter(None, messages):
+            for message in api.messages(wanted, 0, 0)["messages"]:
+                address = Address(stream=message.get("stream_id"), topic=message["subject"])
+                if self.thread_at(address) == thread:
+                    return address
+        return None
+
+    def current(self, api: ZulipApi, thread: str, place: Place, asked_in: int = 0) -> Address:
+        """A thread goes on where the owner last wrote, whatever that topic is called by now."""
+        latest = (self._journal.number(key(thread)) for key in (said_key, posted_key))
+        return self.whereabouts(api, thread, asked_in, *latest) or place.address
 
     def unfinished(self) -> Opening | None:
         return self._journal.record("opening", Opening)
@@ -65,17 +90,40 @@ class Destinations:
             name = _name(opening, self._organisation.topic_length)
             address = Address(stream=self._organisation.intake, topic=name)
             route = f"topic:{_tag(opening.thread)}"
-        place = Place(address=address, name=name, asker=opening.asker)
+        is_refused = not stream and bool(
+            opening.asker and self.audience.obstacle(api, self._organisation.intake)
+        )
+        place = Place(
+            address=address,
+            name=name,
+            asker=opening.asker,
+            title=opening.title,
+            is_refused=is_refused,
+        )
         changes: Changes = {f"place:{opening.thread}": place, route: opening.thread}
         self._journal.write(changes | {"opening": None})
         return place
+
+    def retitle(self, api: ZulipApi, thread: str, place: Place, title: str) -> None:
+        """A thread without a title gets one from its planner. A name that the owner gave stays."""
+        stream = place.address.stream
+        if stream == self._organisation.intake or not place.title or title in ("", place.title):
+            return
+        renamed = Opening(thread=thread, title=title, asker=place.asker)
+        name = _name(renamed, self._organisation.stream_name_length)
+        with suppress(RefusedError):
+            if api.call("GET", f"streams/{stream}")["stream"]["name"] == place.name:
+                api.call("PATCH", f"streams/{stream}", new_name=name)
+        self._journal.write({f"place:{thread}": place.but(name=name, title=title)})
+
+    def url(self, stream: int | None) -> str:
+        return f"{self._organisation.site}/#narrow/stream/{stream}"
 
     def link(self, place: Place) -> str:
         """A Markdown link by stream id, which outlives a renaming."""
         # Zulip's fragments are percent-encoded with a dot in place of the percent sign.
         topic = quote(place.address.topic, safe="").replace(".", "%2E").replace("%", ".")
-        url = f"{self._organisation.site}/#narrow/stream/{place.address.stream}/topic/{topic}"
-        return f"[{place.name}]({url})"
+        return f"[{without_emoji(place.name)}]({self.url(place.address.stream)}/topic/{topic})"
 
     def _create_stream(self, api: ZulipApi, opening: Opening) -> tuple[int, str] | None:
         people = (self._organisation.bot.id, *self._organisation.owners)
@@ -92,8 +140,18 @@ class Destinations:
                 continue
             if stream := _own_stream(api, opening.thread):
                 return stream
-        log.warning("No stream could be made for thread %s, so it gets a topic.", opening.thread)
+        log.warning("No stream could be made for thread %s.", opening.thread)
         return None
+
+
+def said_key(thread: str) -> str:
+    """Holds the id of the owners' latest message in the thread."""
+    return f"said:{thread}"
+
+
+def posted_key(thread: str) -> str:
+    """Holds the id of the bot's latest post in the thread."""
+    return f"posted:{thread}"
 
 
 def _is_taken(api: ZulipApi, name: str) -> bool:

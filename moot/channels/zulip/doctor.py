@@ -5,6 +5,7 @@ import time
 from contextlib import closing, suppress
 
 from moot.channels.zulip.api import RefusedError, SetupError, ZulipApi
+from moot.channels.zulip.audience import require_a_private_place
 from moot.channels.zulip.delivery import post
 from moot.channels.zulip.journal import Address, Journal, intake_key
 from moot.channels.zulip.organisation import join, own_account, subscriptions
@@ -27,6 +28,7 @@ def round_trip(settings: ZulipSettings, feed: Feed | None = None) -> str:
                 Journal(feed, bot.identity).number(intake_key(settings.intake)) if feed else None
             )
             organisation = join(api, settings, bot, known)
+            require_a_private_place(api, organisation, settings)
             names = {stream["stream_id"]: stream["name"] for stream in subscriptions(api)}
             seconds = _echo(api, Address(stream=organisation.intake, topic="moot"))
         except RefusedError as refusal:

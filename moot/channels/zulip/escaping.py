@@ -1,4 +1,4 @@
-"""Markdown that Zulip shows but does not act on: no mention, widget or embed.
+"""Markdown that Zulip shows but does not act on: no mention, widget, embed or emoji.
 
 Its only links are those written as `[label](address)`, which moot makes of the sources that it
 checks. Any other address is set as code.
@@ -30,10 +30,14 @@ _FORMULA = r"\$\$[^\n_$](?:\\\$|[^$\n])*\$\$"
 _DOMAIN = r"(?<![\w@-])(?<![\w@-]\.)[\w.-]+\.(?:[a-z]{2,}|xn--[a-z\d-]+)(?![\w@-]|\.\w)"
 # Zulip makes a link of more than `LINK` matches: it allows spaces, a title, and even code.
 _JOINT = re.compile(r"\](?=\()")
+# Zulip shows `:warning:` as a sign, and so the `:ab:` in `00:ab:cd`.
+_OPENS_EMOJI = re.compile(r":(?=[\w+-]+:)")
+_COLON = "&#58;"
 _INLINE = re.compile(
     rf"{CODE_SPAN}|{LINK}|(?P<stray>`+)|(?P<joint>{_JOINT.pattern})|(?P<formula>{_FORMULA})"
-    r"|(?P<url>(?i:(?:https?|file)://|(?<![\w.-])[\w.-]+\.\w+(?::\d+)?/|/?user_uploads/)"
-    rf"[^\s<>`\"]*|{_DOMAIN})"
+    r"|(?P<url>(?i:(?:https?|file|hansoft|obsidian|zotero)://|\bbitcoin:(?=\w)"
+    r"|(?<![\w.-])[\w.-]+\.\w+(?::\d+)?/|/?user_uploads/)"
+    rf"[^\s<>`\"]*|{_DOMAIN})|(?P<colon>{_OPENS_EMOJI.pattern})"
 )
 _LINKS_IN_A_FORMULA = re.compile(r"\.(?=[a-z]{2})|:(?=//)|\](?=\()")
 _MEDIA = re.compile(
@@ -60,6 +64,11 @@ def bold(line: str) -> str:
     """Plain text as a heading. A message that starts with one cannot be a widget."""
     words = " ".join(clean(line).replace("*", "∗").split()) or "moot"
     return inert(f"**{words} **").removesuffix(" **") + "**"
+
+
+def without_emoji(prose: str) -> str:
+    """Unlike an invisible character, an entity leaves the text fit to copy."""
+    return _OPENS_EMOJI.sub(_COLON, prose)
 
 
 def as_code_block(text: str) -> str:
@@ -120,7 +129,9 @@ def _scan(markdown: str) -> Iterator[tuple[str, tuple[str, str] | None, bool]]:
 
 def _could_be_linked(url: str) -> bool:
     """Not so `3.5/10`, which has only the form of an address."""
-    return bool(re.search(r"://|\.[a-z]{2}", url, re.IGNORECASE) or _MEDIA.search(unquote(url)))
+    return bool(
+        re.search(r"://|^bitcoin:|\.[a-z]{2}", url, re.IGNORECASE) or _MEDIA.search(unquote(url))
+    )
 
 
 def _defused(found: re.Match[str]) -> str:
@@ -132,17 +143,19 @@ def _defused(found: re.Match[str]) -> str:
         return _LINKS_IN_A_FORMULA.sub(r"\g<0>{}", found[0]).replace("`", "ˋ")
     if found["target"]:
         if not _MEDIA.search(unquote(found[0])):
-            return found[0]
+            return f"[{without_emoji(found['label'])}]({found['target']})"
         label = _INLINE.sub(_defused, found["label"])
         if _MEDIA.search(unquote(found["target"])):
             return f"{label} (`{found['target']}`)"
         return f"{label} ([link]({found['target']}))"
     if found["ticks"]:
         return found[0]
+    if found["colon"]:
+        return _COLON
     if found["joint"]:
         return found[0] + _ZERO_WIDTH_SPACE
     if not _could_be_linked(found["url"]):
-        return _parted(_JOINT, found[0])
+        return without_emoji(_parted(_JOINT, found[0]))
     url = found["url"].rstrip(".,;:!?*_~'\\")
     while url.endswith(")") and url.count(")") > url.count("("):
         url = url[:-1].rstrip("\\")

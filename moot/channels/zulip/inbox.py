@@ -4,12 +4,16 @@ import hashlib
 import logging
 import re
 from collections import Counter
+from collections.abc import Sequence
 
-from moot.channels.zulip.api import Json
-from moot.channels.zulip.destinations import Destinations
+from moot.channels.zulip.api import Json, ZulipApi
+from moot.channels.zulip.audience import Obstacle, told_key
+from moot.channels.zulip.destinations import Destinations, said_key
 from moot.channels.zulip.escaping import inert
+from moot.channels.zulip.files import AttachmentError, Files
 from moot.channels.zulip.journal import CHANNEL, Address, Changes, Journal, Origin
 from moot.channels.zulip.notices import Notices
+from moot.channels.zulip.offers import offer_in
 from moot.channels.zulip.organisation import Organisation
 from moot.dispatch.parsing import own_words
 from moot.errors import MootError, explain
@@ -26,20 +30,24 @@ _NOTICES_QUEUED_FOR_STRANGERS = 20
 _STRANGER = "**Not run**\n\nOnly moot's owners can give it commands."
 _EDITED = "**Edit not run**\n\nmoot has already read that message. Send the new text afresh."
 _ELSEWHERE = (
-    "**Not run**\n\nType `/research <title> :: <question>` in {intake}, "
+    "**Not run**\n\nType `/research <question>` in {intake}, "
     "and other commands in the thread that they are for."
 )
+_UNFETCHED = "**Not run**\n\n{reason} Nothing in that message was acted on."
 _FAILED = "**Not run**\n\nmoot failed on that message: {reason}\n\nCheck `/status`, then resend it."
 
 
 class Inbox:
     def __init__(
         self,
+        api: ZulipApi,
         journal: Journal,
         organisation: Organisation,
         destinations: Destinations,
         supervisor: SupervisorLink,
+        files: Files,
     ) -> None:
+        self._api, self._files = api, files
         self._journal = journal
         self._organisation = organisation
         self._destinations = destinations
@@ -68,6 +76,26 @@ class Inbox:
             notice = self._notices.adding(origin.address, _EDITED)
             self._journal.write(notice | {key: origin.but(digest=_digest(content))})
 
+    def notice_reactions(self, message_id: int, reactions: Sequence[Json]) -> None:
+        """An owner's first tap on an offer is its command. Any later one is nothing."""
+        taps = [each for each in reactions if each["user_id"] in self._organisation.owners]
+        offer = offer_in(self._journal, message_id) if taps else None
+        if offer and (command := offer.chosen(tap["emoji_code"] for tap in taps)):
+            key = self._journal.message_key(message_id)
+            origin = Origin(address=offer.address, sender=taps[0]["user_id"], thread=offer.thread)
+            self._journal.write({key: origin})
+            message = Incoming(id=key, channel=CHANNEL, text=command, thread=offer.thread)
+            self._journal.write(self._hand_over(message, origin))
+
+    def notice_removal(self, stream: int) -> None:
+        """Nothing typed there is heard any more, so the owner is told at once."""
+        thread = self._destinations.thread_at(Address(stream=stream))
+        is_ours = thread or stream == self._organisation.intake
+        if is_ours and self._journal.text(told_key(stream)) != Obstacle.GONE:
+            notice = Obstacle.GONE.notice(self._destinations.url(stream))
+            adding = self._notices.adding(Address(people=self._organisation.owners), notice)
+            self._journal.write(adding | {told_key(stream): Obstacle.GONE})
+
     def _is_from_a_bot(self, message: Json) -> bool:
         # Two bots that answer each other never stop.
         return message["sender_id"] == self._organisation.bot.id or (
@@ -91,14 +119,14 @@ class Inbox:
             if not known:
                 # Stored first, because the reply can reach the feed before `receive` returns.
                 self._journal.write({key: origin.but(digest=_digest(message["content"]))})
-            failure = self._hand_over(
-                Incoming(id=key, channel=CHANNEL, text=text, thread=origin.thread)
-            )
-            return self._answer(key, origin, _FAILED.format(reason=failure)) if failure else {}
+            if origin.thread:
+                self._journal.write({said_key(origin.thread): message["id"]})
+            incoming = Incoming(id=key, channel=CHANNEL, text=text, thread=origin.thread)
+            return self._hand_over_with_files(incoming, origin)
         if not (greeting or _COMMAND.match(words) or origin.address.stream is None):
             return {}
         if is_owner:
-            url = f"{self._organisation.site}/#narrow/stream/{self._organisation.intake}"
+            url = self._destinations.url(self._organisation.intake)
             return self._answer(key, origin, _ELSEWHERE.format(intake=f"[the intake]({url})"))
         flooded = self._notices.waiting() >= _NOTICES_QUEUED_FOR_STRANGERS
         return {} if flooded else self._answer(key, origin, _STRANGER)
@@ -116,8 +144,19 @@ class Inbox:
             raise MootError(f"A message waits until thread {opening.thread} has its stream.")
         return Origin(address=address, sender=sender, thread=thread)
 
-    def _hand_over(self, message: Incoming) -> str | None:
-        """Returns why, if the supervisor is up but keeps failing on this one message."""
+    def _hand_over_with_files(self, message: Incoming, origin: Origin) -> Changes:
+        try:
+            text, files = self._files.take(self._api, message.id, own_words(message.text))
+        except AttachmentError as error:
+            return self._answer(message.id, origin, _UNFETCHED.format(reason=error))
+        if not files:
+            return self._hand_over(message, origin)
+        changes = self._hand_over(message.but(text=text, attachments=files), origin)
+        self._files.discard_unused()
+        return changes
+
+    def _hand_over(self, message: Incoming, origin: Origin) -> Changes:
+        """Answers it, if the supervisor is up but keeps failing on this one message."""
         try:
             self._supervisor.receive(message)
         except Exception as error:
@@ -127,11 +166,13 @@ class Inbox:
             if self._failures[message.id] < _FAILURES_TOLERATED:
                 raise
             log.exception("Gave up on message %s", message.id)
-            return inert(" ".join(explain(error).split())[:200])
-        return None
+            reason = inert(" ".join(explain(error).split())[:200])
+            return self._answer(message.id, origin, _FAILED.format(reason=reason), is_private=True)
+        return {}
 
-    def _answer(self, key: str, origin: Origin, text: str) -> Changes:
-        return self._notices.adding(origin.address, text) | {key: origin.but(digest=None)}
+    def _answer(self, key: str, origin: Origin, text: str, is_private: bool = False) -> Changes:
+        notice = self._notices.adding(origin.address, text, is_private)
+        return notice | {key: origin.but(digest=None)}
 
 
 def _digest(content: str) -> str:

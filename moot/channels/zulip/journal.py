@@ -21,7 +21,7 @@ class Address(Record):
 
 
 class Origin(Record):
-    """Where a message was typed, and by whom."""
+    """Where a message was typed and by whom, or where one of the bot's got an owner's tap."""
 
     address: Address
     sender: int
@@ -50,9 +50,13 @@ class Journal:
         """The id that the rest of moot knows a message by, and the key of its Origin."""
         return f"{self._prefix}{message_id}"
 
+    def message_id(self, message_key: str | None) -> int:
+        """0 for a message of another channel or account."""
+        number = (message_key or "").removeprefix(self._prefix)
+        return int(number) if number.isdecimal() else 0
+
     def origin(self, message_key: str | None) -> Origin | None:
-        """None for a message of another channel or account."""
-        ours = message_key and message_key.removeprefix(self._prefix).isdecimal()
+        ours = message_key and self.message_id(message_key)
         return self.record(message_key, Origin) if message_key and ours else None
 
     def text(self, key: str) -> str | None:

@@ -13,12 +13,15 @@ class Notices:
     def waiting(self) -> int:
         return self._journal.number("notices-added") - self._journal.number("notices-sent")
 
-    def adding(self, address: Address, text: str) -> Changes:
+    def adding(self, address: Address, text: str, is_private: bool = False) -> Changes:
         """The changes that queue a notice, to be committed with the record of its cause."""
         number = self._journal.number("notices-added") + 1
         key = f"notice:{number}"
         letter = Letter(
-            address=address, parts=(text,), then=((key, None), ("notices-sent", number))
+            address=address,
+            parts=(text,),
+            then=((key, None), ("notices-sent", number)),
+            is_private=is_private,
         )
         return {key: letter, "notices-added": number}
 

@@ -6,6 +6,8 @@ from moot.channels.zulip.api import Json, RefusedError, SetupError, ZulipApi
 from moot.config.zulip import ZulipSettings
 from moot.records import Record
 
+_FETCHED = ["realm", "realm_user_groups"]
+
 
 class Account(Record):
     """The bot."""
@@ -22,6 +24,8 @@ class Organisation(Record):
     owners: tuple[int, ...]
     intake: int
     """A stream id."""
+    nobody: int | None
+    """The id of the group that has no members."""
     message_length: int
     stream_name_length: int
     topic_length: int
@@ -48,13 +52,15 @@ def join(
     """Find the owners and the limits, and see that the bot and the owners are in the intake."""
     owners = _find_owners(api, settings.owners)
     # Only a new queue comes with the server's limits.
-    realm = api.call("POST", "register", event_types=["realm"], fetch_event_types=["realm"])
+    realm = api.call("POST", "register", event_types=["realm"], fetch_event_types=_FETCHED)
+    groups = {group["name"]: group["id"] for group in realm.get("realm_user_groups", ())}
     api.call("DELETE", "events", queue_id=realm["queue_id"])
     return Organisation(
         site=api.site,
         bot=bot,
         owners=owners,
         intake=_join_intake(api, settings.intake.strip(), (bot.id, *owners), known_intake),
+        nobody=groups.get("role:nobody"),
         message_length=realm.get("max_message_length", 10_000),
         stream_name_length=realm.get("max_stream_name_length", 60),
         topic_length=realm.get("max_topic_length", 60),
@@ -77,6 +83,11 @@ def subscribe(api: ZulipApi, name: str, description: str, people: tuple[int, ...
         principals=sorted(set(people)),
         invite_only=True,
         history_public_to_subscribers=True,
+        # Otherwise only the bot, as its creator, could rename or archive it.
+        can_administer_channel_group={
+            "direct_members": sorted(set(people)),
+            "direct_subgroups": [],
+        },
     )
 
 

@@ -74,7 +74,7 @@ class ProgressBoard:
                 self._take_down(thread)
             elif not self._may_edit:
                 continue
-            elif self._edit(thread, self._content(lines[thread])):
+            elif self._is_private(thread) and self._edit(thread, self._content(lines[thread])):
                 self._journal.write({"progress": json.dumps(shown | {thread: lines[thread]})})
             else:
                 self._take_down(thread)
@@ -87,12 +87,20 @@ class ProgressBoard:
         if not (place and could_be_taken_down) or now < self._next_message.get(thread, 0):
             return None
         self._next_edit[thread] = now + self._interval
+        if not self._is_private(thread):
+            return None
         return Letter(
-            address=place.address,
+            address=self._destinations.current(self._api, thread, place),
             parts=(self._content(shown[thread]),),
             then=(("progress", json.dumps(shown)), (f"progress-at:{thread}", int(now))),
             id_key=f"progress:{thread}",
         )
+
+    def _is_private(self, thread: str) -> bool:
+        """A line may name a note, or say what is searched for in one."""
+        place = self._destinations.of(thread)
+        stream = place.address.stream if place else None
+        return stream is not None and not self._destinations.audience.obstacle(self._api, stream)
 
     def _take_down(self, thread: str) -> None:
         key, age = f"progress:{thread}", self._age(thread)

@@ -13,7 +13,8 @@ log = logging.getLogger(__name__)
 
 # The server sends a heartbeat within a minute, so longer silence means a dead connection.
 _POLL_TIMEOUT_SECONDS = 90
-_CHECKED_FOR_EDITS = 100
+_READ_AGAIN = 100
+"""So many messages before an outage are checked for edits and reactions."""
 
 
 class Receiver:
@@ -55,7 +56,7 @@ class Receiver:
         queue = self._api.call(
             "POST",
             "register",
-            event_types=["message", "update_message"],
+            event_types=["message", "update_message", "reaction", "subscription"],
             fetch_event_types=[],
             apply_markdown=False,
         )
@@ -64,12 +65,14 @@ class Receiver:
 
     def _catch_up(self) -> bool:
         received, taken = self._journal.number(RECEIVED), set()
-        for message in self._api.messages(received, _CHECKED_FOR_EDITS, 0)["messages"]:
+        for message in self._api.messages(received, _READ_AGAIN, 0)["messages"]:
             self._inbox.notice_edit(message["id"], message["content"])
+            self._inbox.notice_reactions(message["id"], message["reactions"])
         for message in self._api.messages_after(received):
             if self._stop.is_set():
                 return False
             self._inbox.take(message)
+            self._inbox.notice_reactions(message["id"], message["reactions"])
             taken.add(message["id"])
         self._from_history = taken
         return True
@@ -109,3 +112,8 @@ class Receiver:
         elif event["type"] == "update_message" and "content" in event:
             # A move has no content, and a new rendering has the same.
             self._inbox.notice_edit(event["message_id"], event["content"])
+        elif event["type"] == "reaction" and event["op"] == "add":
+            self._inbox.notice_reactions(event["message_id"], [event])
+        elif event["type"] == "subscription" and event["op"] == "remove":
+            for stream in event["subscriptions"]:
+                self._inbox.notice_removal(stream["stream_id"])

@@ -1,19 +1,21 @@
-"""From the feed to Zulip: what goes next, and where."""
+"""From the feed to Zulip: what goes next."""
 
 import logging
 import time
 from collections import deque
 
+from moot.channels.zulip import offers
 from moot.channels.zulip.api import RateLimitError, ZulipApi
 from moot.channels.zulip.delivery import Delivery, Letter
 from moot.channels.zulip.destinations import Destinations, Opening, Place
-from moot.channels.zulip.journal import CHANNEL, Address, Journal
+from moot.channels.zulip.files import Files
+from moot.channels.zulip.journal import CHANNEL, Journal
+from moot.channels.zulip.letters import Letters
 from moot.channels.zulip.notices import Notices
 from moot.channels.zulip.organisation import Organisation
 from moot.channels.zulip.progress import ProgressBoard
-from moot.channels.zulip.splitting import compose
 from moot.errors import explain
-from moot.store.messages import Feed, Outgoing, SupervisorLink, delivered_key
+from moot.store.messages import Feed, Incoming, Outgoing, SupervisorLink, delivered_key
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +27,6 @@ _SUPERVISOR_POLL_SECONDS = 1.0
 _POSTS_A_REPLY_WAITS_FOR = 3
 # Shares of the rate limit that are kept back: from posts for replies, from progress for both.
 _KEPT_FROM_POSTS, _KEPT_FROM_PROGRESS = 0.25, 0.5
-_OWN_TOPIC = "moot"
 
 
 class Sender:
@@ -37,19 +38,20 @@ class Sender:
         destinations: Destinations,
         supervisor: SupervisorLink,
         feed: Feed,
+        files: Files,
         progress_seconds: float,
     ) -> None:
         self._api = api
         self._journal = journal
-        self._organisation = organisation
         self._destinations = destinations
         self._supervisor = supervisor
         self._feed = feed
-        self._delivery = Delivery(api, journal, organisation.bot.id, self._report_refusal)
+        self._letters = letters = Letters(api, journal, organisation, destinations, files)
+        bot = organisation.bot.id
+        self._delivery = Delivery(api, journal, bot, letters.diverted, letters.reporting)
         self._notices = Notices(journal)
         self._board = ProgressBoard(api, journal, organisation, destinations, progress_seconds)
         self._progress_seconds = min(progress_seconds, _SUPERVISOR_POLL_SECONDS)
-        self._intake = Address(stream=organisation.intake, topic=_OWN_TOPIC)
         self._posts: deque[Outgoing] = deque()
         self._replies: deque[Outgoing] = deque()
         self._read = min(journal.number(_POSTS_DONE), journal.number(_REPLIES_DONE))
@@ -62,6 +64,7 @@ class Sender:
         try:
             if letter := self._delivery.in_flight():
                 return self._delivery.advance(letter)
+            offers.show_newest(self._api, self._journal)
             self._board.take_down_aged()
             if opening := self._destinations.unfinished():
                 self._destinations.open(self._api, opening)
@@ -112,24 +115,25 @@ class Sender:
         """Its thread may have been deleted while it waited."""
         return self._feed.feed(entry.seq - 1, 1) != [entry]
 
-    def _letter(self, entry: Outgoing, done_key: str) -> Letter:
-        place = self._place(entry, entry.thread) if entry.thread else None
-        origin = self._journal.origin(entry.reply_to)
-        address = origin.address if origin else place.address if place else self._intake
-        elsewhere = origin and origin.thread != entry.thread
-        footer = f"→ {self._destinations.link(place)}" if place and elsewhere else ""
-        mention = self._mention(place) if entry.mention else ""
-        limit = self._organisation.message_length
+    def _letter(self, entry: Outgoing, done_key: str) -> Letter | None:
+        thread = entry.thread
+        place = self._place(entry, thread) if thread else None
         then: list[tuple[str, int | str | None]] = [(done_key, entry.seq)]
+        if thread and place and place.is_refused:
+            cancel = Incoming(
+                id=f"{CHANNEL}:refused:{thread}", channel=CHANNEL, text="/cancel", thread=thread
+            )
+            self._supervisor.receive(cancel)
+            if origin := self._journal.origin(entry.reply_to):
+                return self._letters.refusing(origin).but(then=tuple(then))
+            self._journal.write(dict(then))
+            return None
+        if thread and place and not entry.reply_to:
+            self._destinations.retitle(self._api, thread, place, entry.title)
         if entry.mention or entry.receipt:
             then.append((_UNREPORTED, f"{self._journal.text(_UNREPORTED) or ''} {entry.seq}"))
-        return Letter(
-            address=address,
-            parts=tuple(compose(entry.heading, entry.body, limit, mention, footer)),
-            then=tuple(then),
-            thread=entry.thread,
-            mention=mention,
-        )
+        letter = self._letters.of(entry, place)
+        return letter.but(then=(*letter.then, *then))
 
     def _place(self, entry: Outgoing, thread: str) -> Place | None:
         if place := self._destinations.of(thread):
@@ -144,23 +148,6 @@ class Sender:
         origin = self._journal.origin(first.opened_by)
         opening = Opening(thread=thread, title=first.title, asker=origin.sender if origin else None)
         return self._destinations.open(self._api, opening)
-
-    def _mention(self, place: Place | None) -> str:
-        owners = self._organisation.owners
-        people = [place.asker] if place and place.asker in owners else owners
-        return " ".join(f"@**|{person}**" for person in people)
-
-    def _report_refusal(self, refused: Letter) -> Letter | None:
-        """Say in the intake that a post was lost: once a thread, unless the owner is needed."""
-        key = f"refused:{refused.thread}"
-        if refused.thread is None or (self._journal.text(key) and not refused.mention):
-            return None
-        body = (
-            f"Zulip refused a post of thread `{refused.thread}`: {refused.refusal}\n\n"
-            f"`moot show {refused.thread}` in a terminal has the whole thread."
-        )
-        parts = compose("Not delivered", body, self._organisation.message_length, refused.mention)
-        return Letter(address=self._intake, parts=tuple(parts), then=(*refused.then, (key, 1)))
 
     def _report_delivery(self) -> None:
         """Tell the supervisor that what it waits for has landed. If it is away, posts go on."""

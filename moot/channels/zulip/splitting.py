@@ -1,6 +1,8 @@
 """One post as messages that fit the server's limit, which would otherwise cut them silently."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from moot.channels.zulip.dialect import in_dialect
 from moot.channels.zulip.escaping import (
@@ -9,6 +11,7 @@ from moot.channels.zulip.escaping import (
     as_code_block,
     bold,
     clean,
+    fence_for,
     inert,
     open_fence,
 )
@@ -30,17 +33,30 @@ _SMALLEST_PIECE = 100
 _LONGEST_LABEL = 21
 
 
-def compose(heading: str, body: str, limit: int, mention: str = "", footer: str = "") -> list[str]:
+class Fold(NamedTuple):
+    """Markdown that opens at a tap. The label is moot's own."""
+
+    label: str
+    text: str
+
+
+def compose(
+    heading: str,
+    body: str,
+    limit: int,
+    mention: str = "",
+    footer: str = "",
+    folds: Sequence[Fold] = (),
+) -> list[str]:
     """Inert messages, each under a heading. `mention` and `footer` stay live, on the last one."""
     heading = heading[: min(200, limit // 5)]
     room = limit - len(bold(heading) + mention + footer) - _ROOM_FOR_NUMBER_AND_FENCE
-    size, body = room, in_dialect(clean(body))
-    while True:
-        # Made inert after cutting, because a cut can turn code into prose. That adds length.
-        pieces = [inert(piece) for piece in _split(body, max(size, _SMALLEST_PIECE))]
-        if size <= _SMALLEST_PIECE or all(len(piece) <= room for piece in pieces):
-            break
-        size = size * 9 // 10
+    pieces = _pieces(body, room)
+    for fold in folds:
+        first, *others = _pieces(fold.text, room, fold.label)
+        joined = f"{pieces[-1]}\n\n{first}".lstrip("\n")
+        pieces[-1:] = [joined] if len(joined) <= room or not pieces[-1] else [pieces[-1], first]
+        pieces += others
     messages = []
     for number, piece in enumerate(pieces, 1):
         head = bold(heading) + (f" ({number}/{len(pieces)})" if len(pieces) > 1 else "")
@@ -54,6 +70,22 @@ def unformatted(message: str) -> str:
     """A composed message with its body as a code block, for when Zulip cannot render it."""
     head, _, body = message.partition("\n\n")
     return f"{head}\n\n{as_code_block(body)}" if body else head
+
+
+def _pieces(markdown: str, room: int, label: str = "") -> list[str]:
+    size, text = room, in_dialect(clean(markdown))
+    while True:
+        # Made inert after cutting, because a cut can turn code into prose. That adds length.
+        pieces = [inert(piece) for piece in _split(text, max(size, _SMALLEST_PIECE))]
+        pieces = [_spoiler(label, piece) for piece in pieces] if label else pieces
+        if size <= _SMALLEST_PIECE or all(len(piece) <= room for piece in pieces):
+            return pieces
+        size = size * 9 // 10
+
+
+def _spoiler(label: str, text: str) -> str:
+    fence = fence_for(text.split("\n"))
+    return f"{fence}spoiler {label}\n{text}\n{fence}"
 
 
 def _split(text: str, size: int) -> list[str]:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from moot.channels.zulip.dialect import in_dialect
 from moot.channels.zulip.escaping import inert, open_fence
-from moot.channels.zulip.splitting import compose, unformatted
+from moot.channels.zulip.splitting import Fold, compose, unformatted
 from tests.support.rendering import as_obsidian, as_zulip
 
 PICTURE = "https://example.org/cat.png"
@@ -82,6 +82,18 @@ def test_an_address_that_moot_did_not_link_is_shown_but_is_no_link(address, text
 def test_a_link_in_any_form_but_moots_own_is_no_link(text):
     (message,) = compose("H", text, 1000)
     assert as_zulip(message).xpath("//a") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [":warning:", "at 00:ab:cd:100:ef", "a:+1::smile:", "3.5/10:ab:", f"bitcoin:1{'A' * 30}"],
+)
+def test_text_that_zulip_would_make_an_emoji_or_a_link_of_stays_text(text):
+    assert as_zulip(text).xpath("//emoji | //a")
+    (message,) = compose(text, f"“{text}” {text} [{text}](https://example.org/a)", 1000)
+    page = as_zulip(message)
+    assert page.xpath("//emoji") == [] and page.xpath("//a/@href") == ["https://example.org/a"]
+    assert page.text_content().count(text) == 4
 
 
 def test_the_stand_in_links_a_bare_name_as_zulip_does():
@@ -215,8 +227,14 @@ def test_any_text_is_split_into_inert_messages_that_fit_and_lose_nothing(text):
         assert len(unformatted(message)) <= 400
         assert open_fence(message) is None
         assert "@**all**" not in message
-        prose = "".join(as_zulip(message).xpath("//text()[not(ancestor::code)] | //@href"))
+        runs = as_zulip(message).xpath("//text()[not(ancestor::code)] | //@href")
         assert "a.org" not in as_zulip(message).xpath("//a[text() = @href]/@href")
-        assert PICTURE not in prose and not re.search(r"@_?\*", prose)
+        assert PICTURE not in "".join(runs) and not re.search(r"@_?\*", " ".join(runs))
+    folded = compose("Heading", "", 400, folds=[Fold("More", text)])
+    assert all(len(message) <= 400 for message in folded)
+    for body in bodies(folded):
+        fence, *inside, last = body.replace("spoiler More", "", 1).split("\n")
+        assert last == fence and fence not in map(str.strip, inside)
     for letter in "句S":
+        assert "".join(bodies(folded)).count(letter) == text.count(letter)
         assert "".join(bodies(messages)).count(letter) == text.count(letter)

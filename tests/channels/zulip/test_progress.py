@@ -17,9 +17,9 @@ class Watch:
         vars(zulip.realm).update(rules, clock=lambda: self.now)
         settings = zulip.settings(folder)
         organisation, journal = connect(settings, office)
-        api, places = ZulipApi(settings.zuliprc), Destinations(journal, organisation, True)
+        api, places = ZulipApi(settings.zuliprc), Destinations(journal, organisation, settings)
         places.open(api, Opening(thread="t1", title="Tides", asker=None))
-        self._delivery = Delivery(api, journal, organisation.bot.id, lambda letter: None)
+        self._delivery = Delivery(api, journal, organisation.bot.id, *[lambda letter: None] * 2)
         self._new = lambda: ProgressBoard(api, journal, organisation, places, 10, zulip.realm.clock)
         self.restart()
 

@@ -22,7 +22,10 @@ def test_a_thread_gets_a_private_stream_and_the_reply_links_to_it(zulip, start, 
 
 
 @pytest.mark.parametrize("use_streams", [True, False])
-def test_awkward_and_repeated_titles_get_destinations_of_their_own(start, open_thread, use_streams):
+def test_awkward_and_repeated_titles_get_destinations_of_their_own(
+    zulip, start, open_thread, use_streams
+):
+    zulip.close_intake()
     start(stream_per_thread=use_streams)
     titles = ["🌊 Tides", "🌊 Tides", "x" * 200, "2024", "a\tb\x07 @**all** [c]", "**"]
     firsts = [open_thread(title) for title in titles]
@@ -46,6 +49,7 @@ def test_someone_else_s_stream_of_the_same_name_is_left_alone(zulip, start, open
 
 def test_a_bot_that_may_not_create_streams_uses_a_topic(zulip, office, start, open_thread):
     zulip.realm.may_create_streams = False
+    zulip.close_intake()
     start()
     first = open_thread()
     assert (first.stream.name, first.topic) == (INTAKE, "Tides · t1")
@@ -132,7 +136,8 @@ def test_a_post_that_cannot_be_rendered_is_sent_as_code(zulip, office, start):
 
 def test_posts_refused_for_good_are_reported_and_block_nothing(zulip, office, start, open_thread):
     start()
-    open_thread().stream.archived = True
+    open_thread()
+    zulip.inject(Fault.REFUSAL, containing="Lost", times=math.inf)
     office.post("Lost one.", thread="t1")
     office.post("Lost two.", thread="t1")
     held = office.post("Lost hold.", thread="t1", mention=True)

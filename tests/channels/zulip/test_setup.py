@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from moot.channels.zulip.api import SetupError, UnavailableError
-from moot.channels.zulip.bridge import Bridge
+from moot.channels.zulip.bridge import connect
 from moot.channels.zulip.doctor import round_trip
 from moot.errors import MootError
 from tests.support import zulip_schema
@@ -15,7 +15,7 @@ from tests.support.zulip_server import INTAKE, Fault
 def check(request, office):
     if request.param == "doctor":
         return round_trip
-    return lambda settings: Bridge(settings, office, office).connect()
+    return lambda settings: connect(settings, office)
 
 
 def test_the_doctor_posts_reads_back_and_tidies_up(zulip, tmp_path):

@@ -7,18 +7,24 @@ from contextlib import contextmanager
 from moot.channels.zulip.bridge import Bridge, connect
 from moot.channels.zulip.doctor import round_trip
 from moot.deliberation.events import JobFailed
+from moot.render.announce import warnings
+from moot.render.marks import LEGEND
 from moot.store import pruning
+from tests.support.pdf import pdf
+from tests.support.rendering import as_zulip
 from tests.support.review import moot
-from tests.support.rig import FACT, Rig
+from tests.support.rig import FACT, QUESTION, Rig
 from tests.support.scripted import is_grading, sensible
 from tests.support.web import PageServer, article
+from tests.support.zulip_realm import BOT, OWNER
 from tests.support.zulip_server import INTAKE
 
 
 @contextmanager
 def bridged(zulip, rig):
     stop, settings = threading.Event(), zulip.settings(rig.home)
-    bridge = threading.Thread(target=Bridge(settings, rig.supervisor, rig.store).run, args=(stop,))
+    run = Bridge(settings, rig.supervisor, rig.store, rig.panel.places).run
+    bridge = threading.Thread(target=run, args=(stop,))
     bridge.start()
     try:
         zulip.wait_until_listening()
@@ -26,6 +32,55 @@ def bridged(zulip, rig):
     finally:
         stop.set()
         bridge.join()
+
+
+def run_until(zulip, rig, text):
+    """The bot's message that holds the text, with the panel at work meanwhile."""
+    give_up = time.monotonic() + 60
+    while not any(text in post for post in zulip.posts()) and time.monotonic() < give_up:
+        rig.run()
+        time.sleep(0.02)
+    return zulip.wait_for(text, timeout=0)
+
+
+def test_a_thread_about_an_attached_pdf_takes_one_message_and_a_tap(zulip, home):
+    rig = Rig(home)
+    with bridged(zulip, rig):
+        zulip.say(INTAKE, f"/research {QUESTION}\n{zulip.attach('survey.pdf', pdf([FACT]))}")
+        hold = run_until(zulip, rig, "Holding for you")
+        zulip.say(hold.stream, "@Skeptic sure?", topic="aside")
+        zulip.say(hold.stream, "/status")
+        assert run_until(zulip, rig, "You asked").topic == "aside"
+        zulip.tap(hold, "🏁")
+        closing = run_until(zulip, rig, "Ready for your review")
+        zulip.say(INTAKE, "/status")
+        overview = zulip.wait_for(": ready")
+    thread = rig.store.thread(rig.store.read(lambda transaction: transaction.latest()))
+    assert (thread.round, thread.brief.question) == (2, QUESTION)
+    assert [s.kind for s in thread.sources if s.locator.endswith("survey.pdf")] == ["file"]
+    assert closing is zulip.messages(hold.stream)[-1] and f"@**|{OWNER}**" in closing.content
+    shown, _, folded = closing.content.partition("spoiler")
+    assert FACT in shown and "survey.pdf" in folded
+    assert warnings(thread)
+    assert all(line in as_zulip(shown).text_content() for line in warnings(thread))
+    assert FACT.encode() in zulip.realm.uploads[closing.links[-1].removeprefix("/user_uploads/")]
+    assert "".join(zulip.posts()[: zulip.posts().index(closing.content)]).count(LEGEND) == 1
+    assert overview.readers == {BOT, OWNER}
+
+    moot("delete", thread.id, "--yes")
+    assert list(rig.panel.places.attachments.iterdir()) == []
+
+
+def test_an_attachment_that_cannot_be_read_is_said_and_an_unused_one_is_not_kept(zulip, home):
+    rig = Rig(home)
+    with bridged(zulip, rig):
+        zulip.say(INTAKE, zulip.attach("alone.pdf", b"%PDF-1.4"))
+        zulip.say(
+            INTAKE, f"/research {QUESTION} --bench quick {zulip.attach('torn.pdf', b'%PDF-')}"
+        )
+        said = run_until(zulip, rig, "Could not read")
+    assert "torn.pdf" in said.content.partition("spoiler")[0]
+    assert [file.name for file in rig.panel.places.attachments.glob("*/*")] == ["torn.pdf"]
 
 
 def test_the_only_links_are_those_that_were_checked(zulip, home):
@@ -46,7 +101,9 @@ def test_the_only_links_are_those_that_were_checked(zulip, home):
     with bridged(zulip, rig):
         zulip.wait_for("No finished turn is lost")
     links = {link for message in zulip.messages() if message.from_bot for link in message.links}
-    assert links == {page} and page in [check.url for check in thread.gate.links]
+    (report,) = zulip.realm.uploads
+    assert links == {page, f"/user_uploads/{report}"}
+    assert page in [check.url for check in thread.gate.links]
 
 
 def test_delivered_posts_are_pruned_and_a_deleted_thread_says_so(zulip, home, monkeypatch):
