@@ -40,7 +40,7 @@ class Say(Record):
     receipt: str | None = None
     """Comes back in a `Delivered` event."""
     choices: tuple[str, ...] = ()
-    """Commands that answer it: `/conclude`, or `/allow 2` and `/refuse 2`."""
+    """Commands that answer it: `/conclude`, or `/allow A2` and `/refuse A2`."""
 
 
 class Reply(Record):

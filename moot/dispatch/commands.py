@@ -71,10 +71,10 @@ class Conclude(Record):
 
 
 class RuleOnQuery(Record):
-    """Allow or refuse the withheld web query of that number, or the only one that waits."""
+    """Allow or refuse withheld web queries by their ids, or else the one that waits."""
 
     allowed: bool
-    number: int | None = None
+    ids: tuple[str, ...] = ()
 
 
 class Claims(Record):

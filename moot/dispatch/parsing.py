@@ -77,6 +77,7 @@ _TITLE = re.compile(
     r"(?:::|：：)"
 )
 _STEP_IDS = re.compile(r"(?:[q#]?[0-9]{1,4}\b(?:[\s,.;&]|and)*)+", re.IGNORECASE)
+_ACTION_IDS = re.compile(_STEP_IDS.pattern.replace("[q#]", "[a#]"), re.IGNORECASE)
 _REASON = re.compile(rf"(?<![\w{HYPHENS}])[{HYPHENS}]{{1,3}}reason\b[\s=:]*", re.IGNORECASE)
 _QUOTED_REASON = re.compile(rf"[{QUOTES}](?P<reason>.*)[{QUOTES}](?!\w)", re.DOTALL)
 
@@ -232,10 +233,10 @@ def _context(rest: str) -> MachineBlock:
 
 
 def _rule_on_query(name: str, rest: str) -> RuleOnQuery:
-    number = rest.strip(".!?# ")
-    if not re.fullmatch("[0-9]{0,4}", number):
-        raise UsageError(f"Type `/{name}`, or `/{name} 2` with the number of the withheld query.")
-    return RuleOnQuery(allowed=name == "allow", number=int(number) if number else None)
+    if (words := rest.strip(".!? ")) and not _ACTION_IDS.fullmatch(words):
+        raise UsageError(f"Type `/{name}`, or `/{name} A2` with the id of the withheld query.")
+    numbers = dict.fromkeys(int(number) for number in re.findall("[0-9]+", words))
+    return RuleOnQuery(allowed=name == "allow", ids=tuple(f"A{number}" for number in numbers))
 
 
 def _claims(rest: str) -> Claims:

@@ -126,14 +126,14 @@ def test_the_closing_message_is_one_and_starts_with_the_answer_however_long_that
 
 
 @pytest.mark.parametrize("while_down", [False, True])
-@pytest.mark.parametrize(("emoji", "command"), [("👍", "/allow 2"), ("👎", "/refuse 2")])
+@pytest.mark.parametrize(("emoji", "command"), [("👍", "/allow A2"), ("👎", "/refuse A2")])
 def test_an_owner_s_first_tap_is_the_command(
     zulip, office, start, open_thread, settle, emoji, command, while_down
 ):
     bridge = start()
     open_thread()
-    office.post("Withheld.", thread="t1", choices=("/allow 2", "/refuse 2"))
-    offer = zulip.wait_for("Tap 👍 for `/allow 2` or 👎 for `/refuse 2`.")
+    office.post("Withheld.", thread="t1", choices=("/allow A2", "/refuse A2"))
+    offer = zulip.wait_for("Tap 👍 for `/allow A2` or 👎 for `/refuse A2`.")
     zulip.wait_until(lambda: [each["user_id"] for each in offer.reactions] == [BOT, BOT])
     if while_down:
         bridge.stop()
