@@ -19,7 +19,7 @@ from pydantic.fields import FieldInfo
 from typer.core import TyperArgument, TyperGroup, TyperOption
 
 from moot.cli.main import app
-from moot.cluster.ray_config import RayConfig
+from moot.config.ray_config import RayConfig
 from moot.config.role_files import RoleHeader
 from moot.config.settings import Settings
 from moot.config.settings_file import nested_model
@@ -115,7 +115,7 @@ def configuration_page() -> str:
         "## config.yaml",
         *_settings(Settings),
         "## ray_config.yaml",
-        "moot looks for it in the working directory, and then beside `config.yaml`.",
+        "moot looks for it in a trusted working directory, and then beside `config.yaml`.",
         *_settings(RayConfig),
         "## Role front matter",
         "[Choose models](choose-models.md) has an example, and says where the files go.",

@@ -39,6 +39,14 @@ class Places:
         return self.state / "supervisor.lock"
 
     @property
+    def running_ray_config(self) -> Path:
+        return self.state / "ray" / "config.json"
+
+    @property
+    def logs(self) -> Path:
+        return self.state / "logs"
+
+    @property
     def runs(self) -> Path:
         return self.state / "runs"
 

@@ -26,6 +26,7 @@ from moot.cli import (
     review,
     serve,
     stats,
+    trust,
 )
 from moot.errors import MootError, explain
 from moot.text.controls import escape_controls, escaped_output
@@ -58,6 +59,7 @@ app.command()(audit.audit)
 app.command()(recheck.recheck)
 app.command()(init.init)
 app.command()(doctor.doctor)
+app.command()(trust.trust)
 app.add_typer(models.app, name="models")
 app.command()(stats.stats)
 app.command()(backup.backup)

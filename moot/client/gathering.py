@@ -14,6 +14,8 @@ from functools import partial
 from moot.client.encoders import fetch_encoders
 from moot.client.side_by_side import side_by_side
 from moot.config.panel import Ask, Panel
+from moot.config.ray_config import RayConfig
+from moot.config.recipients import recipient_notices
 from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.flow import NO_SOURCES
@@ -57,7 +59,7 @@ def gather_thread(
         footprint = loader.measure(bench.editor.model, report)
         width = min(footprint.batch * footprint.width, panel.settings.engine.max_parallel)
         fetch_encoders(panel.settings, report, checking=False)
-        for notice in brief.search_notices:
+        for notice in (*recipient_notices([bench.editor], RayConfig()), *brief.search_notices):
             report(notice, 0, 0)
         with closing(loader.load(bench.editor.model, 1)) as model, _snapshots(panel.places, thread):
             thread = _research(panel, step(thread, events.Opened(at=now))[0], model, width, say)

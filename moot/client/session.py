@@ -8,8 +8,8 @@ from typing import Self
 from moot.client.encoders import fetch_encoders
 from moot.client.result import ThreadResult, thread_result
 from moot.cluster.launch import Host
-from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Ask, Panel
+from moot.config.ray_config import load_ray_config
 from moot.deliberation.bench import Bench
 from moot.deliberation.events import ResumeRequested
 from moot.deliberation.interventions import lost_turns

@@ -16,11 +16,11 @@ from typing import IO
 
 import psutil
 
-from moot.cluster.ray_config import RayConfig, load_ray_config
 from moot.cluster.startup import ray_environment, token_file
 from moot.config.panel import Panel
+from moot.config.ray_config import RayConfig, load_ray_config
 from moot.models.loader import Loader
-from moot.paths import private_directory, try_lock
+from moot.paths import private_directory, try_lock, write_atomically
 
 _SCRATCH_PREFIX = "moot-ray-"
 
@@ -68,9 +68,10 @@ class Host:
     ) -> None:
         config = load_ray_config(panel.places, panel.project)
         environment = ray_environment(panel.places, config)
+        write_atomically(panel.places.running_ray_config, config.model_dump_json())
         self.dashboard: str | None = None
         self._token_file = token_file(panel.places, config)
-        self.log = private_directory(panel.places.state / "logs") / "host.log"
+        self.log = private_directory(panel.places.logs) / "host.log"
         self.trouble = ""
         self._error = ""
         self._lock = lock

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.cluster.cpu_policy import QUIET_TIMERS
-from moot.cluster.ray_config import RayConfig
+from moot.config.ray_config import RayConfig
 from moot.errors import MootError
 from moot.paths import Places, private_directory, write_atomically
 

@@ -3,8 +3,11 @@
 from datetime import date
 from pathlib import Path
 
+from moot.config import recipients
+from moot.config.ray_config import ray_config_in_force
 from moot.config.roster import Roster
 from moot.config.settings import Settings, load_settings
+from moot.config.trust import ProjectFiles
 from moot.deliberation.bench import Bench
 from moot.deliberation.follow_up import build_on
 from moot.deliberation.replanning import MAX_SOURCES
@@ -132,8 +135,15 @@ class Panel(Record):
             brief = build_on(earlier, brief)
         brief = brief.but(services=tuple(self.settings.web.services(brief.web, brief.scope)))
         if earlier and not (ask.bench or self.bench or self.model):
-            return brief, earlier.bench
-        return brief, self.roster.bench(name, question, self.model)
+            return brief, self._with_recipients(earlier.bench)
+        bench = self.roster.bench(name, question, self.model)
+        untrusted = filter(None, [ProjectFiles(self.places, self.project).notice()])
+        return brief, self._with_recipients(bench.but(notices=(*untrusted, *bench.notices)))
+
+    def _with_recipients(self, bench: Bench) -> Bench:
+        ray = ray_config_in_force(self.places, self.project)
+        others = (notice for notice in bench.notices if not notice.startswith(recipients.OPENING))
+        return bench.but(notices=(*recipients.recipient_notices(bench.seats, ray), *others))
 
     def _scope(self, ask: Ask, earlier: Thread | None) -> Scope:
         """The question's own goes before the earlier thread's, and that before the settings."""

@@ -1,4 +1,4 @@
-"""Role and skill files: built in, then the user's, then a project's. Later ones win."""
+"""Role and skill files: built in, then the user's, then a trusted project's. Later ones win."""
 
 import re
 from pathlib import Path
@@ -6,17 +6,16 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from moot.config.settings_file import did_you_mean, parse_settings, read_text
+from moot.config.settings_file import did_you_mean, markdown_files, parse_settings, read_text
+from moot.config.trust import ProjectFiles
 from moot.deliberation.bench import Role
 from moot.errors import UsageError
 from moot.paths import Places
 from moot.records import Record
 from moot.text.markdown import split_front_matter
 
-PROJECT_FOLDER = ".moot"
 TOOLS = ("task", "web", "skills", "ask_owner")
 
-_NO_ROLE = re.compile(r"(?i)[.~]|readme\.md$")
 # Taken for a prompt, such a file would lose its model and its tools in silence.
 _MEANT_AS_HEADER = re.compile(r"(?m)\A(?:--|—|–|\+\+\+)|^(?:name|description|model|tools):")
 
@@ -76,12 +75,17 @@ class Library:
     """Every role and skill that can be seen from one working directory."""
 
     def __init__(self, places: Places, project: Path) -> None:
-        levels = (Path(__file__).parent, places.config, project / PROJECT_FOLDER)
+        levels = [
+            (markdown_files(folder / "roles"), markdown_files(folder / "skills"))
+            for folder in (Path(__file__).parent, places.config)
+        ]
+        trusted = ProjectFiles(places, project)
+        levels.append((trusted.usable(".moot/roles"), trusted.usable(".moot/skills")))
         self.roles: dict[str, RoleFile] = {}
         self._skills: dict[str, Path] = {}
-        for level in levels:
+        for roles, skills in levels:
             here: dict[str, RoleFile] = {}
-            for path in _markdown_files(level / "roles"):
+            for path in roles:
                 role = _read_role(path, self.roles)
                 if twin := here.get(lookup_key(role.name)):
                     raise UsageError(
@@ -89,7 +93,7 @@ class Library:
                     )
                 here[lookup_key(role.name)] = role
             self.roles |= here
-            self._skills |= {lookup_key(p.stem): p for p in _markdown_files(level / "skills")}
+            self._skills |= {lookup_key(p.stem): p for p in skills}
 
     def find(self, name: str) -> RoleFile | None:
         """By the name in its front matter, or by its file's."""
@@ -105,15 +109,6 @@ class Library:
                 )
         paths = (self._skills[lookup_key(name)] for name in role.skills)
         return tuple(split_front_matter(read_text(path))[1].strip() for path in paths)
-
-
-def _markdown_files(folder: Path) -> list[Path]:
-    files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [
-        file
-        for file in files
-        if file.suffix.lower() == ".md" and file.is_file() and not _NO_ROLE.match(file.name)
-    ]
 
 
 def _read_role(path: Path, earlier: dict[str, RoleFile]) -> RoleFile:

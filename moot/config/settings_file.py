@@ -20,8 +20,9 @@ Model = TypeVar("Model", bound=BaseModel)
 
 _log = logging.getLogger(__name__)
 
-_MAX_BYTES = 2**20
+MAX_BYTES = 2**20
 _HOME_WITHOUT_SLASH = re.compile(r"(?m)^[^#\n]*?(~[^/\s]\S*)")
+_NO_ROLE = re.compile(r"(?i)[.~]|readme\.md$")
 _FIXES = {
     "bool_parsing": "write true or false",
     "bool_type": "write true or false",
@@ -54,8 +55,18 @@ class _Twice(yaml.MarkedYAMLError):
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
+def markdown_files(folder: Path) -> list[Path]:
+    """Of roles or skills."""
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [
+        file
+        for file in files
+        if file.suffix.lower() == ".md" and file.is_file() and not _NO_ROLE.match(file.name)
+    ]
+
+
 def read_text(path: Path) -> str:
-    if path.stat().st_size > _MAX_BYTES:
+    if path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is larger than 1 MB, which no settings file needs to be.")
     data = path.read_bytes()
     try:
@@ -63,7 +74,7 @@ def read_text(path: Path) -> str:
     except MootError as error:
         raise UsageError(f"{path} cannot be read as text: {error}") from error
     if not (data.isascii() or encoding.startswith("utf")):
-        _warn_once(f"{path}: its encoding was guessed to be {encoding}. Save it as UTF-8.")
+        warn_once(f"{path}: its encoding was guessed to be {encoding}. Save it as UTF-8.")
     return decode(data)
 
 
@@ -102,7 +113,7 @@ def nested_model(annotation: Any) -> type[BaseModel] | None:
 def _mapping(text: str, path: Path) -> dict[Any, Any]:
     text, slips = migrate(text)
     for slip in slips:
-        _warn_once(f"{path}, {slip}")
+        warn_once(f"{path}, {slip}")
     try:
         documents = [d for d in yaml.load_all(text, _Loader) if d is not None]
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -115,7 +126,7 @@ def _mapping(text: str, path: Path) -> dict[Any, Any]:
 
 
 @cache
-def _warn_once(message: str) -> None:
+def warn_once(message: str) -> None:
     """One command may read a file several times."""
     _log.warning(message)
 

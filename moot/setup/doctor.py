@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Panel
+from moot.config.ray_config import load_ray_config
+from moot.config.trust import ProjectFiles
 from moot.errors import MootError, explain
 from moot.setup.diagnosis import Diagnosis, nearest_existing
 from moot.setup.gpu_check import check_gpu
@@ -53,6 +54,8 @@ def _config(panel: Panel) -> Iterator[Diagnosis]:
     bench = roster.bench(panel.bench, model=panel.model)
     source = f"{path} is sound" if path.is_file() else "There is no config file, so defaults apply"
     yield Diagnosis(check="config", status="ok", detail=f"{source}. The bench is {bench.name}.")
+    if untrusted := ProjectFiles(panel.places, panel.project).notice():
+        yield Diagnosis(check="config", status="warning", detail=untrusted)
     problems = {}
     for name in roster.benches:
         try:

@@ -3,8 +3,8 @@
 import shutil
 from collections.abc import Iterator
 
-from moot.cluster.ray_config import load_ray_config
 from moot.config.panel import Panel
+from moot.config.ray_config import load_ray_config
 from moot.errors import MootError, explain
 from moot.models.capacity import memory_budget
 from moot.models.files.header import memory_need

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from moot.cluster.cpu_policy import QUIET_TIMERS
-from moot.cluster.ray_config import RayConfig
 from moot.cluster.startup import ray_environment
+from moot.config.ray_config import RayConfig
 from moot.paths import Places
 
 # In a process of its own, since a scheduling policy outlives the test.

@@ -14,8 +14,8 @@ import pytest
 import yaml
 
 from moot.cluster.launch import kill_descendants
-from moot.cluster.ray_config import RayConfig
 from moot.cluster.startup import ray_environment, token_file
+from moot.config.ray_config import RayConfig
 from moot.paths import Places
 from tests.support.processes import start_moot, wait_until
 from tests.support.rig import QUESTION, write_config, write_page

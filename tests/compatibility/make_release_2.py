@@ -14,9 +14,9 @@ from unittest import mock
 
 import pytest
 from harness import FACT, MODEL_SERVER, data_of, output, root_of
+from moot.cluster.ray_config import RayConfig
 from pinning import pin_home, running
 
-from moot.cluster.ray_config import RayConfig
 from moot.config.panel import Ask
 from moot.config.role_files import RoleHeader
 from moot.config.settings import Settings

@@ -23,11 +23,12 @@ def library():
     return Library(Places.from_environment(), Path.cwd())
 
 
-def test_a_projects_role_goes_before_the_users_and_that_before_the_built_in(home, save):
+def test_a_projects_role_goes_before_the_users_and_that_before_the_built_in(home, save, moot):
     assert library().find("Analyst").path.is_relative_to(Path(__file__).parents[2] / "moot")
     save(home / "roles" / "analyst.md", "The user's.")
     assert library().find("Analyst").prompt == "The user's."
     save(Path(".moot/roles/other.md"), "---\nname: analyst\n---\nThe project's.")
+    moot("trust", "--yes")
     assert library().find("Analyst").prompt == "The project's."
 
 

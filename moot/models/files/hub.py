@@ -148,6 +148,9 @@ def fetch_encoder(name: str, report: Report) -> None:
 def encoder_folder(name: str) -> Path:
     """Where its files are, once they have been downloaded if need be."""
     if Path(name).is_dir():
+        if not Path(name).is_absolute():
+            # The libraries would load it in the hub's place, and run code that it names.
+            raise MootError("the working directory has a folder of that name; run moot elsewhere")
         return Path(name)
     if Path(name).is_absolute():
         raise MootError("there is no such folder")

@@ -6,10 +6,9 @@ from pydantic import Field
 
 from moot.config.settings import ConfigPath
 from moot.config.settings_file import parse_settings, read_text
-from moot.paths import Places
+from moot.config.trust import RAY_FILE, ProjectFiles
+from moot.paths import Places, try_lock
 from moot.records import Record
-
-FILE_NAME = "ray_config.yaml"
 
 
 class RayConfig(Record):
@@ -30,8 +29,18 @@ class RayConfig(Record):
 
 
 def load_ray_config(places: Places, project: Path) -> RayConfig:
-    """From the working directory, or else beside config.yaml, or else the defaults."""
-    for path in (project / FILE_NAME, places.config / FILE_NAME):
+    """From a trusted working directory, or else beside config.yaml, or else the defaults."""
+    for path in (*ProjectFiles(places, project).usable(RAY_FILE), places.config / RAY_FILE):
         if path.is_file():
             return parse_settings(read_text(path), RayConfig, path)
     return RayConfig()
+
+
+def ray_config_in_force(places: Places, project: Path) -> RayConfig:
+    """A panel that is running keeps its own, although it may have started in another folder."""
+    if places.running_ray_config.exists():
+        lock = try_lock(places.supervisor_lock)
+        if lock is None:
+            return RayConfig.model_validate_json(places.running_ray_config.read_bytes())
+        lock.close()
+    return load_ray_config(places, project)
