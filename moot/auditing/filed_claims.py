@@ -10,13 +10,12 @@ from moot.auditing.text_file import markdown_of
 from moot.deliberation.thread import Thread
 from moot.errors import UsageError
 from moot.grounding.documents.filed_note import conclusion_of
+from moot.store.filed import notes_in
 from moot.store.index import read_summaries, resolve_id
 from moot.store.store import Store
 from moot.text.markdown import split_front_matter
 from moot.text.urls import is_url
 
-_THREAD_FIELD = re.compile(rb"^moot_thread:\W*(\w+)", re.MULTILINE)
-_FRONT_MATTER_BYTES = 4096
 _FOOTNOTES = re.compile(r"^\[\^1\]: .*", re.MULTILINE | re.DOTALL)
 
 
@@ -42,7 +41,7 @@ class FiledNote:
 
 def filed_notes(store: Store, ids: Sequence[str], vault: Path, only_there: bool) -> list[FiledNote]:
     """A note that was moved or renamed in `vault` is known by its front matter."""
-    paths = dict(_notes_in(vault))
+    paths = dict(notes_in(vault))
     summaries = store.database.read(read_summaries)
     threads = {s["id"]: store.thread(s["id"]) for s in summaries if s["state"] == "filed"}
     for name, thread in threads.items():
@@ -59,16 +58,6 @@ def filed_notes(store: Store, ids: Sequence[str], vault: Path, only_there: bool)
         chosen.append(name)
     names = dict.fromkeys(chosen) or sorted(paths, key=paths.__getitem__)
     return [FiledNote(name, paths[name], threads.get(name)) for name in names]
-
-
-def _notes_in(vault: Path) -> Iterator[tuple[str, Path]]:
-    for path in sorted(vault.rglob("*.md")):
-        # Such as Obsidian's trash.
-        is_hidden = any(part.startswith(".") for part in path.relative_to(vault).parts)
-        if path.is_file() and not is_hidden:
-            with path.open("rb") as file:
-                if field := _THREAD_FIELD.search(file.read(_FRONT_MATTER_BYTES)):
-                    yield field[1].decode(), path
 
 
 def _of_thread(thread: Thread) -> Iterator[tuple[str, list[Quoted]]]:

@@ -67,21 +67,28 @@ def approve(
     from moot.deliberation import review
     from moot.store.index import resolve_id
     from moot.store.store import Store
-    from moot.vault.filing import file_note
+    from moot.vault.filing import file_note, find_note, vault_of
 
     panel = Panel.from_options()
     store = Store(panel.places)
     thread = store.thread(resolve_id(store.database, thread_id))
-    was_filed = thread.state == "filed"
+    is_filed = thread.state == "filed"
     folder = expand_home(vault or Path(thread.brief.vault or panel.vault)).resolve()
     override = override and _as_text(override)
+    found = find_note(panel, thread, folder) if is_filed else None
     if thread.filing is None:
         if thread.conclusion:
             _print_decision(TerminalConsole(stderr=True), thread, notices=True)
         review.require_approvable(thread, override)
         if not yes:
             options.confirm(f"File this in {folder}?", otherwise="nothing was filed")
-    elif not was_filed:
+    elif is_filed and not found:
+        print(f"It was filed as {thread.filing.path}, which is gone.", file=sys.stderr)
+        # Unless another is named, it goes back to the vault that it was filed in.
+        folder = folder if vault else vault_of(panel, Path(thread.filing.path))
+        if not yes:
+            options.confirm(f"File it again in {folder}?", otherwise="nothing was filed")
+    elif not is_filed:
         print(f"Finishing the approval that was begun as {thread.filing.path}", file=sys.stderr)
         if vault and not Path(thread.filing.path).is_relative_to(folder):
             print("--vault does not apply to that.", file=sys.stderr)
@@ -92,7 +99,7 @@ def approve(
         print(f"\nInterrupted. To finish, run: moot approve {thread.id}", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     assert thread.filing is not None
-    print(f"{'Already filed' if was_filed else 'Filed'}: {thread.filing.path}")
+    print(f"Already filed: {found}" if found else f"Filed: {thread.filing.path}")
     if thread.filing.commit:
         print(f"Committed as {thread.filing.commit[:10]}. moot pushes nothing.")
     else:
@@ -144,6 +151,8 @@ def print_thread(
         print(f"Revision {revision(thread)}. {status.how_to_approve(thread)}")
     elif thread.filing:
         print(f"Filed: {thread.filing.path}")
+        if not Path(thread.filing.path).exists():
+            print(f"It is no longer there. To find it or file it again: moot approve {thread.id}")
     return thread
 
 

@@ -11,6 +11,7 @@ from moot.errors import MootError, explain
 from moot.setup.diagnosis import Diagnosis, nearest_existing
 from moot.setup.gpu_check import check_gpu
 from moot.setup.model_checks import check_memory, check_models
+from moot.vault.failures import require_parent
 from moot.vault.git import Repository
 
 Check = Callable[[Panel], Iterator[Diagnosis]]
@@ -79,6 +80,8 @@ def _vault(panel: Panel) -> Iterator[Diagnosis]:
     if not os.access(existing, os.W_OK):
         raise MootError(f"{existing} cannot be written. Allow that, or set `vault` to another.")
     if vault != existing:
+        if vault != panel.places.default_vault.resolve():
+            require_parent(vault)
         detail = f"{vault} will be made, as a git repository, at the first approval."
         yield Diagnosis(check="vault", status="ok", detail=detail)
     elif Repository(vault).exists():

@@ -11,6 +11,15 @@ _UNWRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM)
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+def require_parent(vault: Path) -> None:
+    """moot makes a vault, but not the way to it."""
+    if not vault.parent.is_dir():
+        raise MootError(
+            f"The vault {vault} is not made, because {vault.parent} does not exist. Check the "
+            "spelling and that its disk is mounted, or make that folder."
+        )
+
+
 def cause_of(error: Exception, vault: Path) -> str:
     if isinstance(error, OSError) and error.errno in _UNWRITABLE:
         return (

@@ -22,8 +22,11 @@ from moot.deliberation.thread import Filing, Thread
 from moot.dispatch.dispatcher import Dispatcher
 from moot.errors import MootError
 from moot.paths import private_directory
+from moot.store.filed import notes_in, thread_of
+from moot.store.index import read_summaries
+from moot.store.store import Store, Transaction
 from moot.text.words import shorten
-from moot.vault.failures import aftermath, cause_of
+from moot.vault.failures import aftermath, cause_of, require_parent
 from moot.vault.git import Repository
 from moot.vault.note import note_stem, render_note
 
@@ -36,7 +39,7 @@ def file_note(
     with FileLock(panel.places.state / "approve.lock", mode=0o600):
         thread = dispatcher.store.thread(thread_id)
         if thread.state == "filed":
-            return thread
+            return _file_again(panel, dispatcher.store, thread, vault)
         if thread.filing is None:
             require_approvable(thread, override)
         folder = Path(thread.filing.path).parent if thread.filing else _folder_in(panel, vault)
@@ -52,6 +55,44 @@ def file_note(
             raise MootError(f"{cause_of(error, folder)}\n{left}") from error
 
 
+def find_note(panel: Panel, thread: Thread, vault: Path) -> Path | None:
+    """Where a filed thread's note is now. The owner may have edited, renamed or moved it."""
+    assert thread.filing is not None
+    path = Path(thread.filing.path)
+    if path.is_file() and thread_of(path) in (thread.id, None):
+        return path
+    found = (notes_in(folder) for folder in dict.fromkeys([vault_of(panel, path), vault]))
+    return next((note for notes in found for name, note in notes if name == thread.id), None)
+
+
+def _file_again(panel: Panel, store: Store, thread: Thread, vault: Path) -> Thread:
+    """Put a note that is gone back as it was approved, or finish doing so."""
+    assert thread.filing is not None
+    filing, path = thread.filing, Path(thread.filing.path)
+    found = find_note(panel, thread, vault)
+    if found and (found != path or filing.commit or not _is_ours(thread, filing)):
+        return thread
+    try:
+        if not found:
+            is_free = path.is_relative_to(vault) and path.parent.is_dir() and not path.exists()
+            path = path if is_free else _choose_path(panel, store, vault, path.stem)
+            filing = filing.but(path=str(path), commit=None)
+            _record(store, thread.id, filing)
+        commit = _write_and_commit(thread, filing, _repository(panel, path.parent))
+    except OSError as error:
+        raise MootError(cause_of(error, path.parent)) from error
+    return _record(store, thread.id, filing.but(commit=commit))
+
+
+def _record(store: Store, thread_id: str, filing: Filing) -> Thread:
+    def put(transaction: Transaction) -> Thread:
+        thread = transaction.thread(thread_id).model_copy(update={"filing": filing})
+        transaction.put_thread(thread)
+        return thread
+
+    return store.write(put)
+
+
 def _begin(
     panel: Panel,
     dispatcher: Dispatcher,
@@ -62,7 +103,7 @@ def _begin(
 ) -> Thread:
     today, override = date.today(), override if thread.state == "blocked" else None
     filing = Filing(
-        path=str(_choose_path(panel, vault, note_stem(thread.title, today))),
+        path=str(_choose_path(panel, dispatcher.store, vault, note_stem(thread.title, today))),
         text=render_note(thread, today, override, vault, _earlier_note(dispatcher, thread)),
         revision=revision,
         override=override,
@@ -90,6 +131,11 @@ def _folder_in(panel: Panel, vault: Path) -> Path:
     return vault / panel.settings.vault_folder
 
 
+def vault_of(panel: Panel, note: Path) -> Path:
+    inner = Path(panel.settings.vault_folder).parts
+    return note.parents[len(inner) if note.parent.parts[-len(inner) :] == inner else 0]
+
+
 def _earlier_note(dispatcher: Dispatcher, thread: Thread) -> str | None:
     """Looked up now: the earlier thread may have been filed, or deleted, since it was followed."""
     parent = thread.brief.parent
@@ -105,11 +151,16 @@ def _repository(panel: Panel, folder: Path) -> Repository:
     return Repository(folder, needs_identity=not is_moots_own)
 
 
-def _choose_path(panel: Panel, vault: Path, stem: str) -> Path:
+def _choose_path(panel: Panel, store: Store, vault: Path, stem: str) -> Path:
     """A name that nothing has, in a folder that is ready for it."""
     if vault.exists() and not vault.is_dir():
         raise MootError(f"The vault {vault} is a file. Name a folder with --vault.")
-    _create_if_absent(vault, is_default=vault == panel.places.default_vault.resolve())
+    if not vault.exists():
+        is_default = vault == panel.places.default_vault.resolve()
+        require_parent(vault)
+        if not is_default:
+            _require_never_used(store, vault)
+        _create(vault, is_default)
     folder = _folder_in(panel, vault)
     folder.mkdir(parents=True, exist_ok=True)
     repository = _repository(panel, folder)
@@ -126,11 +177,19 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _create_if_absent(vault: Path, is_default: bool) -> None:
+def _require_never_used(store: Store, vault: Path) -> None:
+    """A disk that is not mounted leaves an empty folder, in which a second vault would hide."""
+    filed = (s["id"] for s in store.database.read(read_summaries) if s["state"] == "filed")
+    for thread in map(store.thread, filed):
+        if thread.filing and Path(thread.filing.path).is_relative_to(vault):
+            raise MootError(
+                f"The vault {vault} is not there, although notes were filed in it. Mount its "
+                "disk, name its new place with --vault, or make that folder to start anew."
+            )
+
+
+def _create(vault: Path, is_default: bool) -> None:
     """A new vault becomes a repository, unless it lies in one of the owner's."""
-    if vault.exists():
-        return
-    vault.parent.mkdir(parents=True, exist_ok=True)
     if is_default or not Repository(vault.parent).exists():
         # Made beside its place, or an interruption would leave what looks like a plain folder.
         partial = vault.with_name(f".{vault.name}.moot-partial")
@@ -152,7 +211,10 @@ def _is_ours(thread: Thread, filing: Filing) -> bool:
 
 def _write_and_commit(thread: Thread, filing: Filing, repository: Repository) -> str | None:
     path = Path(filing.path)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.is_dir():
+        raise MootError(f"The folder {path.parent} is not there. Is its disk mounted?")
+    if repository.would_track(path.name) and not os.path.lexists(path):
+        repository.require_ready()
     _write_new(path, filing.text, thread.id)
     if not _is_ours(thread, filing):
         raise MootError(f"{path} has appeared meanwhile, and moot never overwrites.")

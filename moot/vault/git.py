@@ -57,6 +57,11 @@ class Repository:
                 raise MootError(
                     f"A {operation} is in progress in {self._folder}. Finish or abort it."
                 )
+        if self._run("symbolic-ref", "--quiet", "HEAD").returncode:
+            raise MootError(
+                f"The repository at {self._folder} is on no branch (a detached HEAD), so the next "
+                "checkout would lose the note. Run `git switch BRANCH` there."
+            )
         # Editors and sync plugins take this lock for a moment all the time.
         lock, deadline = directory / "index.lock", time.monotonic() + _LOCK_WAIT_SECONDS
         while lock.exists() and time.monotonic() < deadline:

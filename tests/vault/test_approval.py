@@ -61,8 +61,7 @@ def test_an_unborn_branch_gets_its_first_commit_without_what_is_staged(tmp_path)
 
 @pytest.mark.parametrize("exists", [True, False])
 def test_a_folder_inside_a_repository_is_committed_to_that_repository(vault, thread, exists):
-    if exists:
-        (vault / "notes" / "work").mkdir(parents=True)
+    (vault / ("notes/work" if exists else "notes")).mkdir(parents=True)
 
     approve("--vault", vault / "notes" / "work")
 
@@ -205,6 +204,11 @@ def begin_a_merge(vault, git_config):
     return lambda: git(vault, "merge", "--abort")
 
 
+def detach_the_head(vault, git_config):
+    git(vault, "checkout", "--detach")
+    return lambda: git(vault, "switch", "main")
+
+
 def add_a_failing_hook(vault, git_config):
     return write_hook(vault, "pre-commit", "echo lines are too long >&2; exit 1").unlink
 
@@ -220,6 +224,7 @@ def forget_the_identity(vault, git_config):
     [
         (lock_the_index, "index is locked"),
         (begin_a_merge, "A merge is in progress"),
+        (detach_the_head, "git switch"),
         (add_a_failing_hook, "lines are too long"),
         (forget_the_identity, "user.email"),
     ],

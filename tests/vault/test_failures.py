@@ -60,7 +60,7 @@ def test_a_note_that_cannot_be_written_leaves_nothing(home, vault, thread, code,
 
 def test_a_vault_that_was_made_for_the_note_is_named(tmp_path, thread, monkeypatch):
     monkeypatch.setattr(os, "fsync", failing(errno.ENOSPC))
-    said = approve("--vault", tmp_path / "new" / "vault").err
+    said = approve("--vault", tmp_path / "new").err
     assert f"Nothing but the new folder {tmp_path / 'new'} was left" in said
 
 
