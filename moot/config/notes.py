@@ -20,6 +20,11 @@ class NotesSettings(Record):
         default=(),
         description="Notes with one of these tags, or a tag nested under one, are never indexed.",
     )
+    skip_secrets: bool = Field(
+        default=True,
+        description="Leave out, and list, files that seem to hold passwords, tokens or private "
+        "keys, by their name or their content.",
+    )
     largest_note_mb: float = Field(
         default=10.0,
         gt=0,

@@ -41,8 +41,10 @@ class Document(Record):
     """In order, and whole even where `text` is cut."""
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()
+    """The names and values of its front matter."""
     properties: str = ""
-    """The fields of its front matter, on one line."""
+    """Those of them that state a fact, on one line."""
     warnings: tuple[str, ...] = ()
     """What is wrong with it, although it was read."""
     unread: tuple[str, ...] = ()

@@ -3,75 +3,111 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterator, Sequence
+from fnmatch import translate
 from pathlib import Path
 
 from moot.errors import MootError
 from moot.text.decoding import decode
 
-_NEVER_NOTES = ("node_modules", "site-packages", "__pycache__", "__macosx")
+_NEVER_NOTES = (
+    *("node_modules", "site-packages", "__pycache__", "__macosx"),
+    # Earlier versions of pages, perhaps from before they were tagged as private.
+    *("logseq/bak", "logseq/version-files"),
+)
+_LOGSEQ_HIDDEN = re.compile(r"^[^;\n]*:hidden\s*\[([^\]]*)\]", re.MULTILINE)
 
 
 class Exclusions:
-    """Hidden files, the configured folders, and Obsidian's own list of excluded files."""
+    """Hidden files, the configured folders, and what Obsidian or Logseq is told to leave out."""
 
     def __init__(self, root: Path, folders: Sequence[str]) -> None:
-        self.warnings: list[str] = []
+        self.unreadable: dict[Path, str] = {}
+        """Vaults that are excluded whole, because their own list could not be read, and why."""
         self._root = root
-        names = [*_NEVER_NOTES, *folders]
-        self._absolute = [
-            _folded(f"{Path(name).resolve()}/") for name in names if name.startswith("/")
-        ]
-        self._folders = [
-            _folded(name).replace("\\", "/").removeprefix("./").strip("/") for name in names
-        ]
-        self._obsidian = self._obsidian_filters(root / ".obsidian" / "app.json")
+        self._filters: dict[str, list[tuple[int, re.Pattern[str]]]] = {}
+        self._absolute = tuple(
+            _folded(f"{Path(name).resolve()}/") for name in folders if name.startswith("/")
+        )
+        vaults = [n for n, above in enumerate(root.parents, 1) if _is_vault(above)]
+        self._folders = []
+        for rule in (*_NEVER_NOTES, *folders):
+            name = _folded(rule).replace("\\", "/").removeprefix("./").strip("/")
+            # `Work/HR` holds when the root is `Work`, and any name holds throughout its vault.
+            depth = max([name.count("/") + 1, *vaults]) if rule in folders else name.count("/")
+            above = "".join(f"/{part}" for part in root.parts[1:][-depth:] if depth)
+            pattern = re.compile(f".*/{re.escape(name)}/|{translate(f'*/{name}/*')}")
+            self._folders.append((_folded(above), pattern))
 
     def cover(self, path: str, is_folder: bool) -> bool:
         """Whether a path, relative to the root, is excluded or lies in something that is."""
         if path.startswith(".") or "/." in path:
             return True
-        path = _folded(path) + ("/" if is_folder else "")
-        if any(rule.search(path) for rule in self._obsidian):
+        parents = _folded(f"/{path}/" if is_folder and path else f"/{path[: path.rfind('/') + 1]}")
+        if any(pattern.match(above + parents) for above, pattern in self._folders):
             return True
-        return self._in_excluded_folder(path) or (
-            bool(self._absolute) and self._under_absolute(_folded(f"{self._root}/") + path)
-        )
+        return self.cover_location(f"{self._root}/{path}".rstrip("/"), is_folder)
 
     def cover_target(self, target: Path, is_folder: bool) -> bool:
         """The same for where a symbolic link leads, so that no link gets round an exclusion."""
         if target.is_relative_to(self._root):
             return self.cover(target.relative_to(self._root).as_posix(), is_folder)
-        return self._under_absolute(_folded(f"{target}/"))
+        return self.cover_location(str(target), is_folder)
 
-    def _in_excluded_folder(self, path: str) -> bool:
-        parents = f"/{path[: path.rfind('/') + 1]}"
-        return any(
-            f"/{name}/" in parents or fnmatchcase(parents, f"*/{name}/*") for name in self._folders
+    def cover_location(self, location: str, is_folder: bool) -> bool:
+        """By the rules that hold wherever the root is."""
+        path = _folded(location) + ("/" if is_folder else "")
+        filters = self._filters_in(location.rpartition("/")[0])
+        return path.startswith(self._absolute) or any(
+            rule.search(path[start:]) for start, rule in filters
         )
 
-    def _under_absolute(self, path: str) -> bool:
-        return path.startswith(tuple(self._absolute))
+    def _filters_in(self, folder: str) -> list[tuple[int, re.Pattern[str]]]:
+        """Those of every vault around it, each with the length of its vault's path."""
+        if folder not in self._filters:
+            above = self._filters_in(folder.rpartition("/")[0]) if folder else []
+            own = [(len(_folded(folder)) + 1, rule) for rule in self._own(Path(folder or "/"))]
+            self._filters[folder] = above + own
+        return self._filters[folder]
 
-    def _obsidian_filters(self, config: Path) -> list[re.Pattern[str]]:
-        try:
-            filters = json.loads(decode(config.read_bytes())).get("userIgnoreFilters") or []
-            return [_obsidian_filter(entry) for entry in filters if entry]
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        except (OSError, ValueError, AttributeError, TypeError, re.error, MootError):
-            self.warnings.append(
-                f"{config}: Obsidian's excluded files could not be read from it, so only "
-                "moot's own exclusions apply."
-            )
-            return []
+    def _own(self, folder: Path) -> Iterator[re.Pattern[str]]:
+        for name, entries_of in _LISTS.items():
+            try:
+                text = decode((folder / name).read_bytes()).strip()
+                yield from [_filter(entry) for entry in (entries_of(text) if text else ()) if entry]
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except (OSError, ValueError, AttributeError, TypeError, re.error, MootError):
+                self.unreadable[folder] = (
+                    f"Its excluded files could not be read from {name}, so none of it is "
+                    "searched. Mend or delete that file."
+                )
+                yield re.compile("")
 
 
-def _obsidian_filter(entry: str) -> re.Pattern[str]:
+def _of_obsidian(config: str) -> list[str]:
+    return list(json.loads(config).get("userIgnoreFilters") or ())
+
+
+def _of_logseq(config: str) -> list[str]:
+    entries = re.findall(r'"([^"]*)"', "".join(_LOGSEQ_HIDDEN.findall(config)))
+    return [entry.lstrip("/") for entry in entries]
+
+
+_LISTS: dict[str, Callable[[str], list[str]]] = {
+    ".obsidian/app.json": _of_obsidian,
+    "logseq/config.edn": _of_logseq,
+}
+
+
+def _is_vault(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in _LISTS)
+
+
+def _filter(entry: str) -> re.Pattern[str]:
     """An entry is a regular expression between slashes, or else the start of a path."""
     if len(entry) > 2 and entry.startswith("/") and entry.endswith("/"):
-        return re.compile(entry[1:-1], re.IGNORECASE)
+        return re.compile(unicodedata.normalize("NFC", entry[1:-1]), re.IGNORECASE)
     return re.compile(f"^{re.escape(_folded(entry))}")
 
 

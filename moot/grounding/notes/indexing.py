@@ -7,8 +7,9 @@ from pathlib import Path
 from moot.config.notes import NotesSettings
 from moot.errors import MootError, explain
 from moot.grounding.notes.entries import entry_of
-from moot.grounding.notes.note import has_any_tag, read_note
+from moot.grounding.notes.note import is_excluded, read_note
 from moot.grounding.notes.scanning import Scan
+from moot.grounding.notes.secrets import holds_secrets
 from moot.grounding.notes.storage import Content, Entry, Features, Listing, Storage, digest
 from moot.grounding.ranking.ranker import Ranker
 from moot.text.words import counted
@@ -22,12 +23,14 @@ _BATCH = 64
 _BATCH_SECONDS = 2
 _READ_AGAIN = ""
 _NAMED_FILES = 3
+_SECRETS = "It seems to hold passwords or keys, so it is left out (notes.skip_secrets)."
 
 
 def recipe_of(settings: NotesSettings) -> str:
     """Stands for the settings that decide what is stored for a note."""
     parts = [settings.embedding_model, str(settings.largest_note_mb), *settings.excluded_tags]
-    return digest(str(settings.embedded_passages_per_file), *parts).hex()[:8]
+    parts += [str(settings.embedded_passages_per_file), str(settings.skip_secrets)]
+    return digest(*parts).hex()[:8]
 
 
 class Indexer:
@@ -95,7 +98,9 @@ class Indexer:
     def _read(self, folder: Path, listing: Listing) -> tuple[Entry, dict[bytes, str]]:
         try:
             note = read_note(folder / listing.path, self._settings.largest_note_mb)
-            if not has_any_tag(note, self._settings.excluded_tags):
+            if not is_excluded(note, self._settings.excluded_tags):
+                if self._settings.skip_secrets and holds_secrets(listing.path, note.text):
+                    raise MootError(_SECRETS)
                 listing = listing.but(stamp=_READ_AGAIN) if note.unfinished else listing
                 return entry_of(note, listing, self._settings, self._recipe)
         except Exception as error:  # Whatever one file does to a parser, the others are indexed.
@@ -143,4 +148,4 @@ def _warnings_of_scan(folder: Path, scan: Scan) -> list[str]:
         named = ", ".join(others[:_NAMED_FILES]) + (", …" if others[_NAMED_FILES:] else "")
         count = counted(len(others), "file")
         warnings.append(f"{folder}: skipped {count} in formats that are not searched ({named}).")
-    return scan.warnings + warnings
+    return warnings

@@ -1,15 +1,16 @@
 """Reading one file of a notes folder."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from moot.errors import MootError
 from moot.grounding.documents import suffixes
 from moot.grounding.documents.document import Document
 from moot.grounding.documents.formats import convert
-from moot.grounding.documents.markdown_note import folded, inline_tags
+from moot.grounding.documents.front_matter import tag_name, tags_of
 from moot.grounding.documents.reading import bytes_of
+from moot.text.decoding import decode
 
 
 def read_note(path: Path, largest_mb: float) -> Document:
@@ -22,12 +23,19 @@ def read_note(path: Path, largest_mb: float) -> Document:
     # An empty note is ordinary. A page or a document without text keeps it somewhere else.
     if not (is_typed or note.text.strip() or note.unfinished) and data.strip():
         raise MootError(" ".join(note.unread) or "No text was found in it.")
+    if path.suffix.lower() in (*suffixes.PLAIN, *suffixes.PANDOC):
+        note = note.but(tags=tuple(tags_of(decode(data))))
     return note.but(title=note.title or unicodedata.normalize("NFC", path.stem))
 
 
-def has_any_tag(note: Document, tags: Iterable[str]) -> bool:
+def is_excluded(note: Document, tags: Sequence[str]) -> bool:
+    """In a format that has no tags, what looks like one in the text counts."""
+    is_markdown = note.locator.lower().endswith(suffixes.MARKDOWN)
+    written = tags_of(note.text) if tags and not is_markdown else []
+    return any(has_tag([*note.tags, *written], tag) for tag in tags)
+
+
+def has_tag(tags: Iterable[str], wanted: str) -> bool:
     """A tag covers those nested under it: `private` covers `private/health`."""
-    if not (wanted := tuple(f"{folded(tag).strip('#/ ')}/" for tag in tags)):
-        return False
-    written = [] if note.locator.lower().endswith(suffixes.MARKDOWN) else inline_tags(note.text)
-    return any(f"{tag}/".startswith(wanted) for tag in (*note.tags, *written))
+    start = f"{tag_name(wanted)}/"
+    return any(f"{tag}/".startswith(start) for tag in tags)

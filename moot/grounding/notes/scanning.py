@@ -28,7 +28,6 @@ class Scan:
         """The same for files in formats that are not read."""
         self._root = root
         self._exclusions = Exclusions(root, excluded_folders)
-        self.warnings = self._exclusions.warnings
         self._seen: set[str] = set()
         # Links wait at the back, so that a note is listed under its real path if it has one here.
         self._waiting = deque([("", str(root), False)])
@@ -41,6 +40,12 @@ class Scan:
                     self._visit(path, location)
             except OSError as error:
                 self._skip(path, error.strerror or "It could not be read")
+        for vault, why in self._exclusions.unreadable.items():
+            self.skipped[os.path.relpath(vault, root) if root in vault.parents else ""] = why
+        if not self._seen:
+            self.skipped.setdefault(
+                "", "It is excluded, in its vault or by notes.excluded_folders."
+            )
 
     def _follow(self, path: str, link: str) -> None:
         target = Path(os.path.realpath(link, strict=True))
@@ -56,6 +61,9 @@ class Scan:
         if location in self._seen or _LITTER.fullmatch(name.rpartition("/")[2]):
             return
         if self._exclusions.cover(path, is_folder):
+            return
+        is_linked = location != f"{self._root}/{path}"
+        if is_linked and self._exclusions.cover_location(location, is_folder):
             return
         self._seen.add(location)
         if path != _printable(path):

@@ -85,11 +85,100 @@ def test_an_excluded_folder_leaves_the_index_and_no_link_brings_it_back(vault, r
     assert vault.paths("boiler") == ["Work/HRM/a.md"]
 
 
-def test_the_files_excluded_in_obsidian_are_excluded_here(vault):
-    vault.write(".obsidian/app.json", json.dumps({"userIgnoreFilters": ["Old/", "/draft\\d/"]}))
-    for path in ("Old/a.md", "x/draft1.md", "Older/a.md"):
-        vault.write(path, "A boiler.")
-    assert vault.paths("boiler") == ["Older/a.md"]
+@pytest.mark.parametrize("root", ["", "Vault", "Vault/Sub"])
+@pytest.mark.parametrize(
+    ("config", "rules"),
+    [
+        (".obsidian/app.json", json.dumps({"userIgnoreFilters": ["Sub/Old/", "/draft\\d/"]})),
+        ("logseq/config.edn", '{;; :hidden ["/Sub"]\n :hidden ["/Sub/Old/" "Sub/draft1.md"]}'),
+    ],
+)
+def test_a_vaults_own_exclusions_hold_wherever_the_root_is(vault, root, config, rules):
+    vault.write(f"Vault/{config}", rules)
+    for path in ("Sub/Old/a.md", "Sub/draft1.md", "Sub/Older/a.md", "logseq/bak/a.md"):
+        vault.write(f"Vault/{path}", "A boiler.")
+    vault.folder /= root
+    assert [hit.folder / hit.path for hit in vault.search("boiler")] == [
+        vault.index_directory.parent / "vault/Vault/Sub/Older/a.md"
+    ]
+
+
+def test_a_link_into_another_vault_keeps_to_its_exclusions(vault, tmp_path):
+    vault.write("../other/.obsidian/app.json", '{"userIgnoreFilters": ["Sub/Old"]}')
+    for path in ("Old/a.md", "b.md"):
+        vault.write(f"../other/Sub/{path}", "A boiler.")
+    (vault.folder / "link").symlink_to(tmp_path / "other/Sub")
+    assert vault.paths("boiler") == ["link/b.md"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "root"), [("Work/HR", "Work"), ("HR", "Work/HR"), ("Work", "Work/HR/2026")]
+)
+def test_an_excluded_folder_stays_so_when_the_root_lies_deeper(vault, rule, root):
+    vault.write(".obsidian/app.json", "{}")
+    vault.write("Work/HR/2026/a.md", "A boiler.")
+    vault.configure(excluded_folders=(rule,))
+    vault.folder /= root
+    assert vault.paths("boiler") == []
+    assert ("is excluded" in "".join(vault.refresh())) == (root != "Work")
+
+
+def test_a_vault_whose_exclusions_cannot_be_read_is_left_out_and_named(vault):
+    vault.write("Vault/.obsidian/app.json", '{"userIgnoreFilters": ["Old/"')
+    vault.write("Vault/Old/a.md", "A boiler.")
+    vault.write("b.md", "A boiler.")
+    assert vault.paths("boiler") == ["b.md"]
+    [(folder, why)] = vault.index.unread([vault.folder])
+    assert folder == vault.folder / "Vault" and ".obsidian/app.json" in why
+
+
+KEY = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{'b3Bl' * 16}\n-----END OPENSSH PRIVATE KEY-----"
+SECRETS = {
+    "credentials.json": '{"user": "boiler"}',
+    "app/secrets.prod.yaml": "user: boiler",
+    "secrets/db.toml": "user = 'boiler'",
+    "Passwords.md": "boiler: swordfish",
+    "compose.yml": "boiler:\n  DB_PASSWORD: swordfish",
+    "export.csv": "name,login_password\nboiler,swordfish\n",
+    "server.md": f"The boiler's key:\n\n{KEY}",
+    "key.txt": f"boiler\n{KEY}",
+    "deploy.sh": f"TOKEN=ghp_{'aB3' * 12} ./boiler",
+}
+NO_SECRETS = {
+    "Secrets of the boiler.md": "Change the boiler's password: often.",
+    "secrets.html": "<p>A boiler's key opens with -----BEGIN PRIVATE KEY-----.</p>",
+    "settings.yaml": "boiler:\n  password: ${PASSWORD}\n  max_tokens: 4096\n  token: null",
+}
+
+
+def test_credentials_are_left_out_and_listed_unless_the_owner_wants_them(vault):
+    for path, content in (SECRETS | NO_SECRETS).items():
+        vault.write(path, content)
+    assert vault.paths("boiler") == sorted(NO_SECRETS)
+    assert b"swordfish" not in (vault.index_directory / "data.mdb").read_bytes()
+    unread = dict(vault.index.unread([vault.folder]))
+    assert unread.keys() == {vault.folder / path for path in SECRETS}
+    assert all("passwords or keys" in why for why in unread.values())
+    vault.configure(skip_secrets=False)
+    assert set(vault.paths("boiler")) == {*SECRETS, *NO_SECRETS}
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        ("a.org", "#+FILETAGS: :house:private:\n\nA boiler."),
+        ("a.org", "* Heating   :private:\nA boiler."),
+        ("a.rst", ":tags: house, private\n\nA boiler."),
+        ("a.txt", '+++\ntags = ["private"]\n+++\nA boiler.'),
+        ("a.html", "<p>A boiler. #private</p>"),
+        ("a.md", "A boiler. #[[Top Secret]]"),
+        ("a.md", "tags:: [[top secret]]\n\n- A boiler."),
+    ],
+)
+def test_an_excluded_tag_holds_in_other_formats_and_with_spaces(vault, name, note):
+    vault.configure(excluded_tags=("private", "top secret"))
+    vault.write(name, note)
+    assert vault.paths("boiler") == vault.refresh() == []
 
 
 @pytest.mark.parametrize(
@@ -103,6 +192,17 @@ def test_the_files_excluded_in_obsidian_are_excluded_here(vault):
         "---\ntitle: a: b\ntags:\n- house\n- private\n---\nA boiler.",
         "---\ntags: private\n\nA boiler.",
         "---\ntags:\xa0private\ntitle:\xa0a\n---\nA boiler.",
+        "tags:: house, private\n\n- A boiler.",
+        "- A boiler.\n  tags:: [[house]] [[Private]]",
+        "A boiler. [tags:: private]",
+        "A boiler. #[[private]]",
+        "Title: Heating\nTags: house, private\n\nA boiler.",
+        '+++\ntags = [\n  "house",\n  "private",\n]\n+++\nA boiler.',
+        '+++\n[taxonomies]\ntags = ["private"]\n+++\nA boiler.',
+        '+++\ntitle = a\ntags = [\n"private"\n]\n+++\nA boiler.',
+        '+++\ntags = ["private"]\n\nA boiler.',
+        '{\n\t"tags": ["private"]\n}\nA boiler.',
+        "---\nkeywords: [private]\n---\nA boiler.",
         "A boiler. #private",
         "A boiler. %% #private %%",
     ],
@@ -157,14 +257,13 @@ def test_bad_files_are_named_at_every_refresh_and_stop_nothing(vault):
     vault.write("huge.md", "A boiler. " * 2000)
     vault.write("torn.pdf", b"%PDF-1.7\nnothing more")
     vault.write("typo.md", "---\ntitle: [\n---\nA roof.")
-    vault.write(".obsidian/app.json", "{")
     os.mkfifo(vault.folder / "pipe.md")
     for link, target in {"loop": ".", "up": "..", "self.md": "self.md", "dead.md": "no"}.items():
         (vault.folder / link).symlink_to(target)
     warnings = vault.refresh()
     named = {warning.removeprefix(f"{vault.folder}/").partition(":")[0] for warning in warnings}
     assert named == {
-        *("binary.md", "huge.md", "torn.pdf", "typo.md", ".obsidian/app.json"),
+        *("binary.md", "huge.md", "torn.pdf", "typo.md"),
         *("pipe.md", "loop", "up", "self.md", "dead.md"),
     }
     assert vault.refresh() == warnings
