@@ -8,6 +8,9 @@ from typing import IO
 
 import platformdirs
 
+RAY_SCRATCH, BACKUP_SCRATCH = "moot-ray-", ".moot-backup-"
+"""How the names of temporary folders begin."""
+
 
 @dataclass(frozen=True)
 class Places:
@@ -37,6 +40,12 @@ class Places:
     @property
     def supervisor_lock(self) -> Path:
         return self.state / "supervisor.lock"
+
+    def ray_scratch(self) -> Path | None:
+        """The folder of the Ray that runs, or that ran last. The lock file names it."""
+        lock = self.supervisor_lock
+        named = Path(lock.read_text().strip() if lock.exists() else "")
+        return named if named.name.startswith(RAY_SCRATCH) else None
 
     @property
     def running_ray_config(self) -> Path:

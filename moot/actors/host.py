@@ -45,12 +45,7 @@ def main() -> None:
         _keep_alive(launch, report)
     except Exception as error:
         _log.exception("The host failed")
-        cause = explain(error)
-        report(
-            error=cause
-            if isinstance(error, MootError)
-            else f"Ray failed ({cause}). If the machine is very busy, try again."
-        )
+        report(**{"error" if isinstance(error, MootError) else "crash": explain(error)})
     _end(launch)
 
 

@@ -43,6 +43,9 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         "PYTHONUSERBASE": str(Path.home() / ".local"),
         # glibc gives each thread a heap of its own, and each would keep a model's freed memory.
         "MALLOC_ARENA_MAX": "1",
+        # On a busy machine, Ray's own limits of a minute or less are too short.
+        "RAY_gcs_server_port_wait_time_s": "120",
+        "RAY_worker_register_timeout_seconds": "300",
         **QUIET_TIMERS,
         **os.environ,
         "MOOT_CACHE": str(places.cache),
