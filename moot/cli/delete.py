@@ -20,8 +20,9 @@ def delete(
     ],
     yes: options.Yes = False,
 ) -> None:
-    """Delete threads with their messages, snapshots and saved state. Filed notes stay."""
+    """Delete threads with their messages, snapshots, lessons and saved state. Filed notes stay."""
     from moot.channels.zulip.journal import holds_words_of
+    from moot.export.runs import write_run
     from moot.paths import Places
     from moot.store.deletion import delete_threads, remove_remains
     from moot.store.index import resolve_id
@@ -37,10 +38,14 @@ def delete(
             print(f"{thread.id}  {thread.state:<10}  {thread.title}", file=sys.stderr)
         question = f"Delete {'this thread' if len(ids) == 1 else 'these threads'} for good?"
         options.confirm(question, otherwise="nothing was deleted")
-    delete_threads(places, store, ids, holds_words_of)
+    follow_ups = delete_threads(places, store, ids, holds_words_of)
     for thread in threads:
-        print(f"Deleted thread {thread.id}.", *_what_stays(store, thread), sep="\n  ")
-    remove_remains(places, store)
+        print(f"Deleted thread {thread.id}.", *_what_stays(thread, follow_ups), sep="\n  ")
+    try:
+        for follow_up in follow_ups:
+            write_run(places, store, follow_up.id)
+    finally:
+        remove_remains(places, store)
 
 
 def _require_unattended(store: "Store", threads: list["Thread"]) -> None:
@@ -57,13 +62,17 @@ def _require_unattended(store: "Store", threads: list["Thread"]) -> None:
             )
 
 
-def _what_stays(store: "Store", thread: "Thread") -> list[str]:
+def _what_stays(thread: "Thread", follow_ups: list["Thread"]) -> list[str]:
     stays = []
     if thread.filing:
         is_sure = thread.state == "filed"
         stays.append(f"Its note stays{'' if is_sure else ', if written'}: {thread.filing.path}")
-    if lessons := [lesson.id for lesson in store.lessons() if lesson.thread == thread.id]:
-        stays.append(f"Its lessons stay, until `moot lessons forget`: {', '.join(lessons)}")
+    for later in follow_ups:
+        if later.brief.parent and later.brief.parent.id == thread.id:
+            stays.append(
+                f"Its follow-up stays, with the sources that it took over. Its own words may "
+                f"repeat this thread's: moot delete {later.id}"
+            )
     if thread.brief.channel == "zulip":
         stays.append("What was posted stays on the Zulip server.")
     return stays

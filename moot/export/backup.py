@@ -8,7 +8,7 @@ import shutil
 import tarfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 from moot.errors import MootError, UsageError
 from moot.export.runs import write_run, write_stale_runs
-from moot.paths import Places, private_directory, try_lock, write_atomically
+from moot.paths import BACKUP_SCRATCH, Places, private_directory, try_lock, write_atomically
 from moot.records import Record
 from moot.store.database import TABLES, Database, Tables
 from moot.store.index import read_summaries, resolve_id
@@ -52,7 +52,7 @@ def write_backup(places: Places, destination: Path) -> Path:
         raise UsageError(f"The folder {destination.parent} does not exist.")
     live = Database.at(places.store)
     # LMDB needs a local disk, which the destination may not be.
-    with _scratch(places.state) as local, _scratch(destination.parent) as beside:
+    with _local_scratch(places) as local, _scratch(destination.parent) as beside:
         live.copy_to(local)
         unfinished = beside / destination.name
         unfinished.touch(mode=0o600)
@@ -68,7 +68,7 @@ def write_backup(places: Places, destination: Path) -> Path:
 def restore_backup(places: Places, archive: Path) -> Restored:
     """The threads arrive last, in one transaction, so an interrupted restore can be run again."""
     store = Store(places)
-    with _without_supervisor(places), _scratch(places.state) as unpacked:
+    with _without_supervisor(places), _local_scratch(places) as unpacked:
         store.database.read(partial(_require_no_threads, places))
         manifest = _unpack(archive, unpacked)
         with closing(Database(unpacked / "store")) as saved:
@@ -89,8 +89,15 @@ def restore_backup(places: Places, archive: Path) -> Restored:
 
 @contextmanager
 def _scratch(parent: Path) -> Iterator[Path]:
-    with TemporaryDirectory(prefix=".moot-backup-", dir=parent) as name:
+    with TemporaryDirectory(prefix=BACKUP_SCRATCH, dir=parent) as name:
         yield Path(name)
+
+
+@contextmanager
+def _local_scratch(places: Places) -> Iterator[Path]:
+    """Locked, since `moot delete` removes the copy of the store that a killed backup leaves."""
+    with _scratch(places.state) as folder, try_lock(folder / ".lock") or nullcontext():
+        yield folder
 
 
 def _pack(archive: tarfile.TarFile, places: Places, live: Database, copy: Path) -> None:
