@@ -39,6 +39,8 @@ app = typer.Typer(
 )
 notes_app = typer.Typer(help="Your notes.", no_args_is_help=True)
 notes_app.command()(notes.search)
+notes_app.command("list")(notes.list_notes)
+notes_app.command()(notes.query)
 notes_app.command()(notes.unread)
 models.app.command()(models_bench.bench)
 

@@ -1,19 +1,22 @@
-"""`moot notes search` and `moot notes unread`."""
+"""`moot notes`: search, list, query and unread."""
 
 import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from moot.cli.tables import print_table
 from moot.errors import UsageError
 from moot.paths import expand_home
 
 if TYPE_CHECKING:
+    from moot.grounding.notes.filter import NoteFilter
     from moot.grounding.notes.index import NoteHit, NotesIndex
 
 _Folders = Annotated[
@@ -24,33 +27,85 @@ _Folders = Annotated[
         help="A folder to search; may be repeated. Default: the vault and notes.folders.",
     ),
 ]
+_Under = Annotated[
+    str, typer.Option("--under", metavar="PATH", help="Only this folder or file of the notes.")
+]
+_Tag = Annotated[str, typer.Option("--tag", metavar="TAG", help="Only notes with this tag.")]
+_Since = Annotated[
+    str,
+    typer.Option("--since", metavar="DATE", help="Only notes of this day (YYYY-MM-DD) or later."),
+]
+_Until = Annotated[
+    str, typer.Option("--until", metavar="DATE", help="Only notes of this day or earlier.")
+]
+_MOST_ROWS = 1_000_000
 
 
 def search(
     query: Annotated[str, typer.Argument(help="A question, or some keywords.")],
     notes: _Folders = None,
     top: Annotated[int, typer.Option("--top", min=1, help="How many passages to show.")] = 5,
+    under: _Under = "",
+    tag: _Tag = "",
+    since: _Since = "",
+    until: _Until = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print the passages as JSON.")] = False,
 ) -> None:
     """Find the passages in your notes that bear most on a query."""
-    from moot.text.words import counted
-
     # A shell can pass bytes that are not text, and no tokeniser takes those.
     query = query.encode(errors="replace").decode()
     if not query.strip():
         raise UsageError("The query is empty. Give a question or some keywords.")
-    with _opened(notes) as (index, folders):
-        _warn(_refresh(index, folders))
-        hits = index.search(query, folders, top)
-        if missed := len(index.unread(folders)):
-            files = counted(missed, "file")
-            _warn([f"This search missed all or part of {files}. `moot notes unread` says why."])
+    where = _filter(under, tag, since, until)
+    with _refreshed(notes, "search") as (index, folders):
+        hits = index.search(query, folders, top, where)
     if as_json:
         print(json.dumps([_fields(hit) for hit in hits], ensure_ascii=False, indent=2))
     elif hits:
         _print_hits(hits)
     else:
         print("No passage matches.", file=sys.stderr)
+
+
+def list_notes(
+    notes: _Folders = None,
+    under: _Under = "",
+    tag: _Tag = "",
+    since: _Since = "",
+    until: _Until = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the notes as JSON.")] = False,
+) -> None:
+    """List your notes, oldest first."""
+    where = _filter(under, tag, since, until)
+    with _refreshed(notes, "list") as (index, folders):
+        listed = index.listing(folders, where)
+    if as_json:
+        fields = [{"path": n.path, "title": n.title, "date": str(n.date)} for n in listed]
+        print(json.dumps(fields, ensure_ascii=False, indent=2))
+    elif listed:
+        print("\n".join(f"{note.date}  {note.path}" for note in listed))
+    else:
+        print("No note matches.", file=sys.stderr)
+
+
+def query(
+    sql: Annotated[str, typer.Argument(help='Such as: SELECT * FROM "Finance/bank.csv"')],
+    notes: _Folders = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Run one SQL SELECT over the tables in your notes."""
+    from moot.grounding.tables import run_query
+
+    with _refreshed(notes, "query") as (index, folders):
+        result = run_query(sql, index.tables(folders), _MOST_ROWS)
+    _warn(list(result.unreadable))
+    if result.total > len(result.rows):
+        _warn([f"These are the first {len(result.rows):,} of {result.total:,} rows."])
+    if as_json:
+        print(json.dumps(result.model_dump(), ensure_ascii=False))
+    else:
+        cells = (["" if cell is None else str(cell) for cell in row] for row in result.rows)
+        print_table(result.columns, cells)
 
 
 def unread(
@@ -68,6 +123,30 @@ def unread(
         print("\n".join(f"{file}: {reason}" for file, reason in files))
     else:
         print("Every file was read.", file=sys.stderr)
+
+
+def _filter(under: str, tag: str, since: str, until: str) -> "NoteFilter":
+    from moot.grounding.notes.filter import NoteFilter
+
+    try:
+        first, last = (date.fromisoformat(day) if day else None for day in (since, until))
+    except ValueError as error:
+        raise UsageError("Give --since and --until a day, written as in 2026-12-31.") from error
+    if first and last and first > last:
+        raise UsageError("--since is later than --until, so no note could match.")
+    return NoteFilter(under=under, tag=tag, since=first, until=last)
+
+
+@contextmanager
+def _refreshed(named: list[Path] | None, work: str) -> Iterator[tuple["NotesIndex", list[Path]]]:
+    from moot.text.words import counted
+
+    with _opened(named) as (index, folders):
+        _warn(_refresh(index, folders))
+        if missed := len(index.unread(folders)):
+            files = counted(missed, "file")
+            _warn([f"This {work} missed all or part of {files}. `moot notes unread` says why."])
+        yield index, folders
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from moot.cli.notes import search, unread
+from moot.cli.notes import list_notes, query, search, unread
 from moot.errors import UsageError
 
 
@@ -73,3 +73,26 @@ def test_a_missing_folder_or_query_is_wrong_usage(notes, query, folder, message)
     error = run(query, "--notes", notes / folder).exception
     assert isinstance(error, UsageError)
     assert message in str(error)
+
+
+def test_notes_are_listed_and_searched_by_folder_tag_and_date(notes):
+    (notes / "Home" / "2020-03-04.md").write_text("The boiler was #new.")
+    options = ("--notes", notes, "--under", "home", "--tag", "new", "--until", "2020-03-04")
+    assert json.loads(run(*options, "--json", command=list_notes).stdout) == [
+        {"path": "Home/2020-03-04.md", "title": "2020-03-04", "date": "2020-03-04"}
+    ]
+    assert run(*options, command=list_notes).stdout == "2020-03-04  Home/2020-03-04.md\n"
+    assert len(json.loads(run("boiler", *options, "--json").stdout)) == 1
+    for dates in (("--since", "last week"), ("--since", "2020-03-05")):
+        assert isinstance(run(*options, *dates, command=list_notes).exception, UsageError)
+
+
+def test_a_query_prints_all_its_rows_and_warns_of_unreadable_cells(notes):
+    (notes / "a.csv").write_text("Item;Cost\n" + "Tea;0,10\n" * 60 + "Cake;ask\n")
+    result = run('SELECT Item, Cost FROM "a.csv"', "--notes", notes, "--json", command=query)
+    printed = json.loads(result.stdout)
+    assert printed["columns"] == ["Item", "Cost"]
+    assert printed["rows"] == [["Tea", 0.1]] * 60 + [["Cake", None]]
+    assert "1 of 61 cells could not be read" in result.stderr
+    total = run('SELECT SUM(Cost) AS sum FROM "a.csv"', "--notes", notes, command=query)
+    assert total.stdout.split() == ["sum", "6"]

@@ -7,12 +7,14 @@ from pathlib import PurePosixPath
 from moot.config.notes import NotesSettings
 from moot.evidence.records import Excerpt
 from moot.grounding.documents.document import Document
-from moot.grounding.notes.days import in_words, keyword_of
-from moot.grounding.notes.storage import Content, Entry, Features, Listing, digest
+from moot.grounding.notes.days import day_of, in_words, keyword_of
+from moot.grounding.notes.storage import Card, Content, Entry, Features, Listing, Rows, digest
 from moot.grounding.ranking.keywords import hashed_terms
+from moot.grounding.tables.named import typed_tables
 from moot.text.words import shorten
 
 _MEANINGFUL_NAME = re.compile(r"[^\W\d_]{3}|[^\x00-\x7f]")
+_MARKUP = re.compile(r"^(?:#+ |```.*|<!-- .*)", re.MULTILINE)
 
 
 def entry_of(
@@ -48,10 +50,24 @@ def entry_of(
         text=note.text,
         panel_output_of=note.panel_output_of,
         filed_thread=note.filed_thread,
+        date=note.date,
         unread=note.unread,
         excerpts=tuple(excerpts),
     )
-    entry = Entry(listing.but(warnings=warnings, unread=note.unread), features, content)
+    tables = list(typed_tables(note.tables))
+    card = Card(
+        recipe=recipe,
+        path=listing.path,
+        title=note.title,
+        date=day_of(note, listing.path),
+        opening=shorten(_MARKUP.sub("", note.text[:1000]), 120),
+        tags=note.tags,
+        fields=note.fields,
+        tables=tuple(outline for outline, _ in tables),
+    )
+    rows = Rows(by_digest={outline.digest: text for outline, text in tables}) if tables else None
+    listing = listing.but(warnings=warnings, unread=note.unread)
+    entry = Entry(listing, features, content, card, rows)
     return entry, dict(zip(keys, texts, strict=True))
 
 

@@ -27,23 +27,23 @@ class Exclusions:
         self._root = root
         self._filters: dict[str, list[tuple[int, re.Pattern[str]]]] = {}
         self._absolute = tuple(
-            _folded(f"{Path(name).resolve()}/") for name in folders if name.startswith("/")
+            folded(f"{Path(name).resolve()}/") for name in folders if name.startswith("/")
         )
         vaults = [n for n, above in enumerate(root.parents, 1) if _is_vault(above)]
         self._folders = []
         for rule in (*_NEVER_NOTES, *folders):
-            name = _folded(rule).replace("\\", "/").removeprefix("./").strip("/")
+            name = folded(rule).replace("\\", "/").removeprefix("./").strip("/")
             # `Work/HR` holds when the root is `Work`, and any name holds throughout its vault.
             depth = max([name.count("/") + 1, *vaults]) if rule in folders else name.count("/")
             above = "".join(f"/{part}" for part in root.parts[1:][-depth:] if depth)
             pattern = re.compile(f".*/{re.escape(name)}/|{translate(f'*/{name}/*')}")
-            self._folders.append((_folded(above), pattern))
+            self._folders.append((folded(above), pattern))
 
     def cover(self, path: str, is_folder: bool) -> bool:
         """Whether a path, relative to the root, is excluded or lies in something that is."""
         if path.startswith(".") or "/." in path:
             return True
-        parents = _folded(f"/{path}/" if is_folder and path else f"/{path[: path.rfind('/') + 1]}")
+        parents = folded(f"/{path}/" if is_folder and path else f"/{path[: path.rfind('/') + 1]}")
         if any(pattern.match(above + parents) for above, pattern in self._folders):
             return True
         return self.cover_location(f"{self._root}/{path}".rstrip("/"), is_folder)
@@ -56,7 +56,7 @@ class Exclusions:
 
     def cover_location(self, location: str, is_folder: bool) -> bool:
         """By the rules that hold wherever the root is."""
-        path = _folded(location) + ("/" if is_folder else "")
+        path = folded(location) + ("/" if is_folder else "")
         filters = self._filters_in(location.rpartition("/")[0])
         return path.startswith(self._absolute) or any(
             rule.search(path[start:]) for start, rule in filters
@@ -66,7 +66,7 @@ class Exclusions:
         """Those of every vault around it, each with the length of its vault's path."""
         if folder not in self._filters:
             above = self._filters_in(folder.rpartition("/")[0]) if folder else []
-            own = [(len(_folded(folder)) + 1, rule) for rule in self._own(Path(folder or "/"))]
+            own = [(len(folded(folder)) + 1, rule) for rule in self._own(Path(folder or "/"))]
             self._filters[folder] = above + own
         return self._filters[folder]
 
@@ -108,9 +108,9 @@ def _filter(entry: str) -> re.Pattern[str]:
     """An entry is a regular expression between slashes, or else the start of a path."""
     if len(entry) > 2 and entry.startswith("/") and entry.endswith("/"):
         return re.compile(unicodedata.normalize("NFC", entry[1:-1]), re.IGNORECASE)
-    return re.compile(f"^{re.escape(_folded(entry))}")
+    return re.compile(f"^{re.escape(folded(entry))}")
 
 
-def _folded(path: str) -> str:
+def folded(path: str) -> str:
     # macOS hands out names with their accents decomposed.
     return unicodedata.normalize("NFC", path).lower()

@@ -1,19 +1,27 @@
 """Searching the owner's notes."""
 
+import re
+import unicodedata
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache
+from datetime import date
+from functools import cache, partial
 from pathlib import Path
 
 from moot.config.notes import NotesSettings
-from moot.errors import MootError
+from moot.errors import MootError, UsageError
 from moot.evidence.records import Excerpt
+from moot.grounding.notes.catalog import Catalog
 from moot.grounding.notes.days import with_days
 from moot.grounding.notes.entries import in_context
+from moot.grounding.notes.filter import EVERY_NOTE, NoteFilter
 from moot.grounding.notes.indexing import Indexer, Progress, recipe_of
 from moot.grounding.notes.scanning import Scan
 from moot.grounding.notes.storage import Content, IndexTransaction, Storage, open_storage
-from moot.grounding.notes.table import IndexedNote, PassageTable
+from moot.grounding.notes.table import PassageTable
 from moot.grounding.ranking.ranker import CONTENDERS, Ranker, best_first
+from moot.grounding.tables.named import NamedTable
 from moot.paths import expand_home
 from moot.records import Record
 
@@ -37,6 +45,14 @@ class NoteHit(Record):
     """The whole note as it was when found, since another process may reindex it at any time."""
 
 
+class ListedNote(Record):
+    folder: Path
+    path: str
+    title: str
+    date: date
+    opening: str
+
+
 class NotesIndex:
     """Any number of processes may use one directory at once."""
 
@@ -44,6 +60,7 @@ class NotesIndex:
         self._settings, self._ranker = settings, ranker
         self._storage: Storage | None = open_storage(directory)
         self._table: PassageTable | None = None
+        self._catalog: Catalog | None = None
 
     def refresh(self, folders: Sequence[Path], progress: Progress | None = None) -> list[str]:
         """Index what has changed, and return a warning for each file that is not wholly usable.
@@ -71,22 +88,84 @@ class NotesIndex:
                 reasons[root / path] = why
         return sorted(reasons.items())
 
-    def search(self, query: str, folders: Sequence[Path], top: int) -> list[NoteHit]:
+    def search(
+        self, query: str, folders: Sequence[Path], top: int, where: NoteFilter = EVERY_NOTE
+    ) -> list[NoteHit]:
         """The `top` best passages as of the last refresh, best first, however weak they are."""
         with self._opened().transaction() as transaction:
             table = self._current(transaction, folders)
             similarity = self._ranker.similarity(query, table.vectors)
             keywords = table.keywords.scores(with_days(query, table.days))
             scores = self._ranker.relevance(keywords, similarity)
+            if where != EVERY_NOTE:
+                notes = self._cataloged(transaction, folders).matching(where)
+                scores = scores * table.rows_of({note.key for note in notes})
             content_of = cache(transaction.content)
             hits = []
             for row in best_first(scores, max(top, CONTENDERS)):
                 if scores[row] > 0:
                     note, passage = table.passage_at(row)
-                    hits.append(_hit(note, content_of(note.key), passage, float(scores[row])))
+                    content, score = content_of(note.key), float(scores[row])
+                    hits.append(_hit(note.folder, note.path, content, passage, score))
         ranked = [(hit, hit.score) for hit in hits]
         settled = self._ranker.settle(query, ranked, lambda hit: in_context(hit.excerpt))
         return [hit.but(score=score) for hit, score in settled[:top]]
+
+    def listing(self, folders: Sequence[Path], where: NoteFilter = EVERY_NOTE) -> list[ListedNote]:
+        """All that pass the filter, by date and then by path."""
+        with self._opened().transaction() as transaction:
+            notes = self._cataloged(transaction, folders).matching(where)
+        return [
+            ListedNote(folder=folder, path=c.path, title=c.title, date=c.date, opening=c.opening)
+            for folder, _, c in notes
+        ]
+
+    def find(
+        self, words: str, folders: Sequence[Path], where: NoteFilter = EVERY_NOTE
+    ) -> list[NoteHit]:
+        """Every passage with these words in any case and spacing, in the order of `listing`.
+
+        Words in a heading give the passage that follows it. Scores are 0.
+        """
+        if not (parts := unicodedata.normalize("NFC", words).split()):
+            raise UsageError("Give the words to find.")
+        pattern = re.compile(re.sub("['’]", "['’]", r"\s*".join(map(re.escape, parts))), re.I)
+        hits = []
+        with self._opened().transaction() as transaction:
+            for folder, key, card in self._cataloged(transaction, folders).matching(where):
+                content = transaction.content(key)
+                ends = [excerpt.start + len(excerpt.text) for excerpt in content.excerpts]
+                edges = (
+                    edge
+                    for m in pattern.finditer(content.text)
+                    for edge in (m.start(), m.end() - 1)
+                )
+                passages = {min(bisect_right(ends, edge), len(ends) - 1) for edge in edges if ends}
+                hits += [_hit(folder, card.path, content, n) for n in sorted(passages)]
+        return hits
+
+    def overview(self, folders: Sequence[Path]) -> str:
+        """The folders and the commonest tags, in about 1,500 characters at most."""
+        with self._opened().transaction() as transaction:
+            return self._cataloged(transaction, folders).overview()
+
+    def tables(self, folders: Sequence[Path]) -> list[NamedTable]:
+        """`notes`, and the tables in the notes. A path that two folders have is given in full."""
+        with self._opened().transaction() as transaction:
+            catalog = self._cataloged(transaction, folders)
+        uses = Counter(note.card.path.lower() for note in catalog.notes if note.card.tables)
+        tables = [catalog.table_of_notes] if catalog.notes else []
+        for folder, key, card in catalog.notes:
+            for outline in card.tables:
+                name = card.path if uses[card.path.lower()] == 1 else str(folder / card.path)
+                tables.append(NamedTable(name, outline, partial(self._rows, key, outline.digest)))
+        return tables
+
+    def _rows(self, key: bytes, digest: str) -> str:
+        with self._opened().transaction() as transaction:
+            if (rows := transaction.rows(key).get(digest)) is None:
+                raise UsageError("The table has just changed. Run the query again.")
+        return rows
 
     def titles(self, folders: Sequence[Path]) -> Mapping[Path, tuple[str, ...]]:
         """Each note's file, with its title, its file name without the suffix, and its aliases."""
@@ -99,7 +178,7 @@ class NotesIndex:
             if (note := self._current(transaction, folders).by_file.get(file)) is None:
                 return []
             content = transaction.content(note.key)
-        return [_hit(note, content, passage, 0) for passage in range(len(content.excerpts))]
+        return [_hit(note.folder, note.path, content, n) for n in range(len(content.excerpts))]
 
     def _current(self, transaction: IndexTransaction, folders: Sequence[Path]) -> PassageTable:
         roots, table = _roots(folders), self._table
@@ -107,8 +186,14 @@ class NotesIndex:
             table = self._table = PassageTable(transaction, roots, recipe_of(self._settings))
         return table
 
+    def _cataloged(self, transaction: IndexTransaction, folders: Sequence[Path]) -> Catalog:
+        roots, catalog = _roots(folders), self._catalog
+        if catalog is None or (catalog.roots, catalog.revision) != (roots, transaction.revision()):
+            catalog = self._catalog = Catalog(transaction, roots, recipe_of(self._settings))
+        return catalog
+
     def close(self) -> None:
-        self._storage = self._table = None
+        self._storage = self._table = self._catalog = None
 
     def _opened(self) -> Storage:
         if self._storage is None:
@@ -116,16 +201,16 @@ class NotesIndex:
         return self._storage
 
 
-def _hit(note: IndexedNote, content: Content, passage: int, score: float) -> NoteHit:
+def _hit(folder: Path, path: str, content: Content, passage: int, score: float = 0) -> NoteHit:
     return NoteHit(
-        folder=note.folder,
-        path=note.path,
+        folder=folder,
+        path=path,
         title=content.title,
         excerpt=content.excerpts[passage],
         score=score,
         panel_output_of=content.panel_output_of,
         filed_thread=content.filed_thread,
-        date=note.date,
+        date=content.date,
         unread=content.unread,
         note_text=content.text,
     )

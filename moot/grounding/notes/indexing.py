@@ -10,7 +10,7 @@ from moot.grounding.notes.entries import entry_of
 from moot.grounding.notes.note import is_excluded, read_note
 from moot.grounding.notes.scanning import Scan
 from moot.grounding.notes.secrets import holds_secrets
-from moot.grounding.notes.storage import Content, Entry, Features, Listing, Storage, digest
+from moot.grounding.notes.storage import Entry, Listing, Storage, digest
 from moot.grounding.ranking.ranker import Ranker
 from moot.text.words import counted
 
@@ -107,7 +107,7 @@ class Indexer:
             is_lasting = isinstance(error, MootError) and not isinstance(error.__cause__, OSError)
             stamp = listing.stamp if is_lasting else _READ_AGAIN
             listing = listing.but(unread=(explain(error),), skipped=True, stamp=stamp)
-        return Entry(listing, Features(recipe=self._recipe, path=listing.path), Content()), {}
+        return Entry(listing), {}
 
     def _store(
         self, folder: Path, entries: list[Entry], texts: dict[bytes, str]

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,6 +16,7 @@ from pydantic import ConfigDict
 
 from moot.errors import MootError
 from moot.evidence.records import Excerpt
+from moot.grounding.tables.named import Outline
 from moot.lmdb_folder import DAMAGE, LmdbFolder, Replaced, discard, is_out_of_room
 from moot.records import Record
 
@@ -23,8 +25,8 @@ _log = logging.getLogger(__name__)
 # Address space, not disk: the file grows with its content. No process ever has to resize it.
 _MAP_SIZE = 64 << 30
 # Raise this when the records, or the way notes are cut into passages, change.
-_FORMAT = b"2"
-_TABLES = ("state", "listing", "features", "content", "vectors")
+_FORMAT = b"3"
+_TABLES = ("state", "listing", "features", "content", "card", "rows", "vectors")
 
 
 class Listing(Record):
@@ -59,14 +61,37 @@ class Content(Record):
     text: str = ""
     panel_output_of: str | None = None
     filed_thread: str | None = None
+    date: str | None = None
     unread: tuple[str, ...] = ()
     excerpts: tuple[Excerpt, ...] = ()
 
 
+class Card(Record):
+    """What a listing shows and a filter tests."""
+
+    recipe: str
+    path: str
+    title: str
+    date: date
+    opening: str
+    tags: tuple[str, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()
+    tables: tuple[Outline, ...] = ()
+
+
+class Rows(Record):
+    by_digest: dict[str, str]
+    """Those of each of a note's tables, as JSON."""
+
+
 class Entry(NamedTuple):
+    """Of a file that is left out, there is only the listing."""
+
     listing: Listing
-    features: Features
-    content: Content
+    features: Features | None = None
+    content: Content | None = None
+    card: Card | None = None
+    rows: Rows | None = None
 
 
 _Stored = TypeVar("_Stored", bound=Record)
@@ -97,6 +122,13 @@ class IndexTransaction:
     def content(self, key: bytes) -> Content:
         return Content.model_validate_json(self._get("content", key) or b"")
 
+    def cards(self, folder: Path) -> Iterator[tuple[bytes, Card]]:
+        return self._under("card", Card, digest(str(folder)))
+
+    def rows(self, key: bytes) -> Mapping[str, str]:
+        stored = self._get("rows", key)
+        return Rows.model_validate_json(stored).by_digest if stored else {}
+
     def vector(self, key: bytes) -> bytes | None:
         return self._get("vectors", key) if key else None
 
@@ -104,7 +136,10 @@ class IndexTransaction:
         for entry in entries:
             key = _note_key(folder, entry.listing.path)
             for table, record in zip(entry._fields, entry, strict=True):
-                self._put(table, key, record.model_dump_json().encode())
+                if record is None:
+                    self._transaction.delete(key, db=self._tables[table])
+                else:
+                    self._put(table, key, record.model_dump_json().encode())
         self.put_vectors(vectors)
         self._put("state", b"revision", os.urandom(8))
 

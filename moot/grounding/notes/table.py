@@ -1,10 +1,12 @@
 """Every passage of some folders, held in memory until the index changes."""
 
 from bisect import bisect_right
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moot.grounding.notes.indexing import VECTOR_TYPE
 from moot.grounding.notes.storage import IndexTransaction
@@ -38,11 +40,16 @@ class PassageTable:
                     self.names[file] = note.names
                     terms += note.terms
                     vector_keys += note.vector_keys
-        self._notes = list(self.by_file.values())
+        self._notes, self._size = list(self.by_file.values()), len(terms)
         self.days = {note.date for note in self._notes if note.date}
         self.keywords = KeywordTable(terms)
         self.vectors = _vectors(transaction, vector_keys)
         """NaN for a passage that has not been embedded."""
+
+    def rows_of(self, keys: Container[bytes]) -> NDArray[np.bool_]:
+        """Whether each row belongs to one of these notes."""
+        sizes = np.diff([*(note.first_row for note in self._notes), self._size])
+        return np.repeat(np.array([note.key in keys for note in self._notes], bool), sizes)
 
     def passage_at(self, row: int) -> tuple[IndexedNote, int]:
         note = self._notes[bisect_right(self._notes, row, key=lambda note: note.first_row) - 1]
