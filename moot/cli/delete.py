@@ -21,7 +21,7 @@ def delete(
     yes: options.Yes = False,
 ) -> None:
     """Delete threads with their messages, snapshots, lessons and saved state. Filed notes stay."""
-    from moot.channels.zulip.journal import holds_words_of
+    from moot.channels.zulip.journal import without_words_of
     from moot.export.runs import write_run
     from moot.paths import Places
     from moot.store.deletion import delete_threads, remove_remains
@@ -38,7 +38,7 @@ def delete(
             print(f"{thread.id}  {thread.state:<10}  {thread.title}", file=sys.stderr)
         question = f"Delete {'this thread' if len(ids) == 1 else 'these threads'} for good?"
         options.confirm(question, otherwise="nothing was deleted")
-    follow_ups = delete_threads(places, store, ids, holds_words_of)
+    follow_ups = delete_threads(places, store, ids, without_words_of)
     for thread in threads:
         print(f"Deleted thread {thread.id}.", *_what_stays(thread, follow_ups), sep="\n  ")
     try:

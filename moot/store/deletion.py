@@ -48,9 +48,9 @@ class Remains(Record):
 
 
 def delete_threads(
-    places: Places, store: Store, ids: Sequence[str], concerns: Callable[[str, str, str], bool]
+    places: Places, store: Store, ids: Sequence[str], censor: Callable[[str, str, str], str | None]
 ) -> list[Thread]:
-    """All or none. `concerns(key, value, id)` picks what a channel remembers of a thread.
+    """All or none. `censor(key, value, id)` takes a thread out of what a channel remembers.
 
     Returns the follow-ups that stay, whose run directories must be written again.
     """
@@ -58,8 +58,9 @@ def delete_threads(
     def delete(tables: Tables) -> list[Thread]:
         transaction = Transaction(tables)
         for thread in map(transaction.thread, ids):
-            kept = transaction.recall_all("")
-            transaction.remember({k: None for k, v in kept.items() if concerns(k, v, thread.id)})
+            for key, value in transaction.recall_all("").items():
+                if (rest := censor(key, value, thread.id)) != value:
+                    transaction.remember({key: rest})
             transaction.remember({_PREFIX + thread.id: _remains(places, thread).model_dump_json()})
             transaction.drop_thread(thread.id)
             for key, lesson in list(tables.scan("lessons")):

@@ -120,6 +120,15 @@ def test_a_follow_up_stays_without_its_copy_of_the_thread(home, places):
     assert moot("approve", later.id, "--yes").status == 0
 
 
+def test_zulips_progress_line_goes_and_its_message_stays_known(places):
+    thread = stored(ready_thread())
+    store().remember({"zulip:progress": json.dumps({thread.id: SECRET, "other": "Grounding"})})
+
+    moot("delete", "latest", "--yes")
+
+    assert json.loads(store().recall("zulip:progress")) == {thread.id: "", "other": "Grounding"}
+
+
 def test_logs_progress_and_a_killed_backups_copy_are_cleared(places, tmp_path):
     thread = stored(ready_thread())
     scratch = places.cache / "moot-ray-abc"

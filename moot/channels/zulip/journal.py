@@ -82,14 +82,18 @@ def intake_key(name: str) -> str:
     return f"intake:{name[:60]}"
 
 
-def holds_words_of(key: str, value: str, thread: str) -> bool:
-    """Whether a value has a thread's title or text. The ids that lead to it stay, for the reply."""
+def without_words_of(key: str, value: str, thread: str) -> str | None:
+    """A value less a thread's title and text. The ids that lead to it stay, for the reply."""
     if not key.startswith(f"{CHANNEL}:"):
-        return False
-    is_under_way = key.endswith((":letter", ":opening"))
-    return (
-        json.loads(value)["thread"] == thread if is_under_way else key.endswith(f":place:{thread}")
-    )
+        return value
+    if key.endswith(":progress"):
+        # It stays listed, so that its progress message is taken down.
+        return json.dumps({k: "" if k == thread else line for k, line in json.loads(value).items()})
+    if key.endswith((":letter", ":opening")):
+        pending = json.loads(value)
+        is_its = pending["thread"] == thread or pending.get("id_key") == f"progress:{thread}"
+        return None if is_its else value
+    return None if key.endswith(f":place:{thread}") else value
 
 
 def _as_text(value: Record | int | str | None) -> str | None:
