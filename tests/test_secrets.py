@@ -57,6 +57,23 @@ def test_a_password_in_an_address_opens_the_page_and_is_shown_nowhere(home, in_q
     assert "/gone" in shown and SECRET not in shown + " ".join(rig.loader.prompts())
 
 
+@pytest.mark.parametrize(
+    "typed",
+    ["See {}", "@Analyst What of {}", "/onemoreround Read {}", "/plan add Why {}", "/source {}"],
+)
+def test_a_password_that_is_typed_later_is_shown_nowhere(home, typed):
+    rig = Rig(home)
+    thread = rig.ask(rounds=1, hold=True)
+    with PageServer() as web:
+        url = signed(web.serve("/tides", guarded(article("Tides", PAGE))))
+        reply = rig.say(thread.id, typed.format(url))
+        rig.run()
+        rig.say(thread.id, "/conclude")
+        rig.run()
+    assert bool(web.requests) == typed.startswith("/source") != ("`/source`" in reply)
+    assert SECRET not in all_that_is_shown(rig, thread) + " ".join(rig.loader.prompts())
+
+
 def test_a_password_goes_to_its_own_server_alone(home):
     with PageServer() as web, PageServer() as other:
         web.serve("/old", guarded(redirect(other.serve("/harbour", article("Port Alder", PAGE)))))

@@ -32,6 +32,7 @@ from moot.dispatch.commands import (
 )
 from moot.dispatch.flags import HYPHENS, QUOTES, as_code, take_flags
 from moot.errors import UsageError
+from moot.text.logins import without_logins
 
 _RESEARCH_FLAGS = {
     "rounds": "2",
@@ -85,6 +86,17 @@ _QUOTED_REASON = re.compile(rf"[{QUOTES}](?P<reason>.*)[{QUOTES}](?!\w)", re.DOT
 def parse(text: str, seats: Sequence[str]) -> Command:
     """The command in a message. Never raises: what cannot be acted on comes back as Invalid."""
     text = own_words(text)
+    command = _command_in(text, seats)
+    # Any other's words reach the prompts, the report and the filed note.
+    if without_logins(text) != text and not isinstance(command, (Research, AddSource)):
+        return Invalid(
+            reply="That message has a login in an address, so it was not passed on. Add the "
+            "address with `/source`, which keeps the login hidden, and send the rest without it."
+        )
+    return command
+
+
+def _command_in(text: str, seats: Sequence[str]) -> Command:
     try:
         if not text:
             raise UsageError("That message has no words of its own. `/help` lists the commands.")
