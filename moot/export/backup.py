@@ -1,4 +1,4 @@
-"""One archive of the store, the run directories and the config, and putting it back."""
+"""One archive of the store, the run directories, the config and the default vault."""
 
 import gzip
 import io
@@ -7,7 +7,7 @@ import re
 import shutil
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
@@ -29,7 +29,7 @@ from moot.store.store import Store, Transaction
 # Named one by one, because credentials lie in the same folder.
 _CONFIG_FILES = ("config.yaml", "ray_config.yaml", "roles/*.md", "skills/*.md")
 _MANIFEST, _DATA = "moot-backup.json", "store/data.mdb"
-_MEMBER = re.compile(r"moot-backup\.json|store/data\.mdb|(?:config|runs)(?:/[^/.][^/]*)+")
+_MEMBER = re.compile(r"moot-backup\.json|store/data\.mdb|(?:config|runs|vault)(?:/[^/.][^/]*)+")
 
 
 class _Manifest(BaseModel):
@@ -39,7 +39,7 @@ class _Manifest(BaseModel):
 class Restored(Record):
     threads: int
     set_aside: tuple[Path, ...]
-    """Config files that were put beside the home's own, which differ."""
+    """Config files and notes that were put beside the home's own, which differ."""
 
 
 def write_backup(places: Places, destination: Path) -> Path:
@@ -72,14 +72,16 @@ def restore_backup(places: Places, archive: Path) -> Restored:
         store.database.read(partial(_require_no_threads, places))
         manifest = _unpack(archive, unpacked)
         with closing(Database(unpacked / "store")) as saved:
-            saved.write(
-                partial(_follow_vault, manifest.default_vault, str(places.default_vault.resolve()))
-            )
+            old, new = manifest.default_vault, str(places.default_vault.resolve())
+            saved.write(partial(_follow_vault, old, new))
+            if (unpacked / "vault").is_dir():
+                saved.write(partial(_follow_notes, old, new))
             for run in (unpacked / "runs").glob("*"):
                 target = private_directory(places.runs) / run.name
                 shutil.rmtree(target, ignore_errors=True)
                 shutil.move(run, target)
-            set_aside = _place_config(unpacked / "config", places.config)
+            set_aside = _place(unpacked / "config", places.config, _CONFIG_FILES)
+            set_aside += _place(unpacked / "vault", places.default_vault, ["**/*"])
             saved.read(lambda source: store.database.write(partial(_take_over, places, source)))
     if threads := len(store.database.read(read_summaries)):
         write_stale_runs(places, store)
@@ -105,6 +107,9 @@ def _pack(archive: tarfile.TarFile, places: Places, live: Database, copy: Path) 
     _add(archive, _MANIFEST, io.BytesIO(manifest.model_dump_json().encode()))
     for pattern in _CONFIG_FILES:
         _add_files(archive, "config", places.config, pattern)
+    # The owner knows to back up a vault of their own, which may lie behind a link.
+    if not places.default_vault.is_symlink():
+        _add_files(archive, "vault", places.default_vault, "**/*")
     with closing(Database(copy)) as saved:
         for summary in saved.read(read_summaries):
             _pack_run(archive, places, live, saved, summary["id"])
@@ -174,10 +179,11 @@ def _private_parents(root: Path, relative: Path) -> Path:
     return root / relative
 
 
-def _place_config(saved: Path, config: Path) -> tuple[Path, ...]:
+def _place(saved: Path, folder: Path, patterns: Sequence[str]) -> tuple[Path, ...]:
     set_aside = []
-    for path in (path for pattern in _CONFIG_FILES for path in sorted(saved.glob(pattern))):
-        target, content = _private_parents(config, path.relative_to(saved)), path.read_bytes()
+    found = (path for pattern in patterns for path in sorted(saved.glob(pattern)))
+    for path in filter(Path.is_file, found):
+        target, content = _private_parents(folder, path.relative_to(saved)), path.read_bytes()
         if not target.exists():
             write_atomically(target, content)
         elif target.read_bytes() != content:
@@ -196,6 +202,16 @@ def _follow_vault(old: str, new: str, tables: Tables) -> None:
         if thread.brief.vault == old and thread.state != "filed":
             notes = tuple(new if folder == old else folder for folder in thread.brief.notes)
             thread.brief = thread.brief.but(vault=new, notes=notes)
+            transaction.put_thread(thread)
+
+
+def _follow_notes(old: str, new: str, tables: Tables) -> None:
+    """The default vault's notes came along, but not its history."""
+    transaction = Transaction(tables)
+    for summary in read_summaries(tables):
+        thread = transaction.thread(summary["id"])
+        if thread.filing and (path := Path(thread.filing.path)).is_relative_to(old):
+            thread.filing = thread.filing.but(path=str(new / path.relative_to(old)), commit=None)
             transaction.put_thread(thread)
 
 

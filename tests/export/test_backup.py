@@ -17,6 +17,7 @@ from tests.support.review import (
     TIMEOUT,
     Child,
     ask_and_settle,
+    git,
     moot,
     ready_thread,
     settle,
@@ -86,6 +87,21 @@ def test_a_restored_home_has_everything_and_carries_on(home, tmp_path, archive, 
     say_anew(rig, held, "/conclude")
     rig.run()
     assert rig.store.thread(held).state == "ready"
+
+
+def test_the_default_vaults_notes_come_back_as_the_owner_left_them(home, archive, move_home):
+    thread = stored(ready_thread())
+    moot("approve", "latest", "--yes")
+    (note,) = home.glob("vault/*.md")
+    note.write_text(edited := note.read_text() + "My own words.")
+    moot("backup", archive)
+    shutil.rmtree(home / "vault")
+    vault = move_home() / "vault"
+
+    assert moot("restore", archive).status == 0
+
+    assert (vault / note.name).read_text() == edited and git(vault, "status", "--porcelain") == ""
+    assert moot("approve", thread.id).out.startswith(f"Already filed: {vault / note.name}")
 
 
 def test_a_backup_holds_no_credentials_and_leaves_nothing_behind(home, tmp_path):
