@@ -118,6 +118,8 @@ def _vault(typed: str) -> Path:
     path = _path(typed)
     if not (existing := nearest_existing(path)).is_dir():
         raise UsageError(f"{existing} is a file. Name a folder for the vault.")
+    if path != Places.from_environment().default_vault and not path.parent.is_dir():
+        raise UsageError(f"{path.parent} does not exist. Check the spelling, or make that folder.")
     return path
 
 

@@ -72,10 +72,12 @@ def test_flags_answer_the_questions(moot, owner, save):
 
 def test_a_wrong_answer_is_explained_and_asked_for_again(moot, owner, save):
     save(owner / "zuliprc", "[api]")
-    answers = ["startr", "starter", "~/zuliprc", "'~/A B'", "~/absent", "~/zuliprc", "Olga", "8, 9"]
+    answers = ["startr", "starter", "~/zuliprc", "~/Docments/A", "'~/A B'"]
+    answers += ["~/absent", "~/zuliprc", "Olga", "8, 9"]
     said = moot("init", typed="\n".join(answers) + "\n").stderr
     for complaint in ("mean 'starter'?", "is a file", "There is no file", "neither a Zulip user"):
         assert complaint in said
+    assert "Docments does not exist" in said
     assert (settings().bench, settings().vault) == ("starter", owner / "A B")
     assert settings().zulip.owners == (8, 9)
 
