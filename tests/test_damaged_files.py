@@ -8,7 +8,9 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from moot.grounding.documents.converters import ocr
 from moot.models.bert.graphs import Runtime
 from moot.store.database import Database
 from tests.support.review import Child, moot, ready_thread, store, stored
@@ -122,3 +124,12 @@ def test_a_truncated_encoder_cache_rebuilds_itself(tmp_path, monkeypatch, how):
     cut(graph, how)
 
     assert (doubled(), graph.read_bytes()) == ([2, 2], whole)
+
+
+def test_a_truncated_page_of_a_scan_counts_as_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr(ocr, "_recognise", lambda _: [ocr.ScannedLine("Boiler", 0, 9, 5, 9)])
+    page = ocr.ScannedPage(Image.new("RGB", (9, 9)), tmp_path / "pages")
+    lines = page.lines()
+    cut(next((tmp_path / "pages").iterdir()))
+
+    assert (page.is_known(), page.lines()) == (False, lines)

@@ -80,8 +80,10 @@ def load_classifier(name: str, threads: int, most_tokens: int | None = None) -> 
     return model
 
 
-def _shared(on_onnx: type, on_torch: type, name: str, *options: object) -> Any:
-    from moot.models.files.hub import encoder_folder
+def _shared(
+    on_onnx: type, on_torch: type, name: str, *options: object, may_repeat: bool = True
+) -> Any:
+    from moot.models.files.hub import drop_damaged_encoder, encoder_folder
 
     # The libraries raise many unrelated types for a missing, partial or damaged model.
     try:
@@ -95,6 +97,8 @@ def _shared(on_onnx: type, on_torch: type, name: str, *options: object) -> Any:
                 _in_use[key] = model
                 trim_heap()  # of what the tokeniser was built from
     except Exception as error:
+        if may_repeat and drop_damaged_encoder(name):
+            return _shared(on_onnx, on_torch, name, *options, may_repeat=False)
         raise MootError(
             f"The model {name} could not be loaded ({shorten(str(error), 120)}). "
             "Check its name, and connect to the network once so that it can be downloaded."

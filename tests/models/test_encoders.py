@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from moot.models.bert.heads import BertClassifier, BertEmbedder
 from moot.models.bert.network import batches
 from moot.models.encoders import OnDemand, load_classifier, load_embedder
 from moot.models.torch_encoders import TorchClassifier, TorchEmbedder
+from tests.support.hub import Hub
 
 pytestmark = pytest.mark.slow
 
@@ -161,3 +163,20 @@ def test_a_model_is_loaded_once_for_all_who_hold_it_and_freed_after_the_last(tmp
     assert model() is not None
     second.forget()
     assert model() is None
+
+
+def test_a_download_that_was_cut_short_in_the_hubs_cache_is_made_again(tmp_path):
+    folder, cache = Path(write_encoder(tmp_path / "model", "bert")), tmp_path / "hub"
+    load = "from moot.models.encoders import load_classifier as load; load('a/b', 1)"
+    with Hub() as hub:
+        hub.repositories["a/b"] = {f.name: f.read_bytes() for f in folder.iterdir() if f.is_file()}
+        environment = hub.environment() | {"HF_HUB_CACHE": str(cache)}
+        subprocess.run([sys.executable, "-c", load], env=environment, check=True)
+        hub.downloads.clear()
+        for name in ("model.safetensors", "tokenizer.json"):
+            (file,) = cache.glob(f"*/snapshots/*/{name}")
+            os.truncate(file, file.stat().st_size // 2)
+
+        subprocess.run([sys.executable, "-c", load], env=environment, check=True)
+
+    assert hub.downloads == ["tokenizer.json", "model.safetensors"]

@@ -194,3 +194,13 @@ def test_one_broken_bench_does_not_hide_the_others(moot, home):
     result = moot("models")
     assert "starter" in result.stdout and "cannot be seated" in result.stdout
     assert "no critic" in result.stderr
+
+
+def test_a_model_whose_record_was_cut_short_counts_as_absent(hub, moot, tmp_path):
+    hub.repositories["a/b"] = {"b-Q4_K_M.gguf": WEIGHTS}
+    run(hub, "models", "pull", "a/b")
+    (record,) = tmp_path.glob("cache/models/*/model")
+    record.write_bytes(record.read_bytes()[:10])
+
+    assert "a/b" not in statuses(moot)
+    assert (run(hub, "models", "pull", "a/b").returncode, statuses(moot)["a/b"]) == (0, "here")

@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock, Timeout
@@ -33,7 +33,7 @@ class ModelFiles:
         if spec.kind == "file":
             return Path(spec.source)
         pointer = self._folder(spec) / "model"
-        if pointer.is_file():
+        with suppress(FileNotFoundError, ValueError):  # a damaged pointer is written again
             path = pointer.parent / str(json.loads(pointer.read_bytes())["file"])
             if all(part.is_file() for part in parts(path)):
                 return path
@@ -51,8 +51,11 @@ class ModelFiles:
             return path
 
     def sources(self) -> list[str]:
-        pointers = sorted(self._directory.glob("*/model"))
-        return [json.loads(pointer.read_bytes())["source"] for pointer in pointers]
+        sources = []
+        for pointer in sorted(self._directory.glob("*/model")):
+            with suppress(ValueError):
+                sources.append(json.loads(pointer.read_bytes())["source"])
+        return sources
 
     def remove(self, spec: ModelSpec, report: Report) -> int | None:
         """Delete what moot downloaded, and return the bytes freed; None if there was nothing.

@@ -1,6 +1,7 @@
 """Downloads from a Hugging Face hub."""
 
 import io
+import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub
+import safetensors
 from huggingface_hub import constants
 from huggingface_hub.errors import HfHubHTTPError
 from tqdm import tqdm
@@ -161,6 +163,29 @@ def encoder_folder(name: str) -> Path:
             fetch_encoder(name, lambda *_: None)
     weights = find_encoder(name)
     return (weights or Path(huggingface_hub.hf_hub_download(name, "config.json"))).parent
+
+
+def drop_damaged_encoder(name: str) -> bool:
+    """Remove what was cut short in the hub's cache, to be downloaded again. True if any was."""
+    weights = None if Path(name).is_dir() else find_encoder(name)
+    damaged = [file for file in weights.parent.rglob("*") if _is_cut_short(file)] if weights else []
+    if weights and damaged:
+        damaged_blobs = [file.resolve() for file in damaged]
+        # Without its link to the weights, the model counts as absent until all is here again.
+        for file in (weights, *damaged, *damaged_blobs):
+            file.unlink(missing_ok=True)
+    return bool(damaged)
+
+
+def _is_cut_short(file: Path) -> bool:
+    try:
+        if file.suffix == ".json":
+            json.loads(file.read_bytes())
+        elif file.suffix == ".safetensors":
+            safetensors.safe_open(file, "numpy")
+    except (ValueError, safetensors.SafetensorError):
+        return True
+    return False
 
 
 def check_hub_has(name: str) -> None:

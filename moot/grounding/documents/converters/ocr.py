@@ -58,7 +58,11 @@ class ScannedPage:
         self._file = directory / f"{key.hexdigest()}.json"
 
     def is_known(self) -> bool:
-        return self._file.is_file()
+        try:
+            json.loads(self._file.read_bytes())
+        except (OSError, ValueError):
+            return False
+        return True
 
     def lines(self) -> list[ScannedLine]:
         if not self.is_known():
