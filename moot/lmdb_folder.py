@@ -102,7 +102,7 @@ class LmdbFolder:
                 with tempfile.TemporaryFile(dir=self._path) as trial:
                     trial.write(bytes(2**16))
             except OSError as error:
-                raise lmdb.Error(error.strerror) from error
+                raise lmdb.Error(str(error.strerror)) from error
         try:
             return lmdb.open(str(self._path), map_size=map_size, max_dbs=max_dbs, mode=0o600)
         except BaseException:

@@ -103,7 +103,8 @@ def test_the_store_survives_a_new_backup(threads, home, tmp_path, monkeypatch):
 
     output("restore", archive)
 
-    text = json.dumps(threads).replace(str(home), f"{tmp_path}/other")
+    text = json.dumps(threads).replace(f"{home}/runs", f"{tmp_path}/other/runs")
+    text = text.replace(f'"note": "{home}', f'"note": "{tmp_path}/other')
     require_whole(json.loads(text))
 
 
