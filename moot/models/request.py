@@ -2,72 +2,65 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Protocol
+from typing import Literal, Protocol, Self
+
+from pydantic import Field, model_validator
 
 from moot.errors import MootError
 from moot.records import Record
 
 
-class Prompt(Record):
-    system: str
-    shared: tuple[str, ...]
-    """Blocks that only grow from turn to turn. State is saved where the last one ends."""
-    tail: str
-    today: date
-    """For templates that print the date. It is the thread's, so that midnight changes nothing."""
-
-
-class Move(Record):
-    """One step of a post. A back end that cannot be steered ignores moves."""
-
-    cue: str = ""
-    """Put in the model's mouth and left out of the post."""
-    lead: str = ""
-    """Put in the model's mouth and kept."""
-    choices: tuple[str, ...] = ()
-    """The model picks one, which is kept."""
-    way_out: str = ""
-    """One more choice, after which nothing else is written in this move."""
-    tokens: int = 0
-    """No new sentence begins after this many."""
-    sentences: int = 100
-    cite: bool = True
-    only_if_new: bool = False
-    """Left out if the post has said as much already."""
-    new_paragraph: bool = True
-    new_line: bool = False
-    """Goes before `new_paragraph`."""
-    lines: str = ""
-    """A pattern. The move ends before the first line that does not begin with it."""
-
-
-class Quotable(Record):
-    """A real sentence of a passage, or a claim of the discussion, that a post may cite."""
-
-    handle: str
+class Message(Record):
+    role: Literal["user", "assistant"]
     text: str
 
 
-class Request(Record):
-    prompt: Prompt
-    moves: tuple[Move, ...]
-    quotables: tuple[Quotable, ...] = ()
-    takes_handles: bool = True
-    """Whether the model may write handles by itself. If not, it picks among likely ones."""
-    opens_with_handles: bool = False
-    """Whether a line may begin with one. Otherwise a small model starts by copying a passage."""
-    exits: tuple[str, ...] = ()
-    """A reply that begins with one of these ends with its first line."""
-    stops: tuple[str, ...] = ()
-    """A sentence that begins with one of these starts another prompt, and ends the reply."""
+class Conversation(Record):
+    system: str
+    messages: tuple[Message, ...]
+    """They alternate. The first and the last are the user's."""
+    today: date
+    """The thread's, so that midnight changes nothing."""
+    shared: int = Field(default=0, ge=0)
+    """How many leading characters of the first message other conversations with this system text
+    have in common with this one. The model reads those once."""
+    keep: bool = False
+    """Whether it will go on, with a reply and another message. Its state is then kept."""
+
+    @model_validator(mode="after")
+    def _alternates(self) -> Self:
+        roles = [message.role for message in self.messages]
+        if roles != ["user", "assistant"] * (len(roles) // 2) + ["user"]:
+            raise ValueError("messages must alternate, and begin and end with the user's")
+        if self.shared > len(self.messages[0].text):
+            raise ValueError("more is shared than the first message holds")
+        return self
+
+    def extended(self, text: str) -> Self:
+        """With more text at the end of the last message."""
+        last = Message(role="user", text=self.messages[-1].text + text)
+        return self.but(messages=(*self.messages[:-1], last))
+
+    def continued(self, reply: str, text: str) -> Self:
+        """With the model's reply, and the user's next message."""
+        exchange = Message(role="assistant", text=reply), Message(role="user", text=text)
+        return self.but(messages=(*self.messages, *exchange))
+
+
+class Budget(Record):
     max_tokens: int
-    """Room for the post, citations included."""
+    """Room for the reply."""
     thinking_tokens: int = 0
     """Room for reasoning; 0 switches it off."""
-    wrap_up: str = ""
-    """Ends reasoning that has used its room. Cut off without a word, it goes on in the post."""
     temperature: float = 0.0
     seed: int = 0
+
+
+class Request(Record):
+    conversation: Conversation
+    budget: Budget
+    json_schema: str = ""
+    """As JSON text. Empty for free Markdown."""
 
 
 class Usage(Record):
@@ -93,10 +86,10 @@ class Usage(Record):
 
 class Completion(Record):
     text: str
-    """The post, as Markdown with the handles of `moot.evidence.markup`, without reasoning."""
+    """What the model wrote, less its reasoning."""
     usage: Usage
-    """Its stop reason is `stop`; `limit` if it was ended between sentences; `length` if it was
-    cut off; or `reasoning` if nothing else was written."""
+    """Its stop reason is `stop`; `length` if it was cut off; `loop` if runaway white space or
+    repetition was stopped; or `reasoning` if nothing else was written."""
     notices: tuple[str, ...] = ()
     """What the owner should know about this turn."""
 
@@ -110,7 +103,7 @@ class Cancelled(Exception):
 
 
 Watcher = Callable[[str, str], None]
-"""Called often with what the model is doing and the post so far. It may raise `Cancelled`."""
+"""Called often with what the model is doing and the reply so far. It may raise `Cancelled`."""
 WAITING = "waiting for"
 """How that begins when a server keeps the model from working."""
 
@@ -121,8 +114,8 @@ class Model(Protocol):
     notices: list[str]
     """What the owner should know about how it was loaded."""
 
-    def room(self, prompt: Prompt) -> int:
-        """Tokens of context left after this prompt, by the model's own tokenizer."""
+    def room(self, conversation: Conversation) -> int:
+        """Tokens of context left after this conversation, by the model's own tokenizer."""
 
     def complete(self, request: Request, watch: Watcher) -> Completion: ...
 
