@@ -1,6 +1,5 @@
 """The two ways to ask a model, in the same words whichever back end runs it."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -18,7 +17,7 @@ from moot.models.request import (
     Usage,
     Watcher,
 )
-from moot.models.schemas import describe, portable_schema
+from moot.models.schemas import describe, portable_schema, unfenced
 
 __all__ = ["Decision", "decide", "describe", "room", "write"]
 
@@ -29,7 +28,6 @@ _UNFINISHED = {
     "loop": "it kept repeating itself",
     "reasoning": "it was all reasoning, with no answer",
 }
-_FENCED = re.compile(r"(?s)```(?:json)?\s*(\{.*\})\s*```")
 _ERRORS_SHOWN = 5
 
 
@@ -75,7 +73,7 @@ def decide(
     value, problem = _read(replies[0], reply_type)
     if value is None:
         with suppress(PromptTooLong):
-            again = _sent_back(conversation, replies[0], problem)
+            again = _sent_back(conversation, replies[0], problem).but(keep=False)
             replies.append(model.complete(request.but(conversation=again), watch))
             value, problem = _read(replies[1], reply_type)
     usage = reduce(Usage.plus, (reply.usage for reply in replies))
@@ -105,12 +103,6 @@ def _read(reply: Completion, reply_type: type[T]) -> tuple[T | None, str]:
             for fault in error.errors()[:_ERRORS_SHOWN]
         )
         return None, "; ".join(faults)
-
-
-def unfenced(text: str) -> str:
-    """A model that no grammar holds tends to put its JSON in a code block."""
-    fenced = None if text.lstrip().startswith("{") else _FENCED.search(text)
-    return fenced[1] if fenced else text
 
 
 def _sent_back(conversation: Conversation, reply: Completion, problem: str) -> Conversation:

@@ -18,7 +18,7 @@ from moot.models.devices import backend_name
 from moot.models.engine import EngineSettings, Footprint
 from moot.models.files.progress import Report
 from moot.models.loader import Loader, ModelLoader, measurements_file
-from moot.models.request import Model, Move, Prompt, Request
+from moot.models.request import Budget, Conversation, Message, Model, Request
 from moot.models.spec import ModelSpec
 from moot.paths import private_directory, write_atomically
 from moot.records import Record
@@ -203,7 +203,7 @@ class Meter:
         # Real prose that every Python has.
         prose = " ".join(topics["types"].split())[: self._prompt_tokens * _CHARACTERS_PER_TOKEN]
         request = _request("You explain things.", prose, self._post_tokens)
-        if model.room(request.prompt) < request.max_tokens:
+        if model.room(request.conversation) < self._post_tokens:
             raise MootError(f"Its context is too small for {self._prompt_tokens} tokens of prompt.")
         first_token: list[float] = []
 
@@ -233,13 +233,9 @@ def save(measurements: Measurements) -> None:
 
 
 def _request(system: str, passage: str, tokens: int) -> Request:
-    # Each move demands a sentence, so a terse model writes as much as a wordy one.
-    move = Move(tokens=tokens, cite=False, new_paragraph=False)
-    return Request(
-        prompt=Prompt(system=system, shared=(passage,), tail=_TASK, today=date.today()),
-        moves=(move,) * tokens,
-        max_tokens=tokens,
-    )
+    asked = Message(role="user", text=passage + _TASK)
+    conversation = Conversation(system=system, messages=(asked,), today=date.today())
+    return Request(conversation=conversation, budget=Budget(max_tokens=tokens))
 
 
 def _resident() -> int:

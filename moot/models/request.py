@@ -26,6 +26,8 @@ class Conversation(Record):
     have in common with this one. The model reads those once."""
     keep: bool = False
     """Whether it will go on, with a reply and another message. Its state is then kept."""
+    aside: int = Field(default=0, ge=0)
+    """How many characters at the end are for this request alone, and absent when it goes on."""
 
     @model_validator(mode="after")
     def _alternates(self) -> Self:
@@ -37,14 +39,14 @@ class Conversation(Record):
         return self
 
     def extended(self, text: str) -> Self:
-        """With more text at the end of the last message."""
+        """With more text at the end of the last message, for this request alone."""
         last = Message(role="user", text=self.messages[-1].text + text)
-        return self.but(messages=(*self.messages[:-1], last))
+        return self.but(messages=(*self.messages[:-1], last), aside=self.aside + len(text))
 
     def continued(self, reply: str, text: str) -> Self:
         """With the model's reply, and the user's next message."""
         exchange = Message(role="assistant", text=reply), Message(role="user", text=text)
-        return self.but(messages=(*self.messages, *exchange))
+        return self.but(messages=(*self.messages, *exchange), aside=0)
 
 
 class Budget(Record):
@@ -106,6 +108,21 @@ Watcher = Callable[[str, str], None]
 """Called often with what the model is doing and the reply so far. It may raise `Cancelled`."""
 WAITING = "waiting for"
 """How that begins when a server keeps the model from working."""
+
+
+class Commentary:
+    """Tells a watcher what goes on, also while no token comes."""
+
+    def __init__(self, watch: Watcher) -> None:
+        self._watch, self._doing, self._text = watch, "reading", ""
+
+    def tell(self, doing: str, text: str = "") -> None:
+        self._doing, self._text = doing, text
+        self._watch(doing, text)
+
+    def tick(self, doing: str = "") -> None:
+        """A sign of life, with what it does meanwhile if that is something else."""
+        self._watch(doing or self._doing, self._text)
 
 
 class Model(Protocol):

@@ -1,6 +1,7 @@
 """A reply's type, as a schema that every back end can enforce, and in words for the prompt."""
 
 import json
+import re
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,8 +11,8 @@ Schema = dict[str, Any]
 _PORTABLE = ("type", "enum", "required", "minItems", "maxItems")
 """The rest is left to validation. Above all `maxLength`: a grammar would cut a string mid-word."""
 _LIMITS = {
-    "minItems": "at least {} item(s)",
-    "maxItems": "at most {} item(s)",
+    "minItems": "{} or more",
+    "maxItems": "no more than {}",
     "maxLength": "at most {} characters",
     "minimum": "at least {}",
     "maximum": "at most {}",
@@ -20,6 +21,7 @@ _LIMITS = {
     "pattern": "matching {}",
     "format": "format: {}",
 }
+_FENCED = re.compile(r"(?s)```(?:json)?\s*(\{.*\})\s*```")
 _KINDS = {"boolean": "true or false"}
 
 
@@ -32,6 +34,12 @@ def describe(reply_type: type[BaseModel]) -> str:
     """No back end shows the model a schema, so the prompt must."""
     form = "\n".join(_lines(_schema(reply_type)))
     return f"Reply with one JSON object of this form, and nothing else:\n{form}"
+
+
+def unfenced(text: str) -> str:
+    """A model that no grammar holds tends to put its JSON in a code block."""
+    fenced = None if text.lstrip().startswith("{") else _FENCED.search(text)
+    return fenced[1] if fenced else text
 
 
 def _schema(reply_type: type[BaseModel]) -> Schema:

@@ -1,4 +1,4 @@
-"""One real request to a model, for `moot doctor`.
+"""One real, typed request to a model, for `moot doctor`.
 
 A file is loaded by this module run as a program, since llama.cpp may abort on a strange one.
 """
@@ -11,21 +11,22 @@ from pathlib import Path
 
 from moot.deliberation.bench import Bench
 from moot.errors import MootError, explain
+from moot.models.asking import decide
 from moot.models.engine import EngineSettings
 from moot.models.loader import ModelLoader
-from moot.models.request import Model, Move, Prompt, Request
+from moot.models.request import Budget, Conversation, Message, Model
 from moot.models.server import ServerModel
 from moot.models.spec import ModelSpec
+from moot.records import Record
 from moot.setup.diagnosis import Diagnosis
 from moot.text.words import counted
 
-_REQUEST = Request(
-    prompt=Prompt(system="Be brief.", shared=(), tail="Is water wet?", today=date.min),
-    moves=(Move(tokens=8, sentences=1, cite=False),),
-    max_tokens=24,
-)
 _BUSY_SECONDS = 10
 _CHARACTERS_PER_TOKEN = 3
+
+
+class _Reply(Record):
+    is_wet: bool
 
 
 def try_model(spec: ModelSpec, bench: Bench, settings: EngineSettings) -> Diagnosis:
@@ -87,10 +88,15 @@ def _try_file(spec: ModelSpec, settings: EngineSettings) -> list[str]:
 
 def _ask(model: Model) -> list[str]:
     """What the owner should know."""
-    completion = model.complete(_REQUEST, lambda *_: None)
-    if not (completion.text or completion.usage.completion_tokens):
+    asked = Message(role="user", text="Is water wet?")
+    conversation = Conversation(system="Be brief.", messages=(asked,), today=date.today())
+    decision = decide(model, conversation, _Reply, Budget(max_tokens=40), lambda *_: None)
+    if not (decision.text or decision.usage.completion_tokens):
         raise MootError("Its reply was empty. Check that it is a chat model.")
-    return [*model.notices, *completion.notices]
+    doubts = [*model.notices, *decision.notices]
+    if decision.value is None:
+        doubts.append(f"It gave no usable JSON ({decision.problem}), so it cannot plan or search.")
+    return doubts
 
 
 def _main(spec: str, settings: str) -> None:

@@ -1,95 +1,87 @@
-"""Steering a model token by token: force a text, choose among options, or write freely.
+"""Sampling a model's reasoning and its reply."""
 
-No grammar is applied to the vocabulary. A choice looks only at the tokens that its options
-begin with, and free writing only at the best few, so neither costs more on a large one.
-"""
-
-from collections.abc import Callable, Sequence
+import codecs
+from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
 from moot.models.llama.context import Logits
+from moot.models.llama.grammar import Grammar
 from moot.models.llama.slot import Slot
-from moot.models.template import Reasoning
+from moot.models.request import Budget, Watcher
+from moot.models.runaway import runs_away
+from moot.models.template import WRAP_UP, Reasoning
 
 _CANDIDATES, _BLOCK = 40, 256
 _MIN_SHARE = 0.1
 """Of the best token's probability."""
-
-
-class OutOfRoom(Exception):
-    """The turn has used all of its tokens."""
+_THINKING_TEMPERATURE = 0.6
+"""At least. Greedy reasoning tends to loop, and the model cards advise about this much."""
 
 
 class Decoder:
-    def __init__(
-        self,
-        slot: Slot,
-        limit: int,
-        temperature: float,
-        seed: int,
-        on_token: Callable[[], None],
-    ) -> None:
+    def __init__(self, slot: Slot, budget: Budget, watch: Watcher) -> None:
         self._slot, self._vocabulary = slot, slot.vocabulary
-        self._limit = min(len(slot.tokens) + limit, slot.size)
-        self._temperature, self._random = temperature, np.random.default_rng(seed)
-        self._on_token = on_token
+        self._budget, self._watch = budget, watch
+        self._random = np.random.default_rng(budget.seed)
 
-    def force(self, text: str) -> None:
-        self._push(self._vocabulary.tokens(text))
-
-    def choose(self, options: Sequence[str]) -> int:
-        """The model writes only until one option is left; the rest of it is pushed at once."""
-        left = {i: self._vocabulary.tokens(option) for i, option in enumerate(options)}
-        depth = 0
-        while len(left) > 1 and all(len(tokens) > depth for tokens in left.values()):
-            branches = sorted({tokens[depth] for tokens in left.values()})
-            token = branches[0]
-            if len(branches) > 1:
-                token = branches[int(self._slot.logits()[branches].argmax())]
-            self._push([token])
-            left = {i: tokens for i, tokens in left.items() if tokens[depth] == token}
-            depth += 1
-        chosen = min(left, key=lambda i: len(left[i]))
-        self._push(left[chosen][depth:])
-        return chosen
-
-    def reason(self, family: Reasoning, budget: int, wrap_up: str = "") -> None:
+    def reason(self, family: Reasoning) -> None:
         """Let the model think, and close the reasoning for it when the budget is spent."""
-        written: list[int] = []
-        closed = False
-        closing = self._vocabulary.tokens(wrap_up)[:budget]
-        while len(written) + len(closing) < budget and not closed:
-            begun = bool(self._vocabulary.text(written).strip())
-            token = self._sample((lambda _: True) if begun else self._opens_a_thought)
-            if self._vocabulary.is_end(token):
+        vocabulary, ending = self._vocabulary, family.closes + family.then
+        temperature = max(self._budget.temperature, _THINKING_TEMPERATURE)
+        latest: deque[int] = deque(maxlen=len(family.closes))
+        has_begun = False
+        for _ in range(self._budget.thinking_tokens):
+            allowed = (lambda _: True) if has_begun else self._opens_a_thought
+            token = self._sample(self._slot.logits(), temperature, allowed)
+            if vocabulary.is_end(token):
                 break
-            written.append(token)
-            self._push([token])
-            self._on_token()
-            closed = family.closes in self._vocabulary.text(written[-8:])
-        if not closed:
-            self._push(closing)
-        self._push(self._vocabulary.template_tokens(family.closes * (not closed) + family.then))
+            latest.append(token)
+            self._slot.push([token])
+            self._watch("thinking", "")
+            has_begun = has_begun or bool(vocabulary.piece(token).strip())
+            if family.closes in vocabulary.text(latest):
+                ending = family.then
+                break
+        else:
+            self._slot.push(vocabulary.tokens(WRAP_UP))
+        self._slot.push(vocabulary.template_tokens(ending))
 
-    def propose(self, may_end: bool, banned: tuple[bytes, ...] = ()) -> tuple[int, bytes | None]:
-        """The token that the model would write next, and its text; None if it would stop.
+    def reply(self, grammar: Grammar | None) -> tuple[str, str]:
+        """The text, and why it ended."""
+        text, left = "", self._budget.max_tokens
+        characters = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        while left > 0:
+            tokens = (self._held(grammar) if grammar else self._free(text))[:left]
+            if self._vocabulary.is_end(tokens[0]):
+                return text, "stop"
+            left -= len(tokens)
+            self._slot.push(tokens)
+            text += characters.decode(b"".join(map(self._vocabulary.piece, tokens)))
+            self._watch("writing", text.strip())
+            if grammar:
+                grammar.take(tokens)
+                if grammar.is_complete:
+                    return text, "stop"
+            if runs_away(text):
+                return text, "loop"
+        return text, "length"
 
-        No token is proposed that begins with one of `banned`, spaces aside.
-        """
+    def _held(self, grammar: Grammar) -> list[int]:
+        if forced := grammar.forced():
+            return forced
+        logits = grammar.masked(self._slot.logits())
+        return [self._sample(logits, self._budget.temperature, lambda _: True)]
+
+    def _free(self, text: str) -> list[int]:
+        # A reply may mention a tag such as <think>, but one that opened with it would be no reply.
+        is_banned = self._vocabulary.is_control if text.strip() else self._vocabulary.is_markup
 
         def allowed(token: int) -> bool:
-            if self._vocabulary.is_end(token):
-                return may_end
-            piece = self._vocabulary.piece(token).lstrip(b" ")
-            return not (self._vocabulary.is_markup(token) or piece.startswith(banned))
+            return self._vocabulary.is_end(token) or not is_banned(token)
 
-        token = self._sample(allowed)
-        return token, None if self._vocabulary.is_end(token) else self._vocabulary.piece(token)
-
-    def accept(self, token: int) -> None:
-        self._push([token])
-        self._on_token()
+        return [self._sample(self._slot.logits(), self._budget.temperature, allowed)]
 
     def _opens_a_thought(self, token: int) -> bool:
         """Given a system prompt, SmolLM3 would close its reasoning before it began."""
@@ -97,19 +89,13 @@ class Decoder:
         is_markup = self._vocabulary.is_markup(token) or self._vocabulary.is_end(token)
         return not (is_markup or b"\n\n" in piece or piece.startswith(b"</"))
 
-    def _sample(self, allowed: Callable[[int], bool]) -> int:
-        logits = self._slot.logits()
+    def _sample(self, logits: Logits, temperature: float, allowed: Callable[[int], bool]) -> int:
         tokens = list(filter(allowed, best_tokens(logits))) or [self._vocabulary.eos]
-        if not self._temperature:
+        if not temperature:
             return tokens[0]
         gaps = logits[tokens].astype(np.float64) - logits[tokens[0]]
-        weights = np.exp(gaps / self._temperature) * (gaps >= np.log(_MIN_SHARE))
+        weights = np.exp(gaps / temperature) * (gaps >= np.log(_MIN_SHARE))
         return int(self._random.choice(tokens, p=weights / weights.sum()))
-
-    def _push(self, tokens: list[int]) -> None:
-        if len(self._slot.tokens) + len(tokens) > self._limit:
-            raise OutOfRoom
-        self._slot.push(tokens)
 
 
 def best_tokens(logits: Logits) -> list[int]:
@@ -117,5 +103,5 @@ def best_tokens(logits: Logits) -> list[int]:
     peaks = np.maximum.reduceat(logits, np.arange(0, len(logits), _BLOCK))
     # Each block has a token as good as its peak, so enough tokens reach this.
     floor = np.partition(peaks, -_CANDIDATES)[-_CANDIDATES] if len(peaks) > _CANDIDATES else -np.inf
-    tokens = np.flatnonzero(logits >= floor)
+    tokens = np.flatnonzero(logits >= max(floor, np.finfo(np.float32).min))
     return [int(t) for t in tokens[np.argsort(-logits[tokens], kind="stable")[:_CANDIDATES]]]

@@ -1,6 +1,7 @@
 """A GGUF model run in this process by llama.cpp."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import llama_cpp
@@ -12,36 +13,46 @@ from moot.models.llama.batcher import Batcher
 from moot.models.llama.context import Context
 from moot.models.llama.decoder import Decoder
 from moot.models.llama.drafting import DraftModel, prompt_lookup
+from moot.models.llama.grammar import Grammars
 from moot.models.llama.reader import Opening, Reader
-from moot.models.llama.slot import Drafter
+from moot.models.llama.slot import TILE, Drafter
 from moot.models.llama.state_cache import StateCache
 from moot.models.llama.vocabulary import Vocabulary
-from moot.models.llama.writer import Writer
 from moot.models.memory import release_memory
-from moot.models.request import Completion, Prompt, Request, Usage, Watcher
+from moot.models.request import (
+    Commentary,
+    Completion,
+    Conversation,
+    PromptTooLong,
+    Request,
+    Usage,
+    Watcher,
+)
 from moot.models.spec import ModelSpec
-from moot.models.template import ChatTemplate, Frame
+from moot.models.template import WRAP_UP, ChatTemplate, Frame
 
 _ALL_LAYERS = -1
+_UNSETTLED = 4
+"""How many of a text's last tokens may change when more text follows it."""
 
 
-def prompt_pieces(prompt: Prompt, frame: Frame, vocabulary: Vocabulary) -> list[list[int]]:
-    """The tokens of each shared block, then of the tail.
+def opening_of(conversation: Conversation, frame: Frame, vocabulary: Vocabulary) -> Opening:
+    """Its room is what it takes to end the reasoning."""
+    texts = [conversation.system, *(message.text for message in conversation.messages)]
+    tokens, starts = vocabulary.opening_tokens(frame.joints[0]), []
+    for text, joint in zip(texts, (*frame.joints[1:], frame.foot), strict=True):
+        starts.append(len(tokens))
+        tokens += vocabulary.tokens(text) + vocabulary.template_tokens(joint)
 
-    Blocks are tokenised apart, so that what is appended can never change the tokens before it.
-    """
-    opening = vocabulary.opening_tokens(frame.head)
-    opening += vocabulary.tokens(prompt.system) + vocabulary.template_tokens(frame.middle)
-    pieces = [vocabulary.tokens(block) for block in (*prompt.shared, prompt.tail)]
-    pieces[0] = opening + pieces[0]
-    pieces[-1] += vocabulary.template_tokens(frame.foot)
-    return pieces
+    def settled(place: int, characters: int) -> int:
+        end = starts[place] + len(vocabulary.tokens(texts[place][:characters])) - _UNSETTLED
+        return max(0, end - end % TILE)
 
-
-def _closing_tokens(frame: Frame) -> int:
-    """Room to end the reasoning. No token is shorter than a byte."""
-    family = frame.reasoning
-    return len((family.closes + family.then).encode()) if family else 0
+    kept = settled(-1, len(texts[-1]) - conversation.aside) if conversation.keep else 0
+    room = 0
+    if family := frame.reasoning:
+        room = len(vocabulary.tokens(WRAP_UP)) + len((family.closes + family.then).encode())
+    return Opening(tokens, settled(1, conversation.shared), kept, room)
 
 
 class LocalModel:
@@ -70,6 +81,7 @@ class LocalModel:
         files = [(str(part), part.stat().st_size, part.stat().st_mtime_ns) for part in parts(path)]
         identity = (files, self._context.size, gpu_layers, llama_cpp.__version__)
         reader = Reader(self._context, StateCache(states, repr(identity), state_capacity))
+        self._grammars = Grammars(self._context.vocabulary)
         self._batcher = Batcher(self._context, reader, drafter)
 
     def _open(
@@ -119,41 +131,26 @@ class LocalModel:
                 self.notices.append(f"{without}: {path.name} is not a draft model that fits it.")
         return self._draft
 
-    def room(self, prompt: Prompt) -> int:
-        frame = self._template.frame(True, prompt.today)
-        pieces = prompt_pieces(prompt, frame, self._context.vocabulary)
-        return self._context.size - sum(map(len, pieces)) - _closing_tokens(frame)
+    def room(self, conversation: Conversation) -> int:
+        frame = self._template.frame(True, conversation.today, len(conversation.messages))
+        opening = opening_of(conversation, frame, self._context.vocabulary)
+        return self._context.size - len(opening.tokens) - opening.room
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
-        started = time.monotonic()
-        frame = self._template.frame(request.thinking_tokens > 0, request.prompt.today)
-        pieces = prompt_pieces(request.prompt, frame, self._context.vocabulary)
-        thinking_room = request.thinking_tokens + _closing_tokens(frame) if frame.reasoning else 0
-        writer = Writer(request)
-        opening = Opening.of(pieces, room=thinking_room + request.max_tokens)
-        with self._batcher.turn(opening, lambda doing: watch(doing, writer.so_far)) as (
-            slot,
-            cached,
-        ):
+        started, conversation, budget = time.monotonic(), request.conversation, request.budget
+        thinks, messages = budget.thinking_tokens > 0, len(conversation.messages)
+        frame = self._template.frame(thinks, conversation.today, messages)
+        opening = opening_of(conversation, frame, self._context.vocabulary)
+        needed = opening.room + budget.max_tokens + budget.thinking_tokens * bool(frame.reasoning)
+        if len(opening.tokens) + needed > self._context.size:
+            raise PromptTooLong(f"The prompt leaves fewer than {needed} tokens of context.")
+        grammar = self._grammars.of(request.json_schema) if request.json_schema else None
+        commentary = Commentary(watch)
+        with self._batcher.turn(replace(opening, room=needed), commentary.tick) as (slot, cached):
+            decoder = Decoder(slot, budget, commentary.tell)
             if frame.reasoning:
-                # Greedy reasoning tends to loop, and the model cards advise about this much.
-                decoder = Decoder(
-                    slot,
-                    thinking_room,
-                    max(request.temperature, 0.6),
-                    request.seed,
-                    lambda: watch("thinking", ""),
-                )
-                decoder.reason(frame.reasoning, request.thinking_tokens, request.wrap_up)
-            writer.write(
-                Decoder(
-                    slot,
-                    request.max_tokens,
-                    request.temperature,
-                    request.seed,
-                    lambda: watch("writing", writer.so_far),
-                )
-            )
+                decoder.reason(frame.reasoning)
+            text, stop_reason = decoder.reply(grammar)
             length = len(slot.tokens)
         usage = Usage(
             model=self._label,
@@ -162,10 +159,10 @@ class LocalModel:
             cached_tokens=cached,
             completion_tokens=length - len(opening.tokens),
             seconds=round(time.monotonic() - started, 2),
-            stop_reason=writer.stop_reason,
+            stop_reason=stop_reason,
             attempts=1,
         )
-        return Completion(text=writer.text, usage=usage)
+        return Completion(text=text.strip(), usage=usage)
 
     def close(self) -> None:
         self._batcher.close()

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate, chain
-from typing import Self
 
 from moot.models.llama.attention import MAX_GUESSES, Checkpoint
 from moot.models.llama.context import Context
@@ -16,21 +14,17 @@ class Opening:
     """A turn's prompt."""
 
     tokens: list[int]
-    ends: list[int]
-    """Where state may have been saved, the latest first. Other turns may share all before that."""
+    shared: int
+    """How many of them other turns may begin with."""
+    kept: int
+    """How many of them its conversation's next turn will begin with."""
     room: int
     """The most tokens that will follow."""
 
-    @classmethod
-    def of(cls, pieces: list[list[int]], room: int) -> Self:
-        """From the shared blocks and the tail."""
-        # State ends on a whole tile, so that a warm and a cold read compute the same numbers.
-        ends = {end - end % TILE for end in accumulate(map(len, pieces[:-1]))}
-        return cls(list(chain(*pieces)), sorted(ends - {0}, reverse=True), room)
-
     @property
-    def shared(self) -> list[int]:
-        return self.tokens[: max(self.ends, default=0)]
+    def ends(self) -> range:
+        """State ends on a whole tile, so that a warm and a cold read compute the same numbers."""
+        return range(TILE, len(self.tokens), TILE)
 
 
 @dataclass(eq=False)
@@ -51,65 +45,65 @@ class Reader:
         """With the cells that are set aside for that slot alone."""
 
     def has_room_for(self, opening: Opening) -> bool:
-        return self._fits(opening, is_sharing=bool(self._source(opening.shared)))
+        return self._fits(opening, opening.shared if self._source(opening) else 0)
 
     def read(self, slot: Slot, opening: Opening, watch: Callable[[], None]) -> int | None:
         """How many tokens needed no reading. None if it has to wait for room after all."""
-        shared = opening.shared
-        if prefix := self._branch_off(slot, shared):
-            known = len(shared)
-        elif self._fits(opening, is_sharing=False):
-            known = self._read_shared(slot, opening, watch)
-            prefix = self._new_prefix(slot)
-        else:
-            return None
-        slot.read(opening.tokens[len(shared) :], watch)
-        self._held[slot] = prefix, self._own_cells(opening)
+        tokens, saved = opening.tokens, None
+        prefix = self._branch_off(slot, opening)
+        if prefix is None:
+            if not self._fits(opening, 0):
+                return None
+            saved = self._states.restore(slot, tokens, opening.ends)
+        known = len(slot.tokens)
+        self._read_and_save(slot, tokens[known : opening.shared], watch)
+        prefix = prefix or self._new_prefix(slot, opening)
+        if saved and opening.shared < known < opening.kept:
+            self._states.demote(saved)
+        self._read_and_save(slot, tokens[len(slot.tokens) : opening.kept], watch)
+        slot.read(tokens[len(slot.tokens) :], watch)
+        self._held[slot] = prefix, self._own_cells(opening, len(prefix.tokens))
         return known
 
     def release(self, slot: Slot) -> None:
         self._held.pop(slot, None)
         slot.clear()
 
-    def _fits(self, opening: Opening, is_sharing: bool) -> bool:
+    def _fits(self, opening: Opening, borrowed: int) -> bool:
         prefixes = {prefix for prefix, _ in self._held.values()}
         taken = sum(len(p.tokens) for p in prefixes) + sum(own for _, own in self._held.values())
-        wanted = self._own_cells(opening) + (0 if is_sharing else len(opening.shared))
+        wanted = self._own_cells(opening, opening.shared) + opening.shared - borrowed
         return not self._held or taken + wanted <= self._context.size
 
-    def _own_cells(self, opening: Opening) -> int:
+    def _own_cells(self, opening: Opening, shared: int) -> int:
         """A sliding window is copied, not shared."""
-        shared = len(opening.shared)
         copied = min(shared, self._context.window)
         return copied + len(opening.tokens) - shared + opening.room + MAX_GUESSES
 
-    def _source(self, tokens: list[int]) -> Slot | None:
-        holders = (
-            slot for slot, (prefix, _) in self._held.items() if prefix.checkpoint is not None
-        )
-        return next((slot for slot in holders if self._held[slot][0].tokens == tokens), None)
+    def _source(self, opening: Opening) -> Slot | None:
+        """A turn to branch off. Its own earlier state, if it has any, spares it more reading."""
+        shared, later = opening.tokens[: opening.shared], opening.ends[opening.shared // TILE :]
+        for slot, (prefix, _) in self._held.items():
+            if prefix.checkpoint is not None and prefix.tokens == shared:
+                return None if self._states.has(opening.tokens, later) else slot
+        return None
 
-    def _branch_off(self, slot: Slot, tokens: list[int]) -> _Prefix | None:
-        if source := self._source(tokens):
+    def _branch_off(self, slot: Slot, opening: Opening) -> _Prefix | None:
+        if source := self._source(opening):
             prefix, _ = self._held[source]
-            if prefix.checkpoint is not None and slot.branch_off(source, tokens, prefix.checkpoint):
+            if prefix.checkpoint and slot.branch_off(source, prefix.tokens, prefix.checkpoint):
                 return prefix
             prefix.checkpoint = None
         return None
 
-    def _read_shared(self, slot: Slot, opening: Opening, watch: Callable[[], None]) -> int:
-        for end in opening.ends:
-            if self._states.restore(slot, opening.tokens[:end]):
-                break
-        known = len(slot.tokens)
-        if unread := opening.shared[known:]:
-            slot.read(unread, watch)
+    def _read_and_save(self, slot: Slot, tokens: list[int], watch: Callable[[], None]) -> None:
+        if tokens:
+            slot.read(tokens, watch)
             self._states.save(slot)
-        return known
 
-    def _new_prefix(self, slot: Slot) -> _Prefix:
-        if not slot.tokens or self._context.slots == 1:
-            return _Prefix(list(slot.tokens))
+    def _new_prefix(self, slot: Slot, opening: Opening) -> _Prefix:
+        if not 0 < len(slot.tokens) == opening.shared or self._context.slots == 1:
+            return _Prefix([])
         for earlier, _ in self._held.values():
             earlier.checkpoint = None
         return _Prefix(list(slot.tokens), slot.checkpoint())

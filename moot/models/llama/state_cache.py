@@ -34,23 +34,30 @@ class StateCache:
     def __init__(self, directory: Path, identity: str, capacity: int) -> None:
         self._directory, self._identity, self._capacity = directory, identity, capacity
 
-    def restore(self, slot: Stateful, tokens: list[int]) -> bool:
-        if not self._capacity:
-            return False
-        for path in self._directory.glob(f"{self._key(tokens)}.*.state"):
+    def has(self, tokens: list[int], ends: range) -> bool:
+        return any(self._find(tokens, ends))
+
+    def restore(self, slot: Stateful, tokens: list[int], ends: range) -> Path | None:
+        """The longest saved state that holds `tokens` up to one of these ends."""
+        for end, path in self._find(tokens, ends):
             with contextlib.suppress(OSError):
                 # llama.cpp checks a file's shape but not its numbers.
-                if path.suffixes[0] == f".{_checksum(path)}" and slot.restore(path, tokens):
+                if path.suffixes[0] == f".{_checksum(path)}" and slot.restore(path, tokens[:end]):
                     with contextlib.suppress(FileNotFoundError):
                         os.utime(path)
-                    return True
+                    return path
                 path.unlink()
-        return False
+        return None
+
+    def demote(self, path: Path) -> None:
+        """It will be the first to make room."""
+        with contextlib.suppress(OSError):
+            os.utime(path, (0, 0))
 
     def save(self, slot: Stateful) -> None:
         if not self._capacity:
             return
-        key = self._key(slot.tokens)
+        key = self._key(array("i", slot.tokens))
         partial = self._directory / f"{key}.{os.urandom(4).hex()}.partial"
         with contextlib.suppress(OSError):
             private_directory(self._directory)
@@ -64,6 +71,13 @@ class StateCache:
             finally:
                 partial.unlink(missing_ok=True)
             self._evict()
+
+    def _find(self, tokens: list[int], ends: range) -> Iterator[tuple[int, Path]]:
+        paths = self._directory.glob("*.state") if self._capacity else ()
+        saved, packed = {path.name.partition(".")[0]: path for path in paths}, array("i", tokens)
+        return (
+            (end, saved[key]) for end in ends[::-1] if (key := self._key(packed[:end])) in saved
+        )
 
     def _evict(self) -> bool:
         """Whether the cache is now within its limits."""
@@ -88,8 +102,8 @@ class StateCache:
             with contextlib.suppress(FileNotFoundError):
                 yield path, path.stat()
 
-    def _key(self, tokens: list[int]) -> str:
-        return hashlib.sha256(self._identity.encode() + array("i", tokens).tobytes()).hexdigest()
+    def _key(self, tokens: "array[int]") -> str:
+        return hashlib.sha256(self._identity.encode() + tokens.tobytes()).hexdigest()
 
 
 def has_room(directory: Path, size: int) -> bool:

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Iterable
 
 import llama_cpp
 
@@ -13,7 +14,7 @@ class Vocabulary:
     def __init__(self, model: llama_cpp.llama_model_p) -> None:
         vocab = llama_cpp.llama_model_get_vocab(model)
         assert vocab is not None
-        self._vocab = vocab
+        self.pointer = vocab
         self._pieces: dict[int, bytes] = {}
         self.size: int = llama_cpp.llama_vocab_n_tokens(vocab)
         self.bos: int = llama_cpp.llama_vocab_bos(vocab)
@@ -48,22 +49,27 @@ class Vocabulary:
     def piece(self, token: int) -> bytes:
         if token not in self._pieces:
             buffer = ctypes.create_string_buffer(512)
-            size = llama_cpp.llama_token_to_piece(self._vocab, token, buffer, 512, 0, True)
+            size = llama_cpp.llama_token_to_piece(self.pointer, token, buffer, 512, 0, True)
             self._pieces[token] = buffer.raw[: max(size, 0)]
         return self._pieces[token]
 
-    def text(self, tokens: list[int]) -> str:
+    def text(self, tokens: Iterable[int]) -> str:
         """An unfinished character at the end is left out."""
         return b"".join(self.piece(t) for t in tokens if t >= 0).decode(errors="ignore")
 
     def is_end(self, token: int) -> bool:
-        return bool(llama_cpp.llama_vocab_is_eog(self._vocab, token))
+        return bool(llama_cpp.llama_vocab_is_eog(self.pointer, token))
+
+    def is_control(self, token: int) -> bool:
+        return self._has(token, llama_cpp.LLAMA_TOKEN_ATTR_CONTROL)
 
     def is_markup(self, token: int) -> bool:
-        attributes = llama_cpp.llama_vocab_get_attr(self._vocab, token)
-        if attributes & llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED:
+        if self._has(token, llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED):
             return self.piece(token).startswith(_MARKUP_OPENINGS)
-        return bool(attributes & llama_cpp.LLAMA_TOKEN_ATTR_CONTROL)
+        return self.is_control(token)
+
+    def _has(self, token: int, attribute: int) -> bool:
+        return bool(llama_cpp.llama_vocab_get_attr(self.pointer, token) & attribute)
 
     def _continuation(self, text: str, special: bool = False) -> list[int]:
         if self._guard:
@@ -76,6 +82,6 @@ class Vocabulary:
         data = text.encode(errors="replace")
         buffer = (llama_cpp.llama_token * (len(data) + 8))()
         count = llama_cpp.llama_tokenize(
-            self._vocab, data, len(data), buffer, len(buffer), False, special
+            self.pointer, data, len(data), buffer, len(buffer), False, special
         )
         return list(buffer[:count])

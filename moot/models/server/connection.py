@@ -59,7 +59,7 @@ class Connection:
         self.root = server_root(spec.source)
         self.notices: list[str] = []
         self._name = f"The model server at {self.root}"
-        self._timeout, self._patience, self._tick = timeout, patience, tick
+        self.timeout, self._patience, self._tick = timeout, patience, tick
         self._secret, self._headers = "", {"Content-Type": "application/json"}
         try:
             self._address = urlsplit(spec.source)
@@ -84,9 +84,11 @@ class Connection:
         return None
 
     def events(self, path: str, body: Json) -> Generator[Json, None, None]:
-        """Each object of a reply: server-sent events, lines of JSON, or one whole."""
+        """Each object of a reply: server-sent events, lines of JSON, or one whole.
+
+        Any other line gives an empty one, so that the caller can tell how long nothing has come.
+        """
         rest: list[str] = []
-        heard_at = None
         with closing(self._lines(path, body, self._patience)) as lines:
             for line in lines:
                 name, _, data = line.partition(":")
@@ -95,14 +97,10 @@ class Connection:
                 is_event = name == "data" and data.strip() not in ("", "[DONE]")
                 if is_event or (line.startswith('{"') and not rest):
                     yield self._parse(data if is_event else line, is_streamed=True)
-                    heard_at = time.monotonic()
                     continue
                 if line.strip() and name not in ("", "data", "event", "id", "retry"):
                     rest.append(line)
-                # A proxy's keep-alive lines are no sign that the model behind it works.
-                heard_at = heard_at or time.monotonic()
-                if time.monotonic() - heard_at > self._timeout:
-                    raise self._silent()
+                yield {}
         if rest:
             yield self._parse("\n".join(rest))
 
@@ -115,8 +113,8 @@ class Connection:
     def hung_up(self) -> ConnectionError:
         return ConnectionError(f"{self._name} hung up in mid-reply")
 
-    def _silent(self) -> ConnectionError:
-        return ConnectionError(f"{self._name} was silent for {self._timeout:g} s")
+    def silent(self) -> ConnectionError:
+        return ConnectionError(f"{self._name} was silent for {self.timeout:g} s")
 
     def _sign_in(self, spec: ModelSpec) -> None:
         if variable := spec.api_key_variable:
@@ -164,7 +162,7 @@ class Connection:
                 try:
                     return future.result()
                 except TimeoutError as error:
-                    raise self._silent() from error
+                    raise self.silent() from error
                 except (OSError, HTTPException) as error:
                     raise self.hung_up() from error
 
@@ -182,7 +180,7 @@ class Connection:
                     wire.shutdown(socket.SHUT_RDWR)
 
     def _connect(self) -> HTTPConnection:
-        seconds = min(_CONNECT_SECONDS, self._timeout)
+        seconds = min(_CONNECT_SECONDS, self.timeout)
         try:
             if self._address.scheme == "https":
                 trust = ssl.create_default_context(cafile=certifi.where())
@@ -198,7 +196,7 @@ class Connection:
             raise failures.Unreachable(
                 f"{self._name} does not answer. Start it, or correct the model's `source`."
             ) from error
-        link.sock.settimeout(self._timeout)
+        link.sock.settimeout(self.timeout)
         return link
 
     def _split(
@@ -234,6 +232,8 @@ class Connection:
             return PromptTooLong(problem)
         if failures.CROWDED.search(said):
             return failures.Crowded(problem)
+        if failures.OF_SCHEMA.search(self._reason(said)) and status in (400, 422, 500, 501):
+            return failures.BadSchema(f"{problem}.")
         if status >= 500:
             return ConnectionError(problem)
         if status in (400, 422):

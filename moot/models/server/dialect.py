@@ -8,12 +8,14 @@ from typing import ClassVar
 
 from moot.errors import MootError
 from moot.models.server.connection import Connection
-from moot.models.server.failures import BadRequest
+from moot.models.server.failures import BadRequest, BadSchema
 from moot.models.server.families import Family, Sampling, effort_for, family_of
 from moot.models.server.payloads import Json, field, items, number, quoted, string
 
 _NOT_FOR_CHAT = re.compile(r"(?i)embed|rerank")
 _NAMES_SHOWN = 12
+_NO_EFFORT = "reasoning_effort: none"
+"""A server that refuses only this still takes a low one, which is less than its default."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Served:
     must_think: bool = False
     is_loaded: bool = True
     is_listed: bool = True
+    is_gguf: bool = False
     aliases: str = ""
     """Its file and architecture, which may tell its family where its name does not."""
     notice: str = ""
@@ -47,19 +50,13 @@ class Served:
 
 @dataclass(frozen=True)
 class ChatCall:
-    system: str
-    user: str
+    messages: list[Json]
     max_tokens: int
     """For the thinking and the answer together."""
     thinking_tokens: int
-    wrap_up: str
     sampling: Sampling
     seed: int
-
-    @property
-    def messages(self) -> list[Json]:
-        system = [{"role": "system", "content": self.system}] if self.system else []
-        return [*system, {"role": "user", "content": self.user}]
+    schema: Json | None
 
 
 @dataclass(frozen=True)
@@ -69,6 +66,8 @@ class Delta:
     thought: str = ""
     text: str = ""
     finish: str = ""
+    progress: int = 0
+    """How far the server has read."""
     prompt_tokens: int = 0
     cached_tokens: int = 0
     completion_tokens: int = 0
@@ -102,8 +101,14 @@ class Dialect:
     def is_idle(self, served: Served) -> bool:
         return True
 
-    def chat(self, served: Served, call: ChatCall) -> Generator[Delta, None, None]:
-        """An option that the server refuses is left out, and moot makes up for it."""
+    def thinks_under_schema(self, refused: set[str]) -> bool:
+        """Whether a schema holds only the answer, and leaves the thought before it free."""
+        return True
+
+    def chat(
+        self, served: Served, call: ChatCall, refused: set[str]
+    ) -> Generator[Delta, None, None]:
+        """An option that the server refuses is left out from then on. A schema is never one."""
         sampling = asdict(call.sampling) | ({} if self.takes_top_k else {"top_k": None})
         body = {
             "model": served.id,
@@ -112,24 +117,31 @@ class Dialect:
             "stream": True,
             **{key: value for key, value in sampling.items() if value is not None},
         }
-        options = {
-            "seed": call.seed,
-            "stream_options": {"include_usage": True},
-            **self._thinking(served, call),
-        }
+        if call.schema:
+            named = {"name": "reply", "strict": True, "schema": call.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        options = {"seed": call.seed, "stream_options": {"include_usage": True}}
+        options |= self._thinking(served, call)
+        left_out = set(refused)
         while True:
+            sent = {key: value for key, value in options.items() if key not in left_out}
+            if _NO_EFFORT in left_out and sent.get("reasoning_effort") == "none":
+                sent["reasoning_effort"] = effort_for(0)
             try:
-                stream = self._connection.events("/v1/chat/completions", body | options)
-                with closing(stream) as events:
-                    yield from map(_delta, events)
+                with closing(
+                    self._connection.events("/v1/chat/completions", body | sent)
+                ) as events:
+                    for event in events:
+                        refused |= left_out
+                        yield _delta(event)
                 return
             except BadRequest as error:
-                if not options:
+                if not sent or isinstance(error, BadSchema):
                     raise
                 # vLLM refuses `chat_template_kwargs` by the name `chat_template`.
-                named = [key for key in options if key.removesuffix("_kwargs") in str(error)]
-                for key in named or list(options)[-1:]:
-                    del options[key]
+                blamed = [key for key in sent if key.removesuffix("_kwargs") in str(error).lower()]
+                for key in blamed or list(sent)[-1:]:
+                    left_out.add(_NO_EFFORT if blamed and sent[key] == "none" else key)
 
     def lists(self, model: str) -> bool:
         return model in self._listing
@@ -169,6 +181,7 @@ def _delta(event: Json) -> Delta:
         thought=string(said, "reasoning_content") or string(said, "reasoning"),
         text=string(said, "content"),
         finish=string(choice, "finish_reason"),
+        progress=number(event, "prompt_progress", "processed"),
         prompt_tokens=number(event, "usage", "prompt_tokens"),
         cached_tokens=number(event, "usage", "prompt_tokens_details", "cached_tokens"),
         completion_tokens=number(event, "usage", "completion_tokens"),

@@ -17,6 +17,7 @@ TOO_LONG = re.compile(
 """How llama-server, Ollama, LM Studio and vLLM refuse a prompt that does not fit."""
 CROWDED = re.compile(r"(?i)context size has been exceeded")
 """How llama.cpp ends every running request when together they outgrow a shared context."""
+OF_SCHEMA = re.compile(r"(?i)schema|grammar|response_format|structured.output")
 _PAGE = re.compile(r"(?i)\s*<(!doctype|html|head|body)")
 _TITLE = re.compile(r"(?is)<title[^>]*>(.*?)</title>")
 
@@ -27,6 +28,10 @@ class Unreachable(MootError):
 
 class BadRequest(MootError):
     """The server will not take the request as it is."""
+
+
+class BadSchema(BadRequest):
+    """It says that the schema is why."""
 
 
 class Crowded(ConnectionError):

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from moot.models.server.dialect import ChatCall, Dialect, Served, template_variables
 from moot.models.server.payloads import Json, field, items, number, string
+from moot.models.template import WRAP_UP
 
 
 class LlamaServer(Dialect):
@@ -43,7 +44,7 @@ class LlamaServer(Dialect):
         # Older builds heed only the second name.
         for name in ("reasoning_budget_tokens", "thinking_budget_tokens"):
             options[name] = call.thinking_tokens
-        return options | ({"reasoning_budget_message": call.wrap_up} if call.wrap_up else {})
+        return options | ({"reasoning_budget_message": WRAP_UP} if call.thinking_tokens else {})
 
 
 def _served(model: str, properties: Json, is_listed: bool = True) -> Served:

@@ -38,6 +38,9 @@ class LmStudio(Dialect):
         slots = min(number(instance, "config", "parallel"), served.context // context)
         return replace(served, slots=slots)
 
+    def thinks_under_schema(self, refused: set[str]) -> bool:
+        return False
+
     def _llms(self) -> list[Json]:
         listed = items(self._connection.json(MODELS), "models")
         return [entry for entry in listed if string(entry, "type") == "llm"]

@@ -1,8 +1,4 @@
-"""A model behind a server.
-
-A server cannot be steered token by token, so it is asked for the markup, and every citation is
-verified afterwards like any other.
-"""
+"""A model behind a server."""
 
 import re
 import time
@@ -11,20 +7,28 @@ from dataclasses import replace
 
 from moot.errors import MootError
 from moot.models.engine import Footprint
-from moot.models.request import Completion, Prompt, PromptTooLong, Request, Usage, Watcher
+from moot.models.request import (
+    Commentary,
+    Completion,
+    Conversation,
+    PromptTooLong,
+    Request,
+    Usage,
+    Watcher,
+)
 from moot.models.server.connection import Connection, server_root
 from moot.models.server.dialect import Dialect, Served
 from moot.models.server.output import Output, without_special_tokens
 from moot.models.server.payloads import quoted
 from moot.models.server.recognition import recognise
-from moot.models.server.turn import UNASKED_THOUGHT, Commentary, Habits, ServerTurn
+from moot.models.server.turn import UNASKED_THOUGHT, Habits, ServerTurn
 from moot.models.spec import ModelSpec
 
 _GLANCE_SECONDS = 3
 """For a question that cannot be cancelled, and whose answer moot can do without."""
 _FRESH_SECONDS = 5
 """Less than it takes the owner to start a server anew, with the larger context that it needs."""
-_TEMPLATE_TOKENS = 128
+_TEMPLATE_TOKENS, _MESSAGE_TOKENS = 160, 10
 _BYTES_PER_TOKEN = 3
 """Errs on the safe side, for a server that offers no tokenizer. A digit is often a token."""
 _ALWAYS_READ = 2048
@@ -72,12 +76,13 @@ class ServerModel:
         if not served.is_listed:
             raise server.no_such_model(served.id)
 
-    def room(self, prompt: Prompt) -> int:
+    def room(self, conversation: Conversation) -> int:
         """`complete` has the last word, since it can wait for a server that is not ready."""
         served = self.served if time.monotonic() < self._fresh_until else self.glance()
         if not (served and served.is_loaded and self.kind):
             return self._spec.context
-        return self._room(self.kind(Connection(self._spec, _GLANCE_SECONDS), []), served, prompt)
+        server = self.kind(Connection(self._spec, _GLANCE_SECONDS), [])
+        return self._room(server, served, conversation)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
         started, commentary = time.monotonic(), Commentary(watch)
@@ -85,17 +90,22 @@ class ServerModel:
         commentary.tell("loading its model")
         # Asked for each turn: the server may have dropped the model, or been started anew.
         server, served = self._meet(connection, may_load=True)
-        needed = request.max_tokens + request.thinking_tokens
+        needed = request.budget.max_tokens + request.budget.thinking_tokens
         try:
-            if self._room(server, served, request.prompt) < needed:
+            if self._room(server, served, request.conversation) < needed:
                 raise PromptTooLong(f"The prompt leaves fewer than {needed} tokens of context.")
             turn = ServerTurn(connection, server, served, self._habits, commentary, request)
-            outputs = turn.take(_user_message(request.prompt))
+            schema_fault, outputs = turn.take(), turn.outputs
         finally:
             self.notices = self._remarks(server, served)
         notices = dict.fromkeys(connection.notices)
+        if schema_fault:
+            notices[
+                f"{self._spec.label} was asked without its server enforcing a schema, and moot "
+                f"checked the reply's form itself. {schema_fault}"
+            ] = None
         is_blind = not (served.context or outputs[-1].prompt_tokens)
-        if is_blind and _estimate(_user_message(request.prompt)) > _ALWAYS_READ:
+        if is_blind and _estimate(_text(request.conversation)) > _ALWAYS_READ:
             notices[
                 f"The server of {self._spec.label} reports neither its context nor what it read, "
                 f"so moot cannot tell if it cuts a prompt. It needs {self.context:,} tokens of "
@@ -124,11 +134,12 @@ class ServerModel:
     def _context(self, served: Served) -> int:
         return min(filter(None, (self._spec.context, served.context, self._habits.context)))
 
-    def _room(self, server: Dialect, served: Served, prompt: Prompt) -> int:
-        text = prompt.system + _user_message(prompt)
+    def _room(self, server: Dialect, served: Served, conversation: Conversation) -> int:
+        text = _text(conversation)
         used = server.count_tokens(served, text) or _estimate(text)
         unasked = UNASKED_THOUGHT * (served.must_think or self._habits.thinks_unasked)
-        return self._context(served) - used - _TEMPLATE_TOKENS - unasked
+        markup = _TEMPLATE_TOKENS + _MESSAGE_TOKENS * len(conversation.messages)
+        return self._context(served) - used - markup - unasked
 
     def _remarks(self, server: Dialect, served: Served) -> list[str]:
         label, habits = self._spec.label, self._habits
@@ -161,21 +172,22 @@ class ServerModel:
         last = outputs[-1]
         read = sum(output.prompt_tokens for output in outputs)
         cached = min(read, sum(output.cached_tokens for output in outputs))
-        stop_reason = "length" if last.finish == "length" else "stop"
+        stop_reason = last.finish if last.finish in ("length", "loop") else "stop"
         return Usage(
             model=self._spec.label,
             prompt_tokens=read,
             evaluated_tokens=read - cached,
             cached_tokens=cached,
-            completion_tokens=sum(o.completion_tokens or o.thought_tokens for o in outputs),
+            completion_tokens=sum(o.completion_tokens or o.pieces for o in outputs),
             seconds=round(seconds, 2),
             stop_reason="reasoning" if last.thought and not last.text else stop_reason,
             attempts=1,
         )
 
 
-def _user_message(prompt: Prompt) -> str:
-    return without_special_tokens("".join((*prompt.shared, prompt.tail)))
+def _text(conversation: Conversation) -> str:
+    texts = (conversation.system, *(message.text for message in conversation.messages))
+    return without_special_tokens("\n".join(texts))
 
 
 def _estimate(text: str) -> int:

@@ -37,10 +37,13 @@ class Ollama(Dialect):
             context=min(context, trained or context),
             can_think="thinking" in items(shown, "capabilities"),
             aliases=architecture,
+            is_gguf=string(shown, "details", "format") == "gguf",
             notice=f"Ollama passes {model}'s prompts on to {host}, notes and all." if host else "",
         )
 
-    def chat(self, served: Served, call: ChatCall) -> Generator[Delta, None, None]:
+    def chat(
+        self, served: Served, call: ChatCall, refused: set[str]
+    ) -> Generator[Delta, None, None]:
         sampling = {key: value for key, value in asdict(call.sampling).items() if value is not None}
         limits = {"num_ctx": served.context, "num_predict": call.max_tokens}
         body = {
@@ -51,13 +54,16 @@ class Ollama(Dialect):
             "shift": False,
             **self._thinking(served, call),
         }
-        delta = None
+        if call.schema:
+            body["format"] = _in_order(call.schema) if served.is_gguf else call.schema
+        finish = ""
         with closing(self._connection.events("/api/chat", body)) as events:
-            for event in events:
-                yield (delta := _delta(event))
-        if delta and not delta.finish:
+            for delta in map(_delta, events):
+                finish = finish or delta.finish
+                yield delta
+        if not finish:
             # It ends a reply that repeats one token without another word.
-            yield Delta(finish="length")
+            yield Delta(finish="loop")
 
     def _thinking(self, served: Served, call: ChatCall) -> Json:
         if not served.can_think:
@@ -65,6 +71,16 @@ class Ollama(Dialect):
         if not served.family.has_off_switch:
             return {"think": effort_for(call.thinking_tokens)}
         return {"think": call.thinking_tokens > 0}
+
+
+def _in_order(schema: Json) -> Json:
+    """Ollama may sort a schema's keys. llama.cpp reads a list of fields as one object, in order."""
+    if "properties" in schema:
+        fields = schema["properties"].items()
+        return {"allOf": [{"properties": {name: _in_order(each)}} for name, each in fields]}
+    if "anyOf" in schema:
+        return {"anyOf": [_in_order(member) for member in schema["anyOf"]]}
+    return schema | {"items": _in_order(schema["items"])} if "items" in schema else schema
 
 
 def _chats(shown: Json) -> bool:

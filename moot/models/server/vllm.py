@@ -24,6 +24,10 @@ class Vllm(Dialect):
         reply = self._connection.probe("/tokenize", {"model": served.id, "prompt": text})
         return number(reply, "count")
 
+    def thinks_under_schema(self, refused: set[str]) -> bool:
+        """Both need it to have been started with a reasoning parser."""
+        return "thinking_token_budget" not in refused
+
     def _thinking(self, served: Served, call: ChatCall) -> Json:
         budget = {"thinking_token_budget": call.thinking_tokens} if call.thinking_tokens else {}
         return super()._thinking(served, call) | budget
