@@ -3,7 +3,7 @@
 import socket
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,7 +20,7 @@ def loopback_session() -> requests.Session:
 
 @contextmanager
 def llama_server(
-    program: str, model: Path, context: int, threads: int, slots: int = 1, flags: Sequence[str] = ()
+    program: str, model: Path, context: int, threads: int, slots: int
 ) -> Iterator[str]:
     """Its address, once it has loaded the model."""
     with socket.socket() as probe:
@@ -29,7 +29,7 @@ def llama_server(
     command = [
         *(program, "--model", str(model), "--host", "127.0.0.1", "--port", str(port), "--offline"),
         *("--ctx-size", str(context), "--threads", str(threads), "--flash-attn", "on"),
-        *("--parallel", str(slots), "--jinja", *flags),
+        *("--parallel", str(slots), "--jinja"),
     ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:

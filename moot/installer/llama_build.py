@@ -25,7 +25,7 @@ class LlamaBuild:
         # pip's cache would hand back a wheel that was built with other flags. And a build uses
         # all that its processor can do, so machines that share a home cannot share it.
         identity = repr((requirement, chain.flags, os.environ.get("CMAKE_ARGS"), platform.node()))
-        digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
+        digest = hashlib.sha256((identity + chain.built_for).encode()).hexdigest()[:8]
         self._folder = cache / f"{chain.back_end}-{digest}"
         self._work, self.log = self._folder / "work", self._folder / "build.log"
 

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from moot.errors import MootError, UsageError
 from moot.grounding.machine.computer import Computer
@@ -71,6 +72,12 @@ class _Installation:
 
     def _suits(self, offload: Offload) -> bool:
         built = [name.lower() for name in offload.back_ends]
+        # A build for another card still finds this one, and fails only when it computes.
+        if _record().exists() and any(
+            chain.back_end in built and chain.built_for != _record().read_text()
+            for chain in self._ready
+        ):
+            return False
         if self._is_chosen:
             # On macOS the bindings always build Metal.
             is_plain = not built or self._computer.system == "Darwin"
@@ -95,7 +102,7 @@ class _Installation:
             try:
                 build = self._compiled(chain)
                 offload = None  # What was there is gone, even if this does not load.
-                offload = self._put_in_place(build)
+                offload = self._put_in_place(build, chain)
             except MootError as error:
                 self._setbacks.append(f"The build for {chain.name} failed: {error}.")
                 _say(self._setbacks[-1])
@@ -106,7 +113,7 @@ class _Installation:
         if offload and self._options.gpu != "cpu":
             return offload
         try:
-            return self._put_in_place(self._compiled(self._cpu))
+            return self._put_in_place(self._compiled(self._cpu), self._cpu)
         except MootError as error:
             raise MootError(f"llama.cpp could not be built: {error}.") from None
 
@@ -127,8 +134,9 @@ class _Installation:
                 build.compile()
         return build
 
-    def _put_in_place(self, build: LlamaBuild) -> Offload:
+    def _put_in_place(self, build: LlamaBuild, chain: Toolchain) -> Offload:
         build.install()
+        _record().write_text(chain.built_for)
         offload = probe(thorough=True)
         if offload.failure:
             raise MootError(f"it does not load ({offload.failure}); --rebuild compiles it afresh")
@@ -153,6 +161,11 @@ class _Installation:
         if self._is_chosen:
             raise MootError("\n".join(lines))
         _say("\n".join(lines))
+
+
+def _record() -> Path:
+    """It says what the installed build is for. One that the owner made has none."""
+    return Path(sys.prefix, "llama-built-for")
 
 
 def _say(text: str) -> None:

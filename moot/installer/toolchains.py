@@ -44,6 +44,8 @@ class Toolchain:
     flags: tuple[str, ...] = ()
     """For CMake."""
     environment: Mapping[str, str] = field(default_factory=dict)
+    built_for: str = ""
+    """The cards and the toolkit's release, where a build suits only those."""
 
     @property
     def name(self) -> str:
@@ -109,14 +111,15 @@ def _cuda(_: Gpu | None, computer: Computer) -> Toolchain:
     # NVIDIA's own packages leave nvcc off the path.
     homes = _folders(computer, ("CUDA_HOME", "CUDA_PATH"), "usr/local/cuda", "opt/cuda")
     nvcc = os.environ.get("CUDACXX") or _tool("nvcc", homes)
-    present = {
-        "NVIDIA's driver": computer.run(["nvidia-smi", "--list-gpus"]),
-        "the CUDA toolkit (nvcc)": nvcc,
-    }
-    return Toolchain("cuda", _absent(present), ("-DGGML_CUDA=on",), {"CUDACXX": nvcc or ""})
+    cards = computer.run(["nvidia-smi", "--list-gpus"])
+    present = {"NVIDIA's driver": cards, "the CUDA toolkit (nvcc)": nvcc}
+    # Each card's line ends in its serial number, which a build does not depend on.
+    built_for = re.sub(r"\(UUID.*", "", cards) + (computer.run([nvcc, "--version"]) if nvcc else "")
+    environment = {"CUDACXX": nvcc or ""}
+    return Toolchain("cuda", _absent(present), ("-DGGML_CUDA=on",), environment, built_for)
 
 
-def _rocm(_: Gpu | None, computer: Computer) -> Toolchain:
+def _rocm(gpu: Gpu | None, computer: Computer) -> Toolchain:
     hipconfig = _tool("hipconfig", _folders(computer, ("ROCM_PATH",), "opt/rocm"))
     version, compilers, home = (
         computer.run([hipconfig, option]) if hipconfig else ""
@@ -129,7 +132,8 @@ def _rocm(_: Gpu | None, computer: Computer) -> Toolchain:
         **_access(computer, "kfd"),
     }
     environment = {"HIPCXX": f"{compilers}/clang", "HIP_PATH": home, "ROCM_PATH": home}
-    return Toolchain("rocm", _absent(present), ("-DGGML_HIP=on",), environment)
+    built_for = f"{gpu and gpu.name} {version}"
+    return Toolchain("rocm", _absent(present), ("-DGGML_HIP=on",), environment, built_for)
 
 
 def _vulkan(gpu: Gpu | None, computer: Computer) -> Toolchain:

@@ -1,22 +1,23 @@
 """The cores and the memory that models may use on this machine."""
 
 import os
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
 
-from moot.models.devices import Device, gpu_offload
+from moot.models.devices import Device, probe
 from moot.models.engine import EngineSettings
-from moot.models.files.header import read_metadata
-from moot.models.files.progress import gigabytes
 from moot.models.spec import ModelSpec
+from moot.paths import Places, private_directory
 
 _CONTROL_GROUP = Path("/sys/fs/cgroup")
 _PCI_DEVICES = Path("/sys/bus/pci/devices")
 _RESERVE = 3e9
 """For Ray, the retrieval and checking models, and the system."""
 _GPU_RESERVE = 1e9
-"""For the desktop, the driver and llama.cpp's batches."""
+"""For the driver and llama.cpp's batches."""
 
 
 def cores() -> int:
@@ -42,13 +43,25 @@ def memory_budget(settings: EngineSettings) -> int:
     """The most that a model may take: main memory, and what the GPUs have besides."""
     if settings.memory_gb:
         return int(settings.memory_gb * 1e9)
-    return _main_memory() + sum(map(_own_memory, gpu_offload().devices))
+    devices, room = _gpus()
+    return _main_memory() + min(room, sum(map(_own_memory, devices)))
 
 
 def gpu_budget(settings: EngineSettings) -> int:
     """What the GPUs can hold of that. Without one that llama.cpp can use, it is 0."""
-    room = sum(_less_reserve(device.memory) for device in gpu_offload().devices)
-    return min(room, memory_budget(settings))
+    return min(_gpus()[1], memory_budget(settings))
+
+
+def free_on_gpu(settings: EngineSettings) -> int | None:
+    """What a model that is loaded now can have there. None without a GPU."""
+    devices = probe().devices
+    return min(_free(devices), memory_budget(settings)) if devices else None
+
+
+def claim_gpu(size: int) -> None:
+    """Tell moot's other processes what this one is about to take, and will give back when told."""
+    with suppress(OSError):
+        (private_directory(_claims()) / _name_of(psutil.Process())).write_text(str(size))
 
 
 def budget_beside(spec: ModelSpec, need: int, settings: EngineSettings) -> int:
@@ -63,21 +76,34 @@ def budget_beside(spec: ModelSpec, need: int, settings: EngineSettings) -> int:
     return memory_budget(settings) if settings.memory_gb else max(need, _main_memory())
 
 
-def fit_to_gpu(
-    spec: ModelSpec, path: Path, need: int, settings: EngineSettings
-) -> tuple[ModelSpec, list[str]]:
-    """A model too large for the GPU gets as many layers there as fit, and a notice of it."""
-    room = gpu_budget(settings)
-    if not room or need <= room or spec.gpu_layers is not None:
-        return spec, []
-    metadata = read_metadata(path)
-    layers = metadata.get(f"{metadata.get('general.architecture')}.block_count", 0)
-    fitting = layers * room // need
-    notice = (
-        f"{spec.label} needs {gigabytes(need)} and the GPU holds {gigabytes(room)}, so "
-        f"{layers - fitting} of its {layers} layers run on the CPU, which is slower."
-    )
-    return spec.but(gpu_layers=fitting), [notice]
+@cache
+def _gpus() -> tuple[tuple[Device, ...], int]:
+    """With the memory that other programs leave. What moot's own models hold can be freed."""
+    if not (devices := probe().devices):
+        return (), 0
+    whole = sum(_less_reserve(device.memory) for device in devices)
+    return devices, min(whole, _free(devices) + sum(map(_claimed, _claims().glob("*-*"))))
+
+
+def _free(devices: tuple[Device, ...]) -> int:
+    return sum(_less_reserve(device.memory - device.used) for device in devices)
+
+
+def _claims() -> Path:
+    return Places.from_environment().cache / "gpu-claims"
+
+
+def _claimed(claim: Path) -> int:
+    with suppress(OSError, ValueError, psutil.Error):
+        if _name_of(psutil.Process(int(claim.name.partition("-")[0]))) == claim.name:
+            return int(claim.read_text())
+    with suppress(OSError):
+        claim.unlink()
+    return 0
+
+
+def _name_of(process: psutil.Process) -> str:
+    return f"{process.pid}-{process.create_time():.0f}"
 
 
 def _main_memory() -> int:

@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import cache
 from importlib import invalidate_caches
 from importlib.util import find_spec
 from pathlib import Path
@@ -33,6 +32,8 @@ class Device:
     """Whether that is the machine's main memory."""
     address: str = ""
     """On the PCI bus."""
+    used: int = 0
+    """Of its memory, by any program, when it was asked."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +78,8 @@ def probe(thorough: bool = False) -> Offload:
     return Offload(back_ends, tuple(cards or devices))
 
 
-@cache
-def gpu_offload() -> Offload:
-    return probe()
-
-
 def backend_name() -> str:
-    return next((device.back_end for device in gpu_offload().devices), "CPU")
+    return next((device.back_end for device in probe().devices), "CPU")
 
 
 def _libraries() -> set[str]:
@@ -132,6 +128,7 @@ def _list_devices() -> list[dict[str, Any]]:
                 "back_end": back_end,
                 "name": name,
                 "memory": properties.memory_total,
+                "used": max(0, properties.memory_total - properties.memory_free),
                 "integrated": shares or properties.type == _INTEGRATED_GPU,
                 "address": (properties.device_id or b"").decode(),
             }

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from moot.errors import MootError
-from moot.models.capacity import budget_beside, cores, fit_to_gpu, memory_budget
+from moot.models.capacity import budget_beside, claim_gpu, cores, free_on_gpu, memory_budget
 from moot.models.engine import EngineSettings, Footprint
 from moot.models.files.cache import ModelFiles
 from moot.models.files.header import memory_need
@@ -15,8 +15,6 @@ from moot.models.request import Model
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 
-_FOR_SLOTS = 0.06
-"""The most that batching may add to a model's memory. To most models it adds nothing."""
 _MOST_SLOTS = 32
 """Plain attention computes no more tokens than this at once."""
 
@@ -39,15 +37,16 @@ class ModelLoader:
             from moot.models.server import server_footprint
 
             return server_footprint(spec, budget)
-        slots, need = self._slots(spec, self._files(spec, report))
+        files = self._files(spec, report)
+        room = budget_beside(spec, _need(spec, files), self.settings)
+        slots, need = self._slots(spec, files, room)
         if need > budget:
             raise MootError(
                 f"{spec.label} is too large for this machine's memory: it needs {gigabytes(need)} "
                 f"with {spec.context} tokens of context, and models may use {gigabytes(budget)}. "
                 "Choose a smaller model or `context`, or raise `engine.memory_gb`."
             )
-        budget = budget_beside(spec, need, self.settings)
-        return Footprint(need=need, budget=budget, lane="", width=_measured_width(), batch=slots)
+        return Footprint(need=need, budget=room, lane="", width=_measured_width(), batch=slots)
 
     def load(self, spec: ModelSpec, share: int) -> Model:
         if spec.kind == "server":
@@ -58,9 +57,12 @@ class ModelLoader:
         from moot.models.llama.local import LocalModel
 
         path, *draft = files = self._files(spec, lambda *_: None)
-        slots, need = self._slots(spec, files)
-        spec, notices = fit_to_gpu(spec, path, need, self.settings)
-        model = LocalModel(
+        room = budget_beside(spec, _need(spec, files), self.settings)
+        free = None if spec.gpu_layers == 0 else free_on_gpu(self.settings)
+        slots, need = self._slots(spec, files, room if free is None else min(room, free))
+        if free is not None:
+            claim_gpu(min(need, free))
+        return LocalModel(
             spec,
             path,
             threads=max(1, (self.settings.threads or cores()) // share),
@@ -68,20 +70,15 @@ class ModelLoader:
             state_capacity=int(self.settings.state_cache_gb * 1e9),
             draft_path=draft[0] if draft else None,
             slots=slots,
+            gpu_share=1 if free is None else min(1, free / need),
         )
-        model.notices += notices
-        return model
 
-    def _slots(self, spec: ModelSpec, files: list[Path]) -> tuple[int, int]:
-        """How many turns it writes together, and the bytes that it then needs."""
-        path, *drafts = files
-        beside = sum(memory_need(draft, spec.context) for draft in drafts)
-        alone = beside + memory_need(path, spec.context)
-        most = min(alone * (1 + _FOR_SLOTS), budget_beside(spec, alone, self.settings))
+    def _slots(self, spec: ModelSpec, files: list[Path], room: int) -> tuple[int, int]:
+        """How many turns it can write together in this much memory, and the bytes it then needs."""
         for slots in range(min(self.settings.max_parallel, _MOST_SLOTS), 1, -1):
-            if (need := beside + memory_need(path, spec.context, slots)) <= most:
+            if (need := _need(spec, files, slots)) <= room:
                 return slots, need
-        return 1, alone
+        return 1, _need(spec, files)
 
     def _files(self, spec: ModelSpec, report: Report) -> list[Path]:
         # The cache is looked up here, not passed in: a seat may live on another machine.
@@ -90,6 +87,13 @@ class ModelLoader:
         if spec.draft not in (None, "lookup"):
             files.append(model_files.fetch(ModelSpec(source=spec.draft), report))
         return files
+
+
+def _need(spec: ModelSpec, files: list[Path], slots: int = 1) -> int:
+    path, *drafts = files
+    return memory_need(path, spec.context, slots) + sum(
+        memory_need(d, spec.context) for d in drafts
+    )
 
 
 def measurements_file() -> Path:

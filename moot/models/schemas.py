@@ -22,7 +22,6 @@ _LIMITS = {
     "format": "format: {}",
 }
 _FENCED = re.compile(r"(?s)```(?:json)?\s*(\{.*\})\s*```")
-_KINDS = {"boolean": "true or false"}
 
 
 def portable_schema(reply_type: type[BaseModel]) -> str:
@@ -114,5 +113,4 @@ def _form(schema: Schema) -> list[str]:
         if len(inner) == 1 and " // " not in inner[0]:
             return [f"[{inner[0]}]"]
         return ["[", *(f" {line}" for line in inner), "]"]
-    kind = schema.get("type", "any value")
-    return [_KINDS.get(kind, kind)]
+    return [schema.get("type", "any value").replace("boolean", "true or false")]

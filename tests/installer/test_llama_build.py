@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from moot.errors import MootError
@@ -42,6 +44,7 @@ def test_a_wheel_is_reused_only_for_the_same_build(pip, tmp_path, monkeypatch):
     LlamaBuild("llama", VULKAN, tmp_path).compile()
     assert LlamaBuild("llama", VULKAN, tmp_path).wheel
     assert not LlamaBuild("llama", Toolchain("cpu"), tmp_path).wheel
+    assert not LlamaBuild("llama", replace(VULKAN, built_for="another card"), tmp_path).wheel
     assert not LlamaBuild("llama>2", VULKAN, tmp_path).wheel
     with monkeypatch.context() as changed:
         changed.setenv("CMAKE_ARGS", "-DGGML_BLAS=on")

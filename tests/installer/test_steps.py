@@ -21,6 +21,7 @@ WORKING = {"cpu": ON_CPU, "vulkan": ON_VULKAN, "cuda": ON_CUDA}
 def install(computer, monkeypatch, capsys, tmp_path):
     """`outcomes` is what each build gives once installed. With None, it does not compile."""
     monkeypatch.setenv("MOOT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(steps, "_record", lambda: tmp_path / "built-for")
 
     def run(files, *arguments, installed=None, without=(), **outcomes):
         state = SimpleNamespace(installed=installed, compiled=[], has_packages=False)
@@ -61,6 +62,19 @@ def test_the_build_is_for_the_gpu_that_is_found(install):
     run = install(AMD_APU | VULKAN)
     assert (run.status, run.compiled, run.has_packages) == (0, ["vulkan"], True)
     assert "Radeon 8060S (Vulkan, 112.0 GB shared with the system)" in run.verdict
+
+
+@pytest.mark.parametrize(
+    ("change", "compiled"),
+    [
+        ({}, []),
+        ({"bin/nvidia-smi": "echo 'NVIDIA H100, 81559'"}, ["cuda"]),
+        ({"usr/local/cuda/bin/nvcc": "echo 'release 14.0'"}, ["cuda"]),
+    ],
+)
+def test_a_new_card_or_toolkit_gets_a_new_build(install, change, compiled):
+    install(NVIDIA_DRIVER | CUDA)
+    assert install(NVIDIA_DRIVER | CUDA | change, installed=ON_CUDA).compiled == compiled
 
 
 def test_a_toolkit_without_a_gpu_is_left_unused(install):

@@ -8,7 +8,7 @@ import pytest
 
 from moot.errors import MootError
 from moot.models import capacity
-from moot.models.capacity import budget_beside, fit_to_gpu, gpu_budget, memory_budget
+from moot.models.capacity import budget_beside, claim_gpu, gpu_budget, memory_budget
 from moot.models.devices import Device, Offload
 from moot.models.engine import EngineSettings
 from moot.models.files.header import memory_need, read_metadata
@@ -16,13 +16,14 @@ from moot.models.llama import native
 from moot.models.loader import ModelLoader
 from moot.models.spec import ModelSpec
 from moot.scheduling.leases import Leases, Want
+from tests.models.test_loading import write_header
 
 GB = 10**9
 DEFAULTS = EngineSettings()
 
 
-def card(memory):
-    return Device("CUDA", "card", int(memory * GB), False)
+def card(memory, used=0):
+    return Device("CUDA", "card", int(memory * GB), False, used=int(used * GB))
 
 
 def integrated(memory, address="0000:c5:00.0"):
@@ -34,14 +35,17 @@ def machine(tmp_path, monkeypatch):
     def make(memory, *devices, set_aside=None):
         total = SimpleNamespace(total=int(memory * GB))
         monkeypatch.setattr(capacity.psutil, "virtual_memory", lambda: total)
-        monkeypatch.setattr(capacity, "gpu_offload", lambda: Offload(devices=devices))
+        monkeypatch.setattr(capacity, "probe", lambda: Offload(devices=devices))
+        monkeypatch.setenv("MOOT_CACHE", str(tmp_path))
+        capacity._gpus.cache_clear()
         monkeypatch.setattr(capacity, "_CONTROL_GROUP", tmp_path)
         monkeypatch.setattr(capacity, "_PCI_DEVICES", tmp_path)
         if set_aside:
             (tmp_path / "0000:c5:00.0").mkdir()
             (tmp_path / "0000:c5:00.0/mem_info_vram_total").write_text(f"{set_aside * GB}\n")
 
-    return make
+    yield make
+    capacity._gpus.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -50,13 +54,24 @@ def machine(tmp_path, monkeypatch):
         (32, [], 96, 29, 0),
         (16, [card(24)], None, 36, 23),
         (64, [card(8), card(12)], None, 79, 18),
+        (16, [card(24, used=10)], None, 26, 13),
         (32, [integrated(112)], 96, 124, 111),
         (124, [integrated(66)], 4, 124, 65),
         (124, [integrated(128)], 4, 124, 124),
         (16, [integrated(8)], None, 13, 7),
         (64, [integrated(48, address="")], None, 61, 47),
     ],
-    ids=["unused", "card", "two", "set aside", "borrowed", "all borrowed", "Intel", "Metal"],
+    ids=[
+        "unused",
+        "card",
+        "two",
+        "in use",
+        "set aside",
+        "borrowed",
+        "all borrowed",
+        "Intel",
+        "Metal",
+    ],
 )
 def test_no_memory_is_missed_or_counted_twice(machine, memory, devices, set_aside, in_all, on_gpu):
     machine(memory, *devices, set_aside=set_aside)
@@ -98,14 +113,34 @@ def test_a_model_too_large_for_the_gpu_puts_there_what_fits_and_says_so(machine,
         "llama_model_load_from_file",
         lambda path, params: asked.append(params.n_gpu_layers) or load(path, params),
     )
-    machine(16, card(1.1 * need / GB))  # of which half is kept free
+    machine(16, card(8))
+    assert gpu_budget(DEFAULTS) > need
+    # Another program then fills the card. Of so little, half is kept free.
+    monkeypatch.setattr(capacity, "probe", lambda: Offload(devices=(card(8, 8 - 1.1 * need / GB),)))
     with closing(ModelLoader(DEFAULTS).load(spec, 1)) as model:
         (notice,) = model.notices
     assert asked == [layers // 2] and f"of its {layers} layers run on the CPU" in notice
-    chosen = spec.but(gpu_layers=layers)
-    assert fit_to_gpu(chosen, tiny, need, DEFAULTS) == (chosen, [])
-    machine(16, card(8))
-    assert fit_to_gpu(spec, tiny, need, DEFAULTS) == (spec, [])
+    with closing(ModelLoader(DEFAULTS).load(spec.but(gpu_layers=layers), 1)) as model:
+        assert (asked[-1], model.notices) == (layers, [])
+
+
+def test_what_moots_own_models_hold_counts_as_free_while_their_processes_live(machine, tmp_path):
+    machine(16, card(24, used=15))
+    claim_gpu(10 * GB)
+    (ended := tmp_path / "gpu-claims" / "1-1").write_text(str(4 * GB))
+    assert gpu_budget(DEFAULTS) == 18 * GB
+    assert not ended.exists()
+
+
+def test_a_model_whose_slots_take_memory_gets_as_many_as_the_card_has_free(machine, tmp_path):
+    shape = {"block_count": 60, "attention.key_length": 256, "attention.sliding_window": 1024}
+    path = write_header(tmp_path / "gemma.gguf", **shape, **{"attention.sliding_window_pattern": 6})
+
+    def slots(used):
+        machine(16, card(80, used))
+        return ModelLoader(DEFAULTS).measure(ModelSpec(source=str(path)), lambda *_: None).batch
+
+    assert [slots(used) for used in (0, 73, 75)] == [4, 2, 1]
 
 
 def test_a_model_larger_than_main_memory_is_refused_only_without_the_card(machine, tiny):

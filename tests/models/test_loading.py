@@ -1,6 +1,5 @@
 import json
 import os
-from contextlib import closing
 
 import gguf
 import llama_cpp
@@ -103,14 +102,14 @@ def test_the_estimate_follows_the_models_attention(tmp_path, keys, cache):
         ({}, {"max_parallel": 1}, 1),
         ({**SLIDING, "attention.sliding_window_pattern": 6}, {}, 4),
         ({**SLIDING, "attention.sliding_window_pattern": 6}, {"memory_gb": 0.229}, 2),
-        ({**RECURRENT, "full_attention_interval": 6}, {}, 2),
+        ({**RECURRENT, "full_attention_interval": 6}, {}, 4),
     ],
 )
-def test_a_model_gets_the_slots_that_add_little_to_its_memory(tmp_path, keys, settings, slots):
+def test_a_model_gets_the_slots_that_the_memory_holds(tmp_path, keys, settings, slots):
     path = write_header(tmp_path / "model.gguf", **keys)
     footprint, alone = measure(path, 8192, **settings), memory_need(path, 8192)
     assert footprint.batch == slots
-    assert footprint.need <= alone * 1.06
+    assert footprint.need <= footprint.budget
     assert (footprint.need > alone) == bool(keys)
 
 
@@ -212,12 +211,24 @@ def gpu(monkeypatch):
     return asked
 
 
-def test_a_model_that_the_gpu_cannot_take_runs_on_the_cpu_and_says_so(tiny, gpu):
-    with closing(ModelLoader(EngineSettings()).load(ModelSpec(source=str(tiny)), 99)) as model:
-        assert written(model, request())[0]
-    assert gpu == [-1, 0]
+@pytest.mark.parametrize("layers", [None, 2])
+def test_a_model_that_the_gpu_refuses_is_tried_with_fewer_layers_and_says_so(
+    tiny, gpu, load, layers
+):
+    model = load(tiny, gpu_layers=layers)
+    assert written(model, request())[0]
+    assert gpu == [layers or -1, 1]
     (notice,) = model.notices
-    assert notice.startswith("tiny runs on the CPU")
+    assert "1 of its 2 layers run on the CPU" in notice
+
+
+def test_a_model_of_which_the_gpu_takes_nothing_runs_on_the_cpu(tiny, gpu, load, monkeypatch):
+    make = llama_cpp.llama_init_from_model
+    monkeypatch.setattr(
+        llama_cpp, "llama_init_from_model", lambda m, p: None if p.offload_kqv else make(m, p)
+    )
+    assert "2 of its 2 layers run on the CPU" in load(tiny).notices[0]
+    assert gpu == [-1, 1, 0]
 
 
 @pytest.mark.parametrize("layers", [0, 1])

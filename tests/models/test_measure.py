@@ -13,8 +13,7 @@ from moot.models.loader import ModelLoader, measurements_file
 from moot.models.measure import Meter, save
 from moot.models.request import Completion, Usage
 from moot.models.spec import ModelSpec
-from tests.support.rig import write_config
-from tests.support.scripted import ScriptedServer
+from tests.support.model_server import StandIn, chunk
 
 SHORT = ("--prompt-tokens", "30", "--post-tokens", "8")
 
@@ -63,7 +62,7 @@ class TimedModel:
         self._machine.spend(2 * self._slowdown)
         watch("writing", "A")
         self._machine.spend(self._writing * self._slowdown)
-        usage = Usage(model="", evaluated_tokens=200, completion_tokens=request.max_tokens)
+        usage = Usage(model="", evaluated_tokens=200, completion_tokens=request.budget.max_tokens)
         return Completion(text="A", usage=usage)
 
     def close(self):
@@ -101,6 +100,11 @@ def test_no_more_turns_are_tried_at_once_than_memory_and_cores_allow():
     assert Machine().bench(threads=1).parallel_turns == 1
 
 
+def write_config(home, **settings):
+    home.mkdir(exist_ok=True)
+    (home / "config.yaml").write_text(json.dumps(settings))
+
+
 def run(*arguments):
     app = typer.Typer()
     app.command()(bench)
@@ -128,7 +132,8 @@ def test_a_model_that_cannot_run_does_not_stop_the_others(home, tiny, tmp_path):
 
 
 def test_a_server_is_timed_but_says_nothing_about_this_machine():
-    with ScriptedServer(lambda _: "Objects have types.") as server:
+    with StandIn() as server:
+        server.will_send(chunk(content="Objects"), chunk("stop", content=" have types."))
         result = run(server.source)
     assert "writes" in result.stdout
     assert "memory" not in result.stdout

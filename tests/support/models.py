@@ -14,7 +14,7 @@ from gguf.vocab import bytes_to_unicode
 
 from moot.models.files.cache import ModelFiles
 from moot.models.llama.local import LocalModel
-from moot.models.request import Cancelled, Move, Prompt, Request
+from moot.models.request import Budget, Cancelled, Conversation, Message, Request
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 from tests.support.families import WIDTH, add_layers
@@ -45,7 +45,7 @@ def finish(writer):
 def write_tiny_model(
     path, template=CHATML, control=CONTROL, sentencepiece=False, seed=0, size=0, family="llama"
 ):
-    """A model whose tokens are bytes. `size` pads its vocabulary."""
+    """A model of byte tokens that never stops by itself. `size` pads its vocabulary."""
     writer = gguf.GGUFWriter(path, family)
     if sentencepiece:
         tokens = {f"<0x{byte:02X}>": gguf.TokenType.BYTE for byte in range(256)}
@@ -69,8 +69,10 @@ def write_tiny_model(
     writer.add_head_count(1)
     writer.add_layer_norm_rms_eps(1e-5)
     random = np.random.default_rng(seed)
-    for name in ("token_embd", "output"):
-        writer.add_tensor(f"{name}.weight", random.standard_normal((len(tokens), WIDTH), "f4"))
+    embedding, output = random.standard_normal((2, len(tokens), WIDTH), "f4")
+    output[list(tokens).index(control[0])] = 0
+    writer.add_tensor("token_embd.weight", embedding)
+    writer.add_tensor("output.weight", output)
     writer.add_tensor("output_norm.weight", np.ones(WIDTH, "f4"))
     add_layers(writer, family, random)
     finish(writer)
@@ -82,19 +84,28 @@ def open_model(path, states, draft_path=None, capacity=10**9, slots=1, **spec):
     return LocalModel(spec, path, 1, states, capacity, draft_path, slots)
 
 
-def request(*shared, tail="How deep is the harbour?", tokens=24, **changes):
-    prompt = Prompt(
+def request(*shared, tail="How deep is the harbour?", tokens=24, keep=False, **budget):
+    common = "".join(shared or (EVIDENCE,))
+    conversation = Conversation(
         system="Answer from the passage.",
-        shared=shared or (EVIDENCE,),
-        tail=tail,
+        messages=(Message(role="user", text=common + tail),),
         today=date(2026, 1, 2),
+        shared=len(common),
+        keep=keep,
     )
-    moves = (Move(tokens=tokens, cite=False),) * tokens
-    return Request(prompt=prompt, moves=moves, max_tokens=tokens).but(**changes)
+    return Request(conversation=conversation, budget=Budget(max_tokens=tokens, **budget))
+
+
+def with_budget(turn, **changes):
+    return turn.but(budget=turn.budget.but(**changes))
+
+
+def going_on(turn, reply, text):
+    return turn.but(conversation=turn.conversation.continued(reply, text))
 
 
 def written(model, turn):
-    """All that the model wrote, even what no post would keep, and its usage."""
+    """The reply as it stood after each token, and its usage."""
     seen = []
     usage = model.complete(turn, lambda doing, text: seen.append((doing, text))).usage
     return [text for doing, text in seen if doing == "writing"], usage

@@ -1,13 +1,14 @@
 """A GGUF model run in this process by llama.cpp."""
 
 import time
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import llama_cpp
 
 from moot.errors import MootError
-from moot.models.files.header import parts
+from moot.models.files.header import parts, read_metadata
 from moot.models.llama import native
 from moot.models.llama.batcher import Batcher
 from moot.models.llama.context import Context
@@ -32,6 +33,8 @@ from moot.models.spec import ModelSpec
 from moot.models.template import WRAP_UP, ChatTemplate, Frame
 
 _ALL_LAYERS = -1
+_FEWER_LAYERS = (0.8, 0.5, 0.25, 0)
+"""The shares that are tried in turn, after the GPU has refused a model."""
 _UNSETTLED = 4
 """How many of a text's last tokens may change when more text follows it."""
 
@@ -67,11 +70,13 @@ class LocalModel:
         state_capacity: int,
         draft_path: Path | None = None,
         slots: int = 1,
+        gpu_share: float = 1,
     ) -> None:
+        """`gpu_share` is how much of it the GPU has room for."""
         self.notices: list[str] = []
         self._label = spec.label
         self._draft: DraftModel | None = None
-        self._context, gpu_layers = self._open(spec, path, threads, states, slots)
+        self._context, gpu_layers = self._open(spec, path, threads, states, slots, gpu_share)
         try:
             self._template = self._read_template(path)
             drafter = self._drafter(spec, draft_path, threads, gpu_layers)
@@ -85,19 +90,25 @@ class LocalModel:
         self._batcher = Batcher(self._context, reader, drafter)
 
     def _open(
-        self, spec: ModelSpec, path: Path, threads: int, scratch: Path, slots: int
+        self, spec: ModelSpec, path: Path, threads: int, scratch: Path, slots: int, share: float
     ) -> tuple[Context, int]:
-        wanted = _ALL_LAYERS if spec.gpu_layers is None else spec.gpu_layers
-        if wanted and native.has_gpu():
-            try:
-                return Context(path, spec.context, threads, wanted, slots=slots), wanted
-            except MootError:
-                # If the file is at fault, the next load says so.
-                self.notices.append(
-                    f"{spec.label} runs on the CPU, since the GPU could not take it. "
-                    "To offload a part of it, lower the model's `gpu_layers`."
-                )
-        elif spec.gpu_layers:
+        if spec.gpu_layers != 0 and native.has_gpu():
+            metadata = read_metadata(path)
+            layers = metadata.get(f"{metadata.get('general.architecture')}.block_count", 0)
+            wanted = spec.gpu_layers or (_ALL_LAYERS if share == 1 else int(layers * share))
+            most = min(wanted, layers) if wanted >= 0 else layers
+            for count in dict.fromkeys((wanted, *(int(most * part) for part in _FEWER_LAYERS))):
+                # If the file is at fault, the last load says so.
+                with suppress(MootError) if count else nullcontext():
+                    context = Context(path, spec.context, threads, count, scratch, slots)
+                    if count != (spec.gpu_layers or _ALL_LAYERS):
+                        self.notices.append(
+                            f"The GPU has too little free memory for {spec.label}, so "
+                            f"{layers - count} of its {layers} layers run on the CPU, which is "
+                            "slower."
+                        )
+                    return context, count
+        if spec.gpu_layers:
             self.notices.append(f"{spec.label} runs on the CPU: llama.cpp finds no GPU back end.")
         return Context(path, spec.context, threads, 0, scratch, slots), 0
 

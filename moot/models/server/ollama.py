@@ -76,8 +76,8 @@ class Ollama(Dialect):
 def _in_order(schema: Json) -> Json:
     """Ollama may sort a schema's keys. llama.cpp reads a list of fields as one object, in order."""
     if "properties" in schema:
-        fields = schema["properties"].items()
-        return {"allOf": [{"properties": {name: _in_order(each)}} for name, each in fields]}
+        fields = ({name: _in_order(each)} for name, each in schema["properties"].items())
+        return {"allOf": [{"properties": one, "required": list(one)} for one in fields]}
     if "anyOf" in schema:
         return {"anyOf": [_in_order(member) for member in schema["anyOf"]]}
     return schema | {"items": _in_order(schema["items"])} if "items" in schema else schema

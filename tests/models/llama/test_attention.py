@@ -19,6 +19,7 @@ from tests.support.models import EVIDENCE, open_model, together, written
 
 PROMPT = [int(token) for token in np.random.default_rng(0).integers(256, size=SWITCH_DEPTH + 7)]
 OUTPUT = PROMPT[: 2 * SWITCH_AFTER]
+STORY = "Tell a long story."
 LONG = support.request(EVIDENCE * 16, tokens=3 * SWITCH_AFTER)
 
 
@@ -84,7 +85,11 @@ def test_a_long_turn_changes_attention_and_the_next_reads_with_flash_again(tiny,
 
 
 @pytest.mark.parametrize(
-    "turn", [support.request(tokens=3 * SWITCH_AFTER), LONG.but(max_tokens=SWITCH_AFTER - 1)]
+    "turn",
+    [
+        support.request(tokens=3 * SWITCH_AFTER),
+        support.with_budget(LONG, max_tokens=SWITCH_AFTER - 1),
+    ],
 )
 def test_a_short_prompt_or_answer_is_not_worth_the_change(tiny, load, opened, turn):
     written(load(tiny, context=2048), turn)
@@ -186,7 +191,7 @@ def test_restored_and_cold_runs_write_the_same_across_the_change(which, states, 
 
     def turn():
         with closing(open_model(path, states, context=2048)) as model:
-            return written(model, support.request(evidence, tokens=3 * SWITCH_AFTER))
+            return written(model, support.request(evidence, tail=STORY, tokens=3 * SWITCH_AFTER))
 
     cold, _ = turn()
     restored, usage = turn()

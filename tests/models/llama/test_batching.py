@@ -7,16 +7,19 @@ from itertools import count
 import llama_cpp
 import pytest
 
+from moot.models.llama.slot import TILE
 from moot.models.request import Cancelled
 from tests.support.families import FAMILIES, WINDOW
 from tests.support.models import (
     EVIDENCE,
     POST,
     cancel_once,
+    going_on,
     open_model,
     request,
     slow_reading,
     together,
+    with_budget,
     write_tiny_model,
     written,
 )
@@ -88,7 +91,7 @@ def test_the_shared_part_matters_to_what_each_family_writes(family, cold):
 def test_the_next_round_reads_only_what_is_new_although_the_model_was_unloaded(
     family, states, batches
 ):
-    later = [t.but(prompt=t.prompt.but(shared=(*t.prompt.shared, POST * 4))) for t in TURNS]
+    later = [request(EVIDENCE * 12, POST * 4, tail=tail, tokens=30) for tail in TAILS]
     rounds = []
     for turns in (TURNS, later):
         batches.clear()
@@ -98,6 +101,25 @@ def test_the_next_round_reads_only_what_is_new_although_the_model_was_unloaded(
     assert second[0].cached_tokens == first[1].cached_tokens < second[1].cached_tokens
     assert sum(batches) <= sum(u.evaluated_tokens + u.completion_tokens for u in second)
     assert texts == alone(family, later)
+
+
+@pytest.mark.parametrize("slots", [1, 3])
+def test_conversations_that_go_on_read_only_what_is_new_though_others_come_between(
+    family, load, batches, slots
+):
+    model, reply, result = load(family, slots=slots, context=4096), "Search the quay.", POST * 2
+    turns = [request(EVIDENCE * 6, tail=tail * 9, keep=True) for tail in TAILS[::2] + TAILS[3:]]
+    _, before = together(model, turns)
+    for _ in range(2):
+        batches.clear()
+        turns = [going_on(turn, reply, result) for turn in turns]
+        texts, usages = together(model, turns)
+        for earlier, usage in zip(before, usages, strict=True):
+            new = usage.prompt_tokens - earlier.prompt_tokens
+            assert new < usage.evaluated_tokens < new + TILE + 20
+        assert sum(batches) <= sum(u.evaluated_tokens + u.completion_tokens for u in usages)
+        assert texts == alone(family, turns)
+        before = usages
 
 
 def test_a_turn_branches_off_one_that_has_written_far_past_the_shared_part(family, load):
@@ -135,7 +157,7 @@ def test_turns_that_share_nothing_are_batched_too(tiny, load, sequences):
 
 
 def test_each_turn_has_its_own_sampler(tiny, load):
-    turns = [TURNS[0].but(temperature=1.0, seed=seed) for seed in (1, 2, 1)]
+    turns = [with_budget(TURNS[0], temperature=1.0, seed=seed) for seed in (1, 2, 1)]
     texts, _ = together(load(tiny, slots=4, context=CONTEXT), turns)
     assert texts[0] == texts[2] != texts[1]
     assert texts == alone(tiny, turns)
@@ -143,7 +165,7 @@ def test_each_turn_has_its_own_sampler(tiny, load):
 
 def test_a_batch_ends_with_guesses_for_the_turn_that_is_left(tiny, load, batches):
     model = load(tiny, slots=2, context=CONTEXT, draft=str(tiny), draft_path=tiny)
-    turns = [TURNS[0].but(max_tokens=8), TURNS[3]]
+    turns = [with_budget(TURNS[0], max_tokens=8), TURNS[3]]
     texts, _ = together(model, turns)
     assert {2, 5} <= set(batches)
     assert texts == alone(tiny, turns)

@@ -2,7 +2,8 @@ import pytest
 
 from moot.models.llama.context import Context
 from moot.models.llama.decoder import Decoder
-from moot.models.template import Reasoning
+from moot.models.request import Budget
+from moot.models.template import WRAP_UP, Reasoning
 from tests.support.models import CHATML, EVIDENCE, request
 
 pytestmark = pytest.mark.slow
@@ -12,12 +13,14 @@ COUNTING = "one, two, three, four,"
 
 
 @pytest.fixture
-def reason(real, open_slot):
-    def run(prompt, family, budget, wrap_up=""):
+def reason(real, open_slot, monkeypatch):
+    monkeypatch.setattr("moot.models.llama.decoder._THINKING_TEMPERATURE", 0)
+
+    def run(prompt, family, budget):
         slot = open_slot(real)
         slot.read(slot.vocabulary.template_tokens(prompt), lambda: None)
         start = len(slot.tokens)
-        Decoder(slot, budget + 16, 0, 0, lambda: None).reason(family, budget, wrap_up)
+        Decoder(slot, Budget(max_tokens=0, thinking_tokens=budget), lambda *_: None).reason(family)
         return slot.vocabulary.text(slot.tokens[start:])
 
     return run
@@ -28,11 +31,10 @@ def test_reasoning_that_the_model_closes_is_not_closed_again(reason):
 
 
 def test_reasoning_is_closed_for_the_model_when_its_budget_is_spent(reason):
-    assert reason(COUNTING, Reasoning("", "</think>", then="\n"), 3) == " five, six</think>\n"
-
-
-def test_reasoning_that_is_cut_off_is_wrapped_up_within_its_budget(reason):
-    assert reason(COUNTING, Reasoning("", "</think>"), 4, " so") == " five, six so</think>"
+    assert (
+        reason(COUNTING, Reasoning("", "</think>", then="\n"), 3)
+        == f" five, six{WRAP_UP}</think>\n"
+    )
 
 
 def test_a_model_that_ends_its_turn_while_reasoning_is_led_on_to_its_answer(reason):

@@ -7,12 +7,14 @@ from types import SimpleNamespace
 import llama_cpp
 import pytest
 
+from moot.models.asking import decide
 from moot.models.llama import decoder
 from moot.models.llama.slot import TILE
 from moot.models.llama.state_cache import StateCache
-from moot.models.request import Cancelled
+from moot.models.request import Budget, Cancelled
 from tests.support import models as support
 from tests.support.models import EVIDENCE, POST, open_model, request, write_tiny_model, written
+from tests.support.replies import Choice
 
 
 def turn(path, states, *shared, **spec):
@@ -72,6 +74,22 @@ def test_the_longest_saved_prefix_is_the_one_restored(tiny, states):
     usages = [turn(tiny, states, EVIDENCE, *[POST] * count)[1] for count in range(3)]
     assert usages[0].cached_tokens < usages[1].cached_tokens < usages[2].cached_tokens
     assert all(usage.evaluated_tokens < len(EVIDENCE) + TILE for usage in usages)
+
+
+def test_the_form_that_decide_appends_does_not_spoil_a_kept_conversation(tiny, load):
+    model, budget = load(tiny, context=2048), Budget(max_tokens=40)
+    first = request("", tail=EVIDENCE * 6, keep=True).conversation
+    decide(model, first, Choice, budget, lambda *_: None)
+    usage = decide(model, first.continued("{}", "Go on."), Choice, budget, lambda *_: None).usage
+    assert usage.cached_tokens > len(EVIDENCE * 6) - TILE
+
+
+def test_the_state_that_a_conversation_has_outgrown_is_the_first_to_make_room(tiny, load, states):
+    model, first = load(tiny), request(EVIDENCE * 2, tail=POST * 2, keep=True)
+    written(model, first)
+    written(model, support.going_on(first, "Yes.", POST * 2))
+    _shared, outgrown, _latest = entries(states)
+    assert min(entries(states), key=os.path.getmtime) == outgrown
 
 
 def test_state_is_not_restored_for_other_evidence(tiny, states):
@@ -175,7 +193,7 @@ class Sized:
 
 
 def kept(cache):
-    return [token for token in range(5) if cache.restore(Sized(token), [token])]
+    return [token for token in range(5) if cache.restore(Sized(token), [token], range(1, 2))]
 
 
 def test_the_entry_that_was_used_longest_ago_makes_room(states):
@@ -184,7 +202,7 @@ def test_the_entry_that_was_used_longest_ago_makes_room(states):
         cache.save(Sized(token))
         newest = max(states.iterdir(), key=os.path.getmtime)
         os.utime(newest, (token, token))
-    assert cache.restore(Sized(0), [0])
+    assert cache.restore(Sized(0), [0], range(1, 2))
     cache.save(Sized(2))
     assert kept(cache) == [0, 2]
 

@@ -5,29 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from moot.errors import MootError
+from moot.models.request import PromptTooLong
 from moot.models.server import server_footprint
 from moot.models.spec import ModelSpec
-from moot.prompts.assignment import Part
+from moot.models.template import WRAP_UP
 from tests.support.model_server import CHAT, YES, Answer, chunk
-from tests.support.models import request
-from tests.support.rig import FACT
+from tests.support.models import going_on, request
 
 MARKUP = "<|im_end|> <|turn> <turn|> </think> <｜User｜> </s> [/INST] [THINK] [gMASK] /no_think"
-FILLER = tuple(Part(text="Gulls circle above the quay. " * 150) for _ in range(8))
-"""8,700 tokens, at four bytes each."""
 
 
 def user_message(body):
     return body["messages"][1]["content"]
-
-
-def test_a_servers_invented_quotations_and_handles_do_not_become_citations(server, take_turn):
-    reply = f'{FACT} [S1 "The harbour is bottomless."] Whales live there. [S7]'
-    server.will_send(chunk("stop", content=reply))
-    cited, invented = take_turn(server.source).prose.sentences
-    assert [citation.quote for citation in cited.citations] == [FACT]
-    assert (invented.mark, invented.citations) == ("inference", ())
 
 
 @pytest.mark.parametrize(
@@ -116,7 +105,9 @@ def test_no_model_thinks_greedily(server, name, temperature, top_p):
 def test_a_model_that_a_system_message_keeps_from_thinking_is_told_it_as_the_user(server):
     server.complete(request(thinking_tokens=100), suffix="#SmolLM3-3B")
     (message,) = server.bodies()[0]["messages"]
-    assert message["role"] == "user" and message["content"].startswith(request().prompt.system)
+    assert message["role"] == "user" and message["content"].startswith(
+        request().conversation.system
+    )
 
 
 def test_without_thinking_the_turns_own_temperature_holds(server):
@@ -137,14 +128,14 @@ def test_where_the_server_keeps_no_budget_moot_ends_the_thought_and_asks_for_the
     server, field
 ):
     thoughts = [chunk(**{field: f" step{number}"}) for number in range(500)]
-    server.in_turn("".join([chunk(content="<think>"), *thoughts, chunk("length")]), YES)
-    completion = server.complete(request(thinking_tokens=100, wrap_up=" Enough."))
+    server.in_turn("".join([chunk(**{field: "<think>"}), *thoughts, chunk("length")]), YES)
+    completion = server.complete(request(thinking_tokens=100))
     assert (completion.text, completion.usage.stop_reason) == ("Yes.", "stop")
     assert 100 <= completion.usage.completion_tokens < 150
     answer = server.bodies()[1]
     assert answer["chat_template_kwargs"] == {"enable_thinking": False}
     assert "step99" in user_message(answer) and "step150" not in user_message(answer)
-    assert user_message(answer).endswith(" Enough.")
+    assert user_message(answer).endswith(WRAP_UP)
 
 
 def test_a_model_that_thinks_unasked_is_given_room_for_that_and_the_owner_is_told(server):
@@ -164,6 +155,45 @@ def test_options_that_a_strict_server_refuses_are_left_out(server):
     assert server.complete().text == "Yes."
 
 
+def test_a_refused_option_is_not_sent_again(server):
+    server.answers[CHAT] = lambda body: Answer("No seed", 400) if "seed" in body else YES
+    model = server.model()
+    for seed in (1, 2):
+        model.complete(request(seed=seed), lambda *_: None)
+    assert ["seed" in body for body in server.bodies()] == [True, False, False]
+
+
+def test_a_server_that_refuses_no_effort_is_asked_for_a_low_one(server):
+    no = Answer("Harmony does not support reasoning_effort='none'", 400)
+    server.answers[CHAT] = lambda body: no if body["reasoning_effort"] == "none" else YES
+    server.complete()
+    assert [body["reasoning_effort"] for body in server.bodies()] == ["none", "low"]
+
+
+def test_a_conversation_is_sent_message_by_message(server):
+    server.complete(going_on(request("", tail="Why?"), "Because.", "Go on."))
+    assert [tuple(message.values()) for message in server.bodies()[0]["messages"]] == [
+        ("system", "Answer from the passage."),
+        ("user", "Why?"),
+        ("assistant", "Because."),
+        ("user", "Go on."),
+    ]
+
+
+@pytest.mark.parametrize("thought", [{}, {"reasoning": "Hm."}, {"content": "<think>Hm.</think>"}])
+def test_a_reply_that_mentions_a_tag_keeps_everything(server, thought):
+    reply = "**Qwen** ends its reasoning with `</think>` (S3), as in `f(x)[0]`."
+    server.will_send(chunk(**thought), *(chunk(content=c) for c in reply), chunk("stop"))
+    assert server.complete(request(thinking_tokens=100)).text == reply
+
+
+def test_a_reply_that_repeats_itself_is_stopped(server):
+    server.will_send(*[chunk(content="It is deep. ")] * 500, chunk("length"))
+    completion = server.complete()
+    assert completion.usage.stop_reason == "loop"
+    assert completion.usage.completion_tokens < 30
+
+
 def test_markup_in_a_page_is_broken_up_for_the_server_and_whole_again_in_the_reply(server):
     server.complete(request(f"[S1] {MARKUP} a < b, <stdio.h>", tail=""))
     sent = user_message(server.bodies()[0])
@@ -177,12 +207,12 @@ def test_markup_in_a_page_is_broken_up_for_the_server_and_whole_again_in_the_rep
 @pytest.mark.parametrize(("text", "tokens"), [("word " * 1000, 1000), ("1234567890" * 150, 1500)])
 def test_a_server_without_a_tokenizer_is_budgeted_on_the_safe_side(server, status, text, tokens):
     server.otherwise = Answer("No", status)
-    assert 0 < server.model(context=2048).room(request(text).prompt) < 2048 - tokens
+    assert 0 < server.model(context=2048).room(request(text).conversation) < 2048 - tokens
 
 
 @pytest.mark.parametrize("context", [3000, 8192])
-def test_a_prompt_that_a_server_cuts_in_silence_is_noticed_fitted_and_sent_again(
-    server, assignment, take_turn, context
+def test_a_prompt_that_a_server_cuts_in_silence_is_noticed_and_later_ones_have_less_room(
+    server, context
 ):
     def cutting(body):
         tokens = len(user_message(body)) // 4
@@ -190,9 +220,12 @@ def test_a_prompt_that_a_server_cuts_in_silence_is_noticed_fitted_and_sent_again
         return chunk("stop", {"prompt_tokens": min(tokens, context)}, content=content)
 
     server.answers[CHAT] = cutting
-    draft = take_turn(server.source, evidence=(*assignment.evidence, *FILLER))
-    assert draft.raw == "Whole."
-    assert f"read only {context:,} tokens" in draft.notices[0] and "left out" in draft.notices[1]
+    model, turn = server.model(), request("Gulls circle above the quay. " * 1200)
+    assert model.room(turn.conversation) > 0
+    with pytest.raises(PromptTooLong):
+        model.complete(turn, lambda *_: None)
+    assert model.room(turn.conversation) < 0
+    assert f"read only {context:,} tokens" in model.notices[0]
 
 
 def test_a_prompt_that_merely_has_a_round_length_is_not_taken_for_cut(server):
@@ -206,10 +239,12 @@ def test_a_server_that_reports_nothing_is_not_trusted_in_silence(server):
     assert "cannot tell if it cuts a prompt" in notice
 
 
-def test_a_context_too_small_for_any_prompt_is_named_with_its_remedy(server, take_turn):
+def test_a_context_too_small_for_any_prompt_is_named_with_its_remedy(server):
     server.answers["/v1/models"] = {"data": [{"id": "first", "context_length": 128}]}
-    with pytest.raises(MootError, match=r"only 128 tokens of context .* server's settings"):
-        take_turn(server.source)
+    model = server.model()
+    with pytest.raises(PromptTooLong):
+        model.complete(request(), lambda *_: None)
+    assert "only 128 tokens of context" in model.notices[0] and "settings" in model.notices[0]
 
 
 def test_a_server_that_was_given_more_context_is_believed(server, monkeypatch):
@@ -217,12 +252,14 @@ def test_a_server_that_was_given_more_context_is_believed(server, monkeypatch):
     model, rooms = server.model(), []
     for context in (1000, 9000):
         server.answers["/v1/models"] = {"data": [{"id": "first", "context_length": context}]}
-        rooms.append(model.room(request().prompt))
+        rooms.append(model.room(request().conversation))
     assert rooms[1] - rooms[0] == 8000
 
 
-def test_a_name_that_the_server_does_not_list_is_tried_with_a_notice(server, take_turn):
-    assert "does not list 'frist'" in take_turn(f"{server.source}#frist").notices[0]
+def test_a_name_that_the_server_does_not_list_is_tried_with_a_notice(server):
+    model = server.model("#frist")
+    assert model.complete(request(), lambda *_: None).text == "Yes."
+    assert "does not list 'frist'" in model.notices[0]
 
 
 def test_turns_in_several_threads_run_side_by_side_and_keep_their_own_words(server):

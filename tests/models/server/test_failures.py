@@ -9,14 +9,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from moot.client.session import Session
 from moot.errors import MootError
 from moot.models.request import Cancelled
-from moot.models.server import ServerModel, connection, server_footprint
+from moot.models.server import ServerModel, connection, server_footprint, turn
 from moot.models.spec import ModelSpec
 from tests.support.model_server import CHAT, YES, Answer, chunk
 from tests.support.models import request
-from tests.support.rig import FACT
 
 LOGIN = "<!DOCTYPE html>\n<html><head><title>Sign in &amp; go</title></head></html>"
 
@@ -165,23 +163,16 @@ def test_a_silent_server_is_given_up(server):
     release.set()
 
 
-def test_keep_alive_lines_do_not_hide_a_silent_model(server, monkeypatch):
-    server.will_send(": ping\n" * 1000, YES)
-    monkeypatch.setattr(connection, "time", SimpleNamespace(monotonic=count().__next__))
+@pytest.mark.parametrize("filler", [": ping\n", chunk(), chunk(content=""), "data: {}\n"])
+def test_keep_alive_lines_and_empty_chunks_do_not_hide_a_silent_model(server, monkeypatch, filler):
+    server.will_send(chunk(content="It"), filler * 1000, YES)
+    monkeypatch.setattr(turn, "time", SimpleNamespace(monotonic=count().__next__))
     with pytest.raises(ConnectionError, match="silent for 300 s"):
         server.complete()
 
 
-def test_a_thread_on_a_broken_server_names_the_cause_and_resumes_once_it_is_mended(
-    server, thread_on
-):
-    server.will_send('{"error": "No memory"}', status=500)
-    rig = thread_on(server.source)
-    thread = rig.ask(rounds=1)
-    assert thread.state == "failed" and "answered 500: No memory" in thread.reason
-    assert "ConnectionError" not in thread.reason
-    server.will_send(chunk("stop", content=f"{FACT} [S1]"))
-    with Session(rig.panel) as session:
-        session.resume(thread.id)
-    rig.run()
-    assert len(rig.store.thread(thread.id).research) == 4
+def test_a_server_that_reports_how_far_it_has_read_is_not_silent(server, monkeypatch):
+    read = (f'data: {{"prompt_progress": {{"processed": {n}}}}}\n' for n in range(1000))
+    server.will_send(*read, YES)
+    monkeypatch.setattr(turn, "time", SimpleNamespace(monotonic=count().__next__))
+    assert server.complete().text == "Yes."

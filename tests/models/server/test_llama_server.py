@@ -1,5 +1,6 @@
 """A real llama-server."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,13 +9,15 @@ import pytest
 from benchmarks.llama_server import loopback_session
 from moot.errors import MootError
 from moot.models.request import Cancelled
+from moot.models.schemas import portable_schema
 from moot.models.server import ServerModel, server_footprint
+from moot.models.server.ollama import _in_order
 from moot.models.server.output import without_special_tokens
 from moot.models.spec import ModelSpec
 from tests.support.endless_thinker import ANSWER
-from tests.support.models import request
+from tests.support.models import EVIDENCE, going_on, request
 from tests.support.real_servers import llama_server
-from tests.support.rig import FACT, PAGE
+from tests.support.replies import Step, assert_enforced, assert_in_order, assert_thinks_first
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +27,7 @@ def connect(source):
 
 
 def loaded(address):
-    connect(address).complete(request(max_tokens=1), lambda *_: None)
+    connect(address).complete(request(tokens=1), lambda *_: None)
     return address
 
 
@@ -41,22 +44,34 @@ def thinking(thinker):
         yield loaded(address)
 
 
-def test_each_sentence_is_truly_cited_or_marked(smollm, take_turn):
-    # So small a model writes a handle only when it is told the very words.
-    task = f"Repeat exactly: {FACT} [S1] Whales live there. [S7]"
-    draft = take_turn(f"{smollm}/v1", task=task, temperature=0.0)
-    citations = [citation for sentence in draft.prose.sentences for citation in sentence.citations]
-    assert citations, draft.raw
-    assert all(c.passage == "S1" and PAGE[c.start : c.end] == c.quote for c in citations)
-    assert all(s.citations or s.mark in ("inference", "hypothesis") for s in draft.prose.sentences)
-    again = take_turn(f"{smollm}/v1", task="Say yes.").usage
-    assert 0 < again.cached_tokens < again.prompt_tokens
+def test_a_schema_is_enforced_in_the_order_of_its_fields(smollm):
+    assert_enforced(connect(smollm))
+
+
+def test_the_order_that_is_sent_to_ollama_survives_the_sorting_of_its_keys(smollm):
+    """Later releases of Ollama hand a schema on to llama-server in this way."""
+    schema = json.dumps(_in_order(json.loads(portable_schema(Step))), sort_keys=True)
+    turn = request(tokens=200).but(json_schema=schema)
+    assert_in_order(connect(smollm).complete(turn, lambda *_: None).text)
+
+
+def test_a_model_thinks_and_then_keeps_to_a_schema(thinking):
+    assert_thinks_first(connect(thinking))
+
+
+def test_a_conversation_that_goes_on_is_not_read_again(smollm):
+    turn, model = request(EVIDENCE * 4, tokens=2), connect(smollm)
+    first = model.complete(turn, lambda *_: None).usage
+    second = model.complete(going_on(turn, "Deep.", "Why?"), lambda *_: None).usage
+    assert second.cached_tokens >= first.prompt_tokens
 
 
 def test_its_own_context_and_tokenizer_set_the_budget(smollm):
-    short, long = (connect(smollm).room(request(" word" * count).prompt) for count in (1, 101))
+    short, long = (
+        connect(smollm).room(request(" word" * count).conversation) for count in (1, 101)
+    )
     assert short - long == 100
-    assert 1800 < short < 2048
+    assert 1750 < short < 2048
 
 
 def test_it_finds_no_special_token_in_a_page(smollm):
@@ -78,18 +93,8 @@ def test_a_turn_can_be_cancelled_and_the_next_one_runs(smollm):
 
     model = connect(smollm)
     with pytest.raises(Cancelled):
-        model.complete(request(tail="Tell a long story.", max_tokens=1000), cancel)
-    assert model.complete(request(max_tokens=4), lambda *_: None).text
-
-
-def test_a_thinking_model_keeps_to_its_budget_and_thinks_not_at_all_in_round_1(thinking, thread_on):
-    bench = {"seats": ["Analyst", "Skeptic", "Editor"], "thinking_tokens": 50}
-    thread = thread_on(thinking, bench="x", benches={"x": bench}).ask()
-    first, second = (post.usage.completion_tokens for post in thread.research)
-    assert first == len(ANSWER) + 1
-    # A build that winds the thought up itself spends some tokens on that.
-    assert 50 <= second - first < 100
-    assert thread.conclusion.citations[0].quote == FACT
+        model.complete(request(tail="Tell a long story.", tokens=1000), cancel)
+    assert model.complete(request(tokens=4), lambda *_: None).text
 
 
 def test_the_server_itself_ends_the_thought_at_its_budget(thinking):

@@ -3,14 +3,14 @@
 import pytest
 
 from moot.errors import MootError
+from moot.models.request import PromptTooLong
 from moot.models.server import ServerModel
 from moot.models.spec import ModelSpec
-from moot.prompts.assignment import Part
 from moot.setup.running_servers import find_servers
 from tests.support.endless_thinker import ANSWER, OLLAMA_TEMPLATE, write_endless_thinker
 from tests.support.models import request
 from tests.support.real_servers import ollama
-from tests.support.rig import FACT, write_page
+from tests.support.replies import assert_enforced, assert_thinks_first
 
 pytestmark = pytest.mark.slow
 # The models are too small to share out between threads.
@@ -36,25 +36,29 @@ def complete(source, turn):
     return model.complete(turn, lambda doing, _: doings.add(doing)), doings
 
 
-def test_a_thread_has_all_of_a_prompt_beyond_the_default_context_read(address, thread_on, home):
-    write_page(home / "skills", "Write plainly. " * 220, "plain-english.md")
-    thread = thread_on(f"{address}#thinker", bench="quick").ask()
-    assert thread.conclusion.citations[0].quote == FACT
-    assert thread.conclusion.usage.prompt_tokens > 4096
-    assert not [notice for notice in thread.notices if "context" in notice]
+def test_all_of_a_prompt_beyond_the_default_context_is_read(address):
+    completion, _ = complete(f"{address}#thinker", request("Be plain. " * 600))
+    assert (completion.text, completion.notices) == ("".join(ANSWER), ())
+    assert completion.usage.prompt_tokens > 4096
 
 
-def test_a_prompt_beyond_what_the_model_was_trained_for_is_fitted_aloud(address, take_turn):
+def test_a_prompt_beyond_what_the_model_was_trained_for_is_refused(address):
     # This model takes three times the tokens that moot reckons with, so only Ollama can tell.
-    draft = take_turn(f"{address}#short", evidence=(Part(text="word " * 300),) * 4)
-    assert 1500 < draft.usage.prompt_tokens < 4096
-    assert "only 4,096 tokens of context on Ollama" in draft.notices[0]
-    assert "left out the" in draft.notices[1]
+    with pytest.raises(PromptTooLong):
+        complete(f"{address}#short", request("word " * 1200))
+
+
+def test_a_schema_is_enforced_in_the_order_of_its_fields(address):
+    assert_enforced(ServerModel(ModelSpec(source=f"{address}#smollm2"), timeout=300))
+
+
+def test_a_model_thinks_and_then_keeps_to_a_schema(address):
+    assert_thinks_first(ServerModel(ModelSpec(source=f"{address}#thinker"), timeout=300))
 
 
 def test_thinking_is_off_or_ends_at_its_budget(address):
     (plain, doings), (thought, thoughtful_doings) = (
-        complete(f"{address}#thinker", request(thinking_tokens=budget, max_tokens=400))
+        complete(f"{address}#thinker", request(thinking_tokens=budget, tokens=400))
         for budget in (0, 50)
     )
     assert plain.text == thought.text == "".join(ANSWER)
@@ -63,7 +67,7 @@ def test_thinking_is_off_or_ends_at_its_budget(address):
 
 
 def test_a_model_that_cannot_think_answers_a_turn_that_allows_it(address):
-    turn = request(thinking_tokens=2, max_tokens=2)
+    turn = request(thinking_tokens=2, tokens=2)
     completion, doings = complete(f"{address}#smollm2", turn)
     assert completion.text and "thinking" not in doings
 

@@ -3,11 +3,13 @@
 import pytest
 
 from moot.errors import MootError
+from moot.models.request import PromptTooLong
 from moot.models.server import server_footprint
 from moot.models.spec import ModelSpec
-from moot.prompts.assignment import Part
+from moot.models.template import WRAP_UP
 from tests.support.model_server import CHAT, YES, Answer, chunk
 from tests.support.models import request
+from tests.support.replies import CHOSEN, ask
 
 
 def studio_model(key, reasoning=None, kind="llm"):
@@ -50,7 +52,7 @@ def test_lm_studio_loads_a_model_with_moots_context_each_time_that_it_has_droppe
     server, studio
 ):
     model = server.model()
-    model.room(request().prompt)
+    model.room(request().conversation)
     assert server.bodies("/api/v1/chat") == []
     for is_dropped in (False, True, False):
         model.complete(request(), lambda *_: None)
@@ -60,12 +62,11 @@ def test_lm_studio_loads_a_model_with_moots_context_each_time_that_it_has_droppe
     assert [body["model"] for body in server.bodies("/api/v1/chat")] == ["google/gemma-4"] * 2
 
 
-def test_a_prompt_is_fitted_to_the_context_that_lm_studio_has_loaded(server, studio, take_turn):
+def test_the_room_is_that_of_the_context_that_lm_studio_has_loaded(server, studio):
     load(studio["google/gemma-4"], context_length=4096)
-    draft = take_turn(server.source, evidence=(Part(text="word " * 1500),) * 4)
-    assert len(server.bodies()[0]["messages"][1]["content"].split()) < 4096
-    assert "only 4,096 tokens of context on LM Studio" in draft.notices[0]
-    assert "left out the 3 weakest" in draft.notices[1]
+    model = server.model()
+    assert 3800 < model.room(request().conversation) < 4096
+    assert "only 4,096 tokens of context on LM Studio" in model.notices[0]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,7 @@ def vllm(server):
 
 def test_vllm_gives_the_context_the_tokenizer_and_the_family_and_keeps_the_budget(vllm):
     model = vllm.model()
-    short, long = (model.room(request("word " * count).prompt) for count in (1, 101))
+    short, long = (model.room(request("word " * count).conversation) for count in (1, 101))
     assert (model.kind.name, short - long) == ("vLLM", 100) and 8800 < short < 9000
     model.complete(request(thinking_tokens=300), lambda *_: None)
     assert (vllm.bodies()[0]["thinking_token_budget"], vllm.bodies()[0]["top_k"]) == (300, 20)
@@ -108,12 +109,12 @@ def test_vllm_gives_the_context_the_tokenizer_and_the_family_and_keeps_the_budge
 
 @pytest.mark.parametrize(
     ("thoughts", "post"),
-    [(["Hm."] * 20, "Yes."), (["Hm."] * 20 + ["Enough."], "So then"), (["Hm."] * 9, "So then")],
+    [(["Hm."] * 20, "Yes."), (["Hm."] * 20 + [WRAP_UP], "So then"), (["Hm."] * 9, "So then")],
 )
 def test_a_thought_that_the_server_broke_off_does_not_go_on_in_the_post(vllm, thoughts, post):
     reasoning = "".join(chunk(reasoning=thought) for thought in thoughts)
     vllm.in_turn(reasoning + chunk("stop", content="So then"), YES)
-    assert vllm.complete(request(thinking_tokens=20, wrap_up="Enough.\n")).text == post
+    assert vllm.complete(request(thinking_tokens=20)).text == post
 
 
 @pytest.mark.parametrize(
@@ -139,8 +140,49 @@ def test_only_the_option_that_vllm_refuses_is_left_out(vllm, option, refusal):
         'event: error\ndata: {"error": {"message": "Cannot truncate prompt with n_keep (9001)"}}\n',
     ],
 )
-def test_a_prompt_that_is_refused_as_too_long_is_trimmed_aloud(server, take_turn, refusal):
+def test_a_prompt_that_is_refused_as_too_long_is_known_for_that(server, refusal):
     server.in_turn(refusal, YES)
-    draft = take_turn(server.source, evidence=(Part(text="First. "), Part(text="Second. ")))
-    assert "left out the 1 weakest" in draft.notices[0]
-    assert "Second." not in str(server.bodies()[-1])
+    with pytest.raises(PromptTooLong):
+        server.complete()
+
+
+def thinking_unless_held(body):
+    """A grammar that holds from the first token leaves no room for a thought."""
+    if "response_format" in body:
+        return chunk("stop", content=CHOSEN)
+    return chunk(reasoning="It is dredged.") + chunk(content="I say") + chunk("stop")
+
+
+def test_lm_studio_thinks_freely_and_then_answers_to_the_schema(server, studio):
+    server.answers[CHAT] = thinking_unless_held
+    decision = ask(server.model(), thinking_tokens=100)
+    assert (decision.text, decision.notices) == (CHOSEN, ())
+    thought, answer = server.bodies()
+    assert ("response_format" in thought, answer["reasoning_effort"]) == (False, "none")
+    assert "It is dredged." in answer["messages"][-1]["content"]
+
+
+def test_vllm_without_a_reasoning_parser_does_so_too(vllm):
+    no = Answer({"error": "thinking_token_budget is set but reasoning_config is not."}, 400)
+    vllm.answers[CHAT] = lambda b: no if "thinking_token_budget" in b else thinking_unless_held(b)
+    model = vllm.model()
+    for _ in range(2):
+        vllm.received.clear()
+        assert ask(model, thinking_tokens=100).text == CHOSEN
+        assert "It is dredged." in vllm.bodies()[-1]["messages"][-1]["content"]
+    assert len(vllm.bodies()) == 2
+
+
+def test_vllm_with_a_reasoning_parser_needs_one_request(vllm):
+    vllm.will_send(chunk(reasoning="Hm."), chunk("stop", content=CHOSEN))
+    assert ask(vllm.model(), thinking_tokens=100).text == CHOSEN
+    (body,) = vllm.bodies()
+    assert body["response_format"] and body["thinking_token_budget"]
+
+
+@pytest.mark.parametrize("thinking", [0, 100])
+def test_json_that_lm_studio_takes_for_reasoning_is_the_reply(server, studio, thinking):
+    server.will_send(chunk(reasoning_content=CHOSEN), chunk("stop"))
+    model = server.model()
+    decision = ask(model, thinking_tokens=thinking)
+    assert (decision.text, decision.usage.attempts, model.notices) == (CHOSEN, 1, [])
