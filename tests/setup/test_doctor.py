@@ -84,8 +84,17 @@ def test_a_missing_or_damaged_model_file_fails(doctor, owner, save, content, rem
     assert remedy in doctor("--model", "~/bad.gguf", fails=True)["models"]
 
 
+WET = chunk("stop", content='{"is_wet": true}')
+
+
+def test_a_model_that_gives_no_json_earns_a_warning(doctor):
+    with StandIn() as server:
+        assert "no usable JSON" in doctor("--model", server.source, quick=False)["models"]
+
+
 def test_each_seats_model_on_a_server_gets_one_real_request(doctor):
     with StandIn() as server:
+        server.will_send(WET)
         models = [f"{server.source}#first", f"{server.source}#second"]
         lines = doctor(benches={"x": {"seats": TRIO, "models": models}}, quick=False)["models"]
     assert [body["model"] for body in server.bodies()] == ["first", "second"]
@@ -113,6 +122,7 @@ def test_a_server_that_runs_but_cannot_seat_the_model_fails(doctor, name, reply,
 def test_a_context_too_small_for_the_bench_is_a_warning(doctor):
     with StandIn() as server:
         server.answers["/v1/models"] = {"data": [{"id": "m", "context_length": 4096}]}
+        server.will_send(WET)
         lines = doctor("--model", server.source, quick=False)["models"]
     assert lines.startswith("warning") and "prompts will be trimmed" in lines
 

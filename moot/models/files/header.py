@@ -12,6 +12,8 @@ from moot.errors import MootError, explain
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _UINT32, _STRING, _ARRAY, _UINT64 = 4, 8, 9, 10
 _WORKING_SPACE = 200 * 2**20
+_INDEX_BYTES = 400
+"""For each token of the vocabulary, to enforce schemas."""
 BATCH = 512
 """The most tokens that are computed at once. Smaller batches read a long prompt more slowly."""
 SPLIT = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
@@ -84,7 +86,8 @@ def memory_need(path: Path, context: int, slots: int = 1) -> int:
     """
     metadata, *_ = map(read_metadata, parts(path))
     weights = sum(part.stat().st_size for part in parts(path))
-    return weights + _cache_bytes(metadata, context, slots + (slots > 1)) + _WORKING_SPACE
+    working = _WORKING_SPACE + _INDEX_BYTES * len(metadata.get("tokenizer.ggml.token_type", ()))
+    return weights + _cache_bytes(metadata, context, slots + (slots > 1)) + working
 
 
 def _cache_bytes(metadata: dict[str, Any], context: int, copies: int) -> int:

@@ -7,7 +7,8 @@ import shutil
 import time
 import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
 
@@ -35,7 +36,7 @@ class StateCache:
         self._directory, self._identity, self._capacity = directory, identity, capacity
 
     def has(self, tokens: list[int], ends: range) -> bool:
-        return any(self._find(tokens, ends))
+        return bool(self._find(tokens, ends))
 
     def restore(self, slot: Stateful, tokens: list[int], ends: range) -> Path | None:
         """The longest saved state that holds `tokens` up to one of these ends."""
@@ -57,7 +58,7 @@ class StateCache:
     def save(self, slot: Stateful) -> None:
         if not self._capacity:
             return
-        key = self._key(array("i", slot.tokens))
+        ((_, key),) = self._keys(slot.tokens, [len(slot.tokens)])
         partial = self._directory / f"{key}.{os.urandom(4).hex()}.partial"
         with contextlib.suppress(OSError):
             private_directory(self._directory)
@@ -72,12 +73,11 @@ class StateCache:
                 partial.unlink(missing_ok=True)
             self._evict()
 
-    def _find(self, tokens: list[int], ends: range) -> Iterator[tuple[int, Path]]:
+    def _find(self, tokens: list[int], ends: range) -> list[tuple[int, Path]]:
         paths = self._directory.glob("*.state") if self._capacity else ()
-        saved, packed = {path.name.partition(".")[0]: path for path in paths}, array("i", tokens)
-        return (
-            (end, saved[key]) for end in ends[::-1] if (key := self._key(packed[:end])) in saved
-        )
+        saved = {path.name.partition(".")[0]: path for path in paths}
+        found = [(end, saved[key]) for end, key in self._keys(tokens, ends) if key in saved]
+        return found[::-1]
 
     def _evict(self) -> bool:
         """Whether the cache is now within its limits."""
@@ -102,8 +102,11 @@ class StateCache:
             with contextlib.suppress(FileNotFoundError):
                 yield path, path.stat()
 
-    def _key(self, tokens: "array[int]") -> str:
-        return hashlib.sha256(self._identity.encode() + tokens.tobytes()).hexdigest()
+    def _keys(self, tokens: list[int], ends: Iterable[int]) -> Iterator[tuple[int, str]]:
+        digest = hashlib.sha256(self._identity.encode())
+        for start, end in pairwise((0, *ends)):
+            digest.update(array("i", tokens[start:end]))
+            yield end, digest.hexdigest()
 
 
 def has_room(directory: Path, size: int) -> bool:

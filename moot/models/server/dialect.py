@@ -136,7 +136,7 @@ class Dialect:
                         yield _delta(event)
                 return
             except BadRequest as error:
-                if not sent or isinstance(error, BadSchema):
+                if not sent or (call.schema and isinstance(error, BadSchema)):
                     raise
                 # vLLM refuses `chat_template_kwargs` by the name `chat_template`.
                 blamed = [key for key in sent if key.removesuffix("_kwargs") in str(error).lower()]

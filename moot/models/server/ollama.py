@@ -56,12 +56,12 @@ class Ollama(Dialect):
         }
         if call.schema:
             body["format"] = _in_order(call.schema) if served.is_gguf else call.schema
-        finish = ""
+        last = Delta()
         with closing(self._connection.events("/api/chat", body)) as events:
-            for delta in map(_delta, events):
-                finish = finish or delta.finish
-                yield delta
-        if not finish:
+            for event in events:
+                yield (delta := _delta(event))
+                last = delta if event else last
+        if (last.text or last.thought) and not last.finish:
             # It ends a reply that repeats one token without another word.
             yield Delta(finish="loop")
 
@@ -75,7 +75,7 @@ class Ollama(Dialect):
 
 def _in_order(schema: Json) -> Json:
     """Ollama may sort a schema's keys. llama.cpp reads a list of fields as one object, in order."""
-    if "properties" in schema:
+    if schema.get("properties"):
         fields = ({name: _in_order(each)} for name, each in schema["properties"].items())
         return {"allOf": [{"properties": one, "required": list(one)} for one in fields]}
     if "anyOf" in schema:

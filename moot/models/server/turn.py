@@ -82,7 +82,10 @@ class ServerTurn:
         is_unasked = bool(first.thought) and not may_think
         self.habits.thinks_unasked |= is_unasked
         is_crowded_out = first.finish == "length" and (is_unasked or not first.text)
-        if not is_apart and (not first.thought or (first.finish and not is_crowded_out)):
+        is_unfinished = first.thought and (is_crowded_out or not first.finish)
+        # Ollama applies a schema only after a thought, so a model that answers at once escapes it.
+        has_escaped = schema and budget and may_think and not (first.thought or is_json(first.text))
+        if not (is_apart or is_unfinished or (has_escaped and first.finish == "stop")):
             return first
         # The thought is wound up here, and the answer asked for anew.
         if budget and first.thought:

@@ -151,7 +151,7 @@ def test_a_model_that_thinks_unasked_is_given_room_for_that_and_the_owner_is_tol
 
 def test_options_that_a_strict_server_refuses_are_left_out(server):
     plain = {"model", "messages", "max_tokens", "stream", "temperature"}
-    server.answers[CHAT] = lambda body: YES if set(body) <= plain else Answer("Unknown field", 422)
+    server.answers[CHAT] = lambda body: YES if set(body) <= plain else Answer("Bad schema", 422)
     assert server.complete().text == "Yes."
 
 

@@ -101,3 +101,11 @@ def test_ollamas_failures_end_in_a_request_without_the_schema(ollama, failure):
     decision = ask(ollama.model("#first"))
     assert decision.value and len(decision.notices) == 1
     assert ollama.bodies("/api/chat")[0]["format"] == json.loads(portable_schema(Choice))
+
+
+def test_a_model_that_escapes_ollamas_schema_by_not_thinking_is_asked_with_thinking_off(ollama):
+    ollama.answers["/api/show"]["capabilities"] = ["completion", "thinking"]
+    ollama.answers["/api/chat"] = lambda body: said("It is deep." if body["think"] else CHOSEN)
+    decision = ask(ollama.model("#first"), thinking_tokens=100)
+    assert (decision.text, decision.notices) == (CHOSEN, ())
+    assert all("format" in body for body in ollama.bodies("/api/chat"))
