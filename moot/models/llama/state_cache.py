@@ -7,7 +7,8 @@ import shutil
 import time
 import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
 
@@ -34,23 +35,30 @@ class StateCache:
     def __init__(self, directory: Path, identity: str, capacity: int) -> None:
         self._directory, self._identity, self._capacity = directory, identity, capacity
 
-    def restore(self, slot: Stateful, tokens: list[int]) -> bool:
-        if not self._capacity:
-            return False
-        for path in self._directory.glob(f"{self._key(tokens)}.*.state"):
+    def has(self, tokens: list[int], ends: range) -> bool:
+        return bool(self._find(tokens, ends))
+
+    def restore(self, slot: Stateful, tokens: list[int], ends: range) -> Path | None:
+        """The longest saved state that holds `tokens` up to one of these ends."""
+        for end, path in self._find(tokens, ends):
             with contextlib.suppress(OSError):
                 # llama.cpp checks a file's shape but not its numbers.
-                if path.suffixes[0] == f".{_checksum(path)}" and slot.restore(path, tokens):
+                if path.suffixes[0] == f".{_checksum(path)}" and slot.restore(path, tokens[:end]):
                     with contextlib.suppress(FileNotFoundError):
                         os.utime(path)
-                    return True
+                    return path
                 path.unlink()
-        return False
+        return None
+
+    def demote(self, path: Path) -> None:
+        """It will be the first to make room."""
+        with contextlib.suppress(OSError):
+            os.utime(path, (0, 0))
 
     def save(self, slot: Stateful) -> None:
         if not self._capacity:
             return
-        key = self._key(slot.tokens)
+        ((_, key),) = self._keys(slot.tokens, [len(slot.tokens)])
         partial = self._directory / f"{key}.{os.urandom(4).hex()}.partial"
         with contextlib.suppress(OSError):
             private_directory(self._directory)
@@ -64,6 +72,12 @@ class StateCache:
             finally:
                 partial.unlink(missing_ok=True)
             self._evict()
+
+    def _find(self, tokens: list[int], ends: range) -> list[tuple[int, Path]]:
+        paths = self._directory.glob("*.state") if self._capacity else ()
+        saved = {path.name.partition(".")[0]: path for path in paths}
+        found = [(end, saved[key]) for end, key in self._keys(tokens, ends) if key in saved]
+        return found[::-1]
 
     def _evict(self) -> bool:
         """Whether the cache is now within its limits."""
@@ -88,8 +102,11 @@ class StateCache:
             with contextlib.suppress(FileNotFoundError):
                 yield path, path.stat()
 
-    def _key(self, tokens: list[int]) -> str:
-        return hashlib.sha256(self._identity.encode() + array("i", tokens).tobytes()).hexdigest()
+    def _keys(self, tokens: list[int], ends: Iterable[int]) -> Iterator[tuple[int, str]]:
+        digest = hashlib.sha256(self._identity.encode())
+        for start, end in pairwise((0, *ends)):
+            digest.update(array("i", tokens[start:end]))
+            yield end, digest.hexdigest()
 
 
 def has_room(directory: Path, size: int) -> bool:
