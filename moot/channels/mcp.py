@@ -207,7 +207,9 @@ class Tools:
 def serve(panel: Panel) -> None:
     """Until standard input ends. Meanwhile the SDK diverts stray output to standard error."""
     services = ", ".join(panel.settings.web.services(panel.web)) or "no search service"
-    instructions = f"{_INSTRUCTIONS} Unless `web` is false, a question's keywords go to {services}."
+    instructions = (
+        f"{_INSTRUCTIONS} Unless `web` is false, a question and its searches go to {services}."
+    )
     server = MCPServer(
         "moot", instructions=instructions, version=version("moot"), log_level="WARNING"
     )

@@ -33,6 +33,13 @@ def init(
             "are asked, or else the usual ports of Ollama, LM Studio, llama-server and vLLM.",
         ),
     ] = None,
+    contact: Annotated[
+        str | None,
+        typer.Option(metavar="EMAIL", help="For which Wikipedia and Crossref allow more searches."),
+    ] = None,
+    searxng: Annotated[
+        str | None, typer.Option(metavar="URL", help="Your SearXNG, for the open web. It is tried.")
+    ] = None,
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="Ask nothing, and take each suggestion.")
     ] = False,
@@ -48,7 +55,9 @@ def init(
     interview = Interview(_say, None if yes else _ask)
     if places.config_file.exists() and not force:
         interview.require_consent_to_replace(places.config_file)
-    plan = interview.plan(places, bench, vault, notes or [], zuliprc, owner or [], server or [])
+    plan = interview.plan(
+        places, bench, vault, notes or [], zuliprc, owner or [], server or [], contact, searxng
+    )
     if kept := plan.write(places):
         print(f"The earlier file is kept as {kept}.")
     print(f"Wrote {places.config_file}, with the bench {plan.bench}.")

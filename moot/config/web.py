@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
@@ -9,16 +10,13 @@ from pydantic import Field, field_validator, model_validator
 
 from moot.deliberation.scope import Scope, read_period, read_scope, read_sites
 from moot.errors import UsageError
+from moot.paths import expand_home
 from moot.records import Record
 
 _ONE_ASCII_LINE = r"^[ -~]*$"
 
 
 _WHEN = "`2024`, `2024-03`, `2024-03-05`, or a time ago such as `30d`, `6w`, `3m` or `2y`"
-_WITHOUT_A_KEY = (
-    "If unset, it is asked without a key only while no other search of the open web is set up "
-    "and `wikipedia` is left as it comes."
-)
 
 
 class ServiceSettings(Record):
@@ -55,6 +53,17 @@ class KeyedSettings(ServiceSettings):
     api_key_variable: str = Field(
         default="", description="The environment variable that holds your key, not the key itself."
     )
+    api_key_file: Path | None = Field(
+        default=None, description="A file that holds only your key. It goes before the variable."
+    )
+
+    @field_validator("api_key_file")
+    @classmethod
+    def _is_a_place(cls, path: Path | None) -> Path | None:
+        # Expanded on reading the config, because Ray's workers see another HOME.
+        if path and not (path := expand_home(path)).is_absolute():
+            raise ValueError("must be the full path of a file that holds the key")
+        return path
 
     @field_validator("api_key_variable")
     @classmethod
@@ -64,6 +73,14 @@ class KeyedSettings(ServiceSettings):
             raise ValueError("must name an environment variable, in capitals, that holds the key")
         return variable
 
+    @property
+    def has_key(self) -> bool:
+        return bool(self.api_key_file or self.api_key_variable)
+
+    @property
+    def key_place(self) -> str:
+        return str(self.api_key_file or f"the variable {self.api_key_variable}")
+
 
 class SearxngSettings(ServiceSettings):
     name = "SearXNG"
@@ -72,7 +89,9 @@ class SearxngSettings(ServiceSettings):
 class DuckDuckGoSettings(ServiceSettings):
     name = "DuckDuckGo"
 
-    enabled: bool | None = Field(default=None, description=_WITHOUT_A_KEY)
+    enabled: bool | None = Field(
+        default=False, description="It invites no programs and often refuses them, so it is off."
+    )
     address: str = Field(
         default="https://html.duckduckgo.com/html", description="Its page without scripts."
     )
@@ -89,7 +108,11 @@ class BraveSettings(KeyedSettings):
 class TavilySettings(KeyedSettings):
     name = "Tavily"
 
-    enabled: bool | None = Field(default=None, description=_WITHOUT_A_KEY)
+    enabled: bool | None = Field(
+        default=None,
+        description="If unset, it is asked without a key only while no SearXNG or key is set up "
+        "and `wikipedia` is left as it comes.",
+    )
     address: str = Field(
         default="https://api.tavily.com/search", description="The search endpoint."
     )
@@ -100,7 +123,7 @@ class WikipediaSettings(ServiceSettings):
 
     address: str = Field(
         default="https://{language}.wikipedia.org/w/api.php",
-        description="The MediaWiki API. `{language}` becomes the question's language code.",
+        description="The MediaWiki API. `{language}` becomes the query's language code.",
     )
 
 
@@ -132,7 +155,7 @@ class EuropePmcSettings(ServiceSettings):
     )
 
 
-class StackExchangeSettings(ServiceSettings):
+class StackExchangeSettings(KeyedSettings):
     name = "Stack Exchange"
 
     address: str = Field(
@@ -194,6 +217,12 @@ class WebSettings(Record):
         default=8,
         gt=0,
         description="Time for one search of one service, reading the results included.",
+    )
+    wait_seconds: float = Field(
+        default=90,
+        ge=0,
+        description="How long a search waits out a rate limit. Once another service has results, "
+        "it is at most 15.",
     )
     results: int = Field(
         default=3, ge=1, le=10, description="How many results are read per service."
@@ -263,16 +292,16 @@ class WebSettings(Record):
 
     def engines(self) -> list[str]:
         """The searches of the open web, in the order in which they are tried."""
-        keyed = [own for own in (self.brave, self.tavily) if own.api_key_variable]
+        keyed = [own for own in (self.brave, self.tavily) if own.has_key]
         chosen = [own for own in (self.searxng, *keyed) if own.usable]
         # An owner who chose an engine, or keeps questions from Wikipedia, expects no other to ask.
         is_untouched = (
             self.wikipedia.usable and self.wikipedia.address == WikipediaSettings().address
         )
+        is_tavily_wanted = self.tavily.enabled or (is_untouched and not chosen)
+        unkeyed = (self.duckduckgo, self.duckduckgo.enabled), (self.tavily, is_tavily_wanted)
         keyless = [
-            own
-            for own in (self.duckduckgo, self.tavily)
-            if own.usable and own not in keyed and (own.enabled or (is_untouched and not chosen))
+            own for own, is_wanted in unkeyed if is_wanted and own.usable and own not in keyed
         ]
         return [own.name for own in (*chosen, *keyless)]
 

@@ -51,7 +51,7 @@ def reach_of(thread: Thread, settings: WebSettings) -> Reach:
 
 def bounds_of(thread: Thread) -> Bounds:
     told = thread.brief.services
-    return Bounds(thread.brief.scope, _NEED_NO_ANNOUNCING if told is None else told)
+    return Bounds(thread.brief.scope, _NEED_NO_ANNOUNCING if told is None else told, thread.id)
 
 
 def _hosts(urls: list[str]) -> Iterator[str]:

@@ -16,10 +16,13 @@ from moot.paths import Places, expand_home
 from moot.setup.diagnosis import nearest_existing
 from moot.setup.discovery import FoundModel, find_models
 from moot.setup.running_servers import find_servers
+from moot.setup.search_setup import OFFER, Engine, read_contact, read_engine
 from moot.setup.suggestion import OWN_BENCH, Suggestion, own_bench_models, suggest_bench
 from moot.text.words import counted
 
 _Answer = TypeVar("_Answer")
+_CONTACT = "Your email address, for which Wikipedia and Crossref allow more searches, if you like"
+_ENGINE = "A Tavily or Brave key, or your SearXNG's address, if any"
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Interview:
 
     def require_consent_to_replace(self, path: Path) -> None:
         answer = self.ask(f"{path} exists. Replace it, and keep a copy? [y/N]") if self.ask else ""
-        if answer.strip().lower() not in ("y", "yes"):
+        if not _is_yes(answer):
             raise UsageError(f"{path} was left as it is. Edit it, or add --force to replace it.")
 
     def plan(
@@ -42,6 +45,8 @@ class Interview:
         zuliprc: str | None,
         owners: list[str],
         addresses: list[str],
+        contact: str | None,
+        searxng: str | None,
     ) -> Suggestion:
         budget = memory_budget(EngineSettings())
         servers, problems = find_servers(addresses)
@@ -66,9 +71,22 @@ class Interview:
             notes=tuple(map(_notes, notes)),
             zuliprc=account,
             owners=self._settle(named, "Who is obeyed (Zulip user ids or emails)", "", _owners),
+            contact=self._settle(contact, _CONTACT, "", read_contact),
+            engine=self._engine(searxng),
             found=found,
             own_bench=own,
         )
+
+    def _engine(self, given: str | None) -> Engine | None:
+        """One that fails its trial is asked for again, unless the owner wants it all the same."""
+        if given is None:
+            self.say(OFFER)
+        while engine := self._settle(given, _ENGINE, "", read_engine):
+            failure = engine.failure()
+            self.say(failure or "A search with it worked.")
+            if not failure or given or not self.ask or _is_yes(self.ask("Keep it anyway? [y/N]")):
+                break
+        return engine
 
     def _describe(self, budget: int, found: list[FoundModel], benches: dict[str, str]) -> None:
         self.say(f"Models may use {gigabytes(budget)} of this machine's memory.")
@@ -97,6 +115,10 @@ class Interview:
                 if not typed:
                     raise
                 self.say(str(error))
+
+
+def _is_yes(answer: str) -> bool:
+    return answer.strip().lower() in ("y", "yes")
 
 
 def _bench(name: str, known: list[str]) -> str:

@@ -8,12 +8,18 @@ from pathlib import Path
 from moot.models.spec import ModelSpec
 from moot.paths import Places, private_directory, write_atomically
 from moot.setup.discovery import FoundModel
+from moot.setup.search_setup import Engine
 
 OWN_BENCH = "mine"
 """The bench made of models that the owner has already."""
 _OWN_SEATS = ("Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic", "Editor")
 _LEAST_BUDGET = {"deep": 80e9, "fast": 36e9, "small": 8e9, "starter": 0}
 """Room for a bench's largest model and its context, since models are loaded in turn."""
+_ENGINES = {
+    "tavily": "{api_key_file: ~/.config/moot/tavily.key}",
+    "brave": "{api_key_variable: BRAVE_API_KEY}",
+    "searxng": '{address: "http://localhost:8888"}',
+}
 
 
 def suggest_bench(budget: int) -> str:
@@ -42,6 +48,8 @@ class Suggestion:
     notes: tuple[Path, ...]
     zuliprc: Path | None
     owners: tuple[int | str, ...]
+    contact: str
+    engine: Engine | None
     found: list[FoundModel]
     own_bench: list[ModelSpec]
 
@@ -53,11 +61,13 @@ class Suggestion:
             names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
             kept = next(name for name in names if not name.exists())
             write_atomically(kept, path.read_bytes())
+        if self.engine and self.engine.key:
+            write_atomically(self.engine.key_file(places), self.engine.key + "\n")
         # The file may be a link into the owner's dotfiles.
-        write_atomically(path.resolve(), self._text())
+        write_atomically(path.resolve(), self._text(places))
         return kept
 
-    def _text(self) -> str:
+    def _text(self, places: Places) -> str:
         return f"""\
 # moot's settings. Every key is optional, and docs/configuration.md lists them all.
 # After a change, `moot doctor` checks the file.
@@ -79,10 +89,9 @@ notes:
 web:
   # enabled: false  # contact only hosts that you name, as with --no-web
   # Wikipedia and Crossref allow more requests if they know whom to write to.
-  # contact: you@example.org
-  # The open web is searched through DuckDuckGo and Tavily, unless you name an engine.
-  # brave: {{api_key_variable: BRAVE_API_KEY}}
-  # searxng: {{address: "http://localhost:8888"}}
+  {_optional("contact", self.contact, "you@example.org")}
+  # The open web is searched through Tavily's trial, unless you name an engine.
+{self._engines(places)}
 
 zulip:
   # For `moot serve`: the bot's zuliprc file, and who is obeyed (user ids or email addresses).
@@ -97,6 +106,13 @@ models:
 benches:
 {self._benches()}
 """
+
+    def _engines(self, places: Places) -> str:
+        lines = {name: f"  # {name}: {example}" for name, example in _ENGINES.items()}
+        if engine := self.engine:
+            settings = engine.settings(engine.key_file(places))
+            lines[engine.section] = f"  {engine.section}: {_yaml(settings)}"
+        return "\n".join(lines.values())
 
     def _models(self) -> str:
         lines = [
@@ -120,7 +136,7 @@ def _source(spec: ModelSpec) -> Path | str:
     return spec.source if spec.kind == "server" else Path(spec.source)
 
 
-def _optional(key: str, value: Path | tuple[object, ...] | None, example: str) -> str:
+def _optional(key: str, value: Path | str | tuple[object, ...] | None, example: str) -> str:
     return f"{key}: {_yaml(value)}" if value else f"# {key}: {example}"
 
 

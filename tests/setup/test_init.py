@@ -8,9 +8,13 @@ from moot.config.settings import load_settings
 from moot.errors import UsageError
 from moot.paths import Places
 from moot.setup.discovery import find_models
+from moot.setup.search_setup import Engine
 from moot.setup.suggestion import own_bench_models, suggest_bench
+from tests.support import search_services
 from tests.support.gguf_header import gguf_header
 from tests.support.model_server import Answer, StandIn
+from tests.support.search_services import Catalogue
+from tests.support.web import PageServer
 
 
 def settings():
@@ -175,3 +179,27 @@ def test_a_server_that_cannot_be_asked_is_mentioned_or_if_it_was_named_is_an_err
         moot("init", "--yes", "--server", "ollama")
     assert not (home / "config.yaml").exists()
     assert "Passed over" in moot("init", "--yes").stderr
+
+
+def test_a_contact_and_a_searxng_are_set_up_and_tried(moot):
+    with PageServer() as server:
+        Catalogue(server, "searxng", 1)
+        flags = ["--contact", "me@example.org", "--searxng", server.url("/searxng")]
+        assert "A search with it worked" in moot("init", "--yes", *flags).stderr
+    assert (settings().web.contact, settings().web.engines()) == ("me@example.org", ["SearXNG"])
+
+
+def test_a_key_is_tried_asked_for_again_and_kept_out_of_the_config(moot, home, monkeypatch):
+    with PageServer() as server:
+        monkeypatch.setattr(search_services, "KEY", "tvly-right")
+        Catalogue(server, "tavily", 0)
+        keyed = Engine.settings
+        stand_in = {"address": server.url("/tavily")}
+        monkeypatch.setattr(Engine, "settings", lambda *given: keyed(*given) | stand_in)
+        answers = ["", "", "", "me", "me@example.org", "sesame", "tvly-wrong", "n", "“tvly-right”"]
+        said = moot("init", typed="\n".join(answers) + "\n").stderr
+    for told in ("neither an email", "neither a key", "Tavily failed: Unauthorized", "it worked"):
+        assert told in said
+    key = settings().web.tavily.api_key_file
+    assert (key.read_text().strip(), key.stat().st_mode & 0o077) == ("tvly-right", 0)
+    assert not re.search("tvly-(right|wrong)|sesame", said + (home / "config.yaml").read_text())

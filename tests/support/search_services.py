@@ -2,8 +2,8 @@
 
 | Service | Shape from |
 |---|---|
-| Wikipedia, arXiv, Crossref, Europe PMC | recorded replies |
-| Stack Exchange | its API documentation |
+| Wikipedia's search, arXiv, Crossref, Europe PMC | recorded replies |
+| Wikipedia's articles, Stack Exchange | their API documentation |
 | SearXNG, Kiwix | their source |
 | Brave | its API reference and its guide to rate limits |
 | Tavily | the source of its Python client |
@@ -43,7 +43,9 @@ def path_of(name):
 
 def requests_to(server, name):
     """Those for a page of results."""
-    return [r for r in server.requests if r.path == path_of(name) and "titles" not in r.query]
+    return [
+        r for r in server.requests if r.path == path_of(name) and r.query.get("action") != "parse"
+    ]
 
 
 class Catalogue:
@@ -66,10 +68,8 @@ class Catalogue:
 
     def wikipedia(self, request):
         asked = request.query
-        if title := asked.get("titles"):
-            text = self.text(int(title.split()[1]))
-            page = {"title": title} | ({"extract": text} if text else {"missing": ""})
-            return Page({"query": {"pages": {"7" if text else "-1": page}}})
+        if title := asked.get("page"):
+            return wikipedia_article(title, self.text(int(title.split()[1])))
         numbers, more = self.numbers(asked.get("sroffset", 0), asked["srlimit"])
         hits = [
             {"ns": 0, "title": f"Result {n}", "timestamp": f"{2020 + n}-03-25T15:46:00Z"}
@@ -153,7 +153,12 @@ class Catalogue:
         if login != f"Bearer {KEY}" and request.headers["X-Tavily-Access-Mode"] != "keyless":
             return Page({"detail": {"error": f"Unauthorized: {login} is invalid."}}, 401)
         numbers, _ = self.numbers(0, request.query["max_results"])
-        results = [{"url": self.urls[n], "title": "A title", "content": "A cut"} for n in numbers]
+        is_whole = request.query.get("include_raw_content")
+        results = [
+            {"url": self.urls[n], "title": "A title", "content": "A cut"}
+            | {"raw_content": f"Otters sink, says copy {n}." if is_whole else None}
+            for n in numbers
+        ]
         return Page({"query": request.query["query"], "results": results, "response_time": 0.9})
 
     def duckduckgo(self, request):
@@ -175,6 +180,13 @@ class Catalogue:
             '<html><body><form action="/html/" method="post"><input name="q"></form>'
             f'<div id="links">{advert}{results or nothing}{following * more}</div></body></html>'
         )
+
+
+def wikipedia_article(title, markup):
+    if not markup:
+        return Page({"error": {"code": "missingtitle", "info": "The page doesn't exist."}})
+    text = f'<div class="mw-content-ltr mw-parser-output" lang="en">{markup}</div>'
+    return Page({"parse": {"title": title, "pageid": 7, "text": text}})
 
 
 def _result(kind, link):

@@ -9,6 +9,7 @@ from urllib3 import BaseHTTPResponse
 
 from moot.config.web import WebSettings
 from moot.errors import MootError
+from moot.evidence.records import LinkVerdict
 from moot.grounding.documents.reading import Document, read_bytes
 from moot.grounding.web.reach import Reach, is_public
 from moot.grounding.web.replies import HttpReply
@@ -23,7 +24,7 @@ from moot.grounding.web.transport import (
 )
 from moot.text.logins import without_logins
 
-__all__ = ["Fetcher", "Reach"]
+__all__ = ["Fetcher", "PageError", "Reach"]
 
 _PAGE_HEADERS = {
     # Some sites answer 404 to a client that does not ask for HTML.
@@ -32,6 +33,12 @@ _PAGE_HEADERS = {
 }
 _CHUNK = 64 * 1024
 _MEDIA = ("image/", "audio/", "video/")
+
+
+class PageError(MootError):
+    def __init__(self, message: str, verdict: LinkVerdict = "unreachable") -> None:
+        super().__init__(message)
+        self.verdict = verdict
 
 
 class Fetcher:
@@ -47,9 +54,10 @@ class Fetcher:
         try:
             reply = self.visit(url, reach, deadline)
         except FetchError as error:
-            raise MootError(f"Could not read {url}: {error}.") from error
+            raise PageError(f"Could not read {url}: {error}.", error.verdict) from error
         if reply.verdict != "ok":
-            raise MootError(f"Could not read {url}: it is {reply.verdict} ({reply.detail}).")
+            why = f"it is {reply.verdict} ({reply.detail})"
+            raise PageError(f"Could not read {url}: {why}.", reply.verdict)
         document = read_bytes(reply.body, reply.url, reply.headers.get("content-type", ""))
         moved = reply.url if reply.url != url else None
         return document.but(locator=url, canonical=document.canonical or moved)

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from xml.etree.ElementTree import ParseError
 
 from moot.errors import MootError
 from moot.evidence.records import Search
 from moot.grounding.documents.reading import Document
-from moot.grounding.web.services.service import Hit, Query, Service, ServiceError
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime, Service, ServiceError
 from moot.records import Record
 from moot.text.copies import are_copies, fingerprint
 from moot.text.urls import same_page_key
@@ -23,6 +23,7 @@ _MOST_PAGES = 2
 _MOST_LINKS = 10
 _READINGS_PER_RESULT = 3
 _TIME_FOR_MORE = 2.0
+_LONGEST_DETAIL = 500
 _MISSHAPEN_REPLY = (ValueError, LookupError, TypeError, AttributeError, ParseError)
 
 
@@ -34,27 +35,34 @@ class Found(Record):
     """Every query that was tried, with its outcome."""
 
 
-def has_time_for_more(deadline: Deadline) -> bool:
+class Answer(NamedTuple):
+    found: Found
+    is_final: bool
+    """Whether the service did its part, so that asking again would bring the same."""
+
+
+def _has_time_for_more(deadline: SearchTime) -> bool:
     return deadline.remaining >= _TIME_FOR_MORE
 
 
-def ask(service: Service, query: Query, deadline: Deadline, order: Order) -> Found:
+def ask(service: Service, query: Query, deadline: SearchTime, order: Order) -> Answer:
     """One search. A result that is of no use makes way for the next, also on a second page."""
     reading = _Reading(query, deadline)
     try:
         for hits in islice(service.pages(query, deadline), _MOST_PAGES):
             reading.take(sorted(hits, key=lambda hit: order(hit.url)))
-            if not (reading.wanted and has_time_for_more(deadline)):
+            if reading.has_service_failed or not (reading.wanted and _has_time_for_more(deadline)):
                 break
     except ServiceError as error:
-        reading.problems.append(str(error))
+        reading.fail(str(error))
     except _MISSHAPEN_REPLY:
-        reading.problems.append("its reply was not in the expected form")
-    return Found(
+        reading.fail("its reply was not in the expected form")
+    found = Found(
         documents=tuple(reading.documents),
         links=tuple(reading.links[:_MOST_LINKS]),
         searches=(reading.record(service.name),),
     )
+    return Answer(found, is_final=not reading.has_service_failed)
 
 
 def merged(finds: Iterable[Found], order: Order) -> Found:
@@ -91,11 +99,12 @@ class _Texts:
 
 
 class _Reading:
-    def __init__(self, query: Query, deadline: Deadline) -> None:
+    def __init__(self, query: Query, deadline: SearchTime) -> None:
         self._query, self._deadline = query, deadline
         self.documents: list[Document] = []
         self.links: list[str] = []
         self.problems: list[str] = []
+        self.has_service_failed = False
         self._seen: set[str] = set()
         self._texts = _Texts()
         self._held = self._tried = self._outside = self._copies = 0
@@ -115,14 +124,19 @@ class _Reading:
                 try:
                     self._keep(reading.result())
                 except (MootError, ServiceError) as error:
+                    self.has_service_failed |= isinstance(error, ServiceError)
                     self.problems.append(str(error).rstrip("."))
                     self.links.append(url)
-            if not has_time_for_more(self._deadline):
+            if self.has_service_failed or not _has_time_for_more(self._deadline):
                 break
         self.links += [hit.url for hit in waiting]
 
+    def fail(self, problem: str) -> None:
+        self.problems.append(problem)
+        self.has_service_failed = True
+
     def record(self, service: str) -> Search:
-        search = Search(service=service, query=self._query.text, outcome="found")
+        search = Search(service=service, query=self._query.wording.text, outcome="found")
         results = len(self.documents) + len(self.links) + self._copies
         counts = [
             f"{counted(results, 'result')}, {len(self.documents)} read" if results else "",
@@ -130,7 +144,7 @@ class _Reading:
             f"{self._outside} outside the sites or dates asked for" if self._outside else "",
         ]
         parts = (", ".join(filter(None, counts)), "; ".join(dict.fromkeys(self.problems)))
-        detail = shorten(": ".join(filter(None, parts)), 300) or "no results"
+        detail = shorten(": ".join(filter(None, parts)), _LONGEST_DETAIL) or "no results"
         if self.problems and not (self.documents or self._held):
             return search.but(outcome="failed", detail=detail)
         return search.but(outcome="found" if results else "nothing", detail=detail)

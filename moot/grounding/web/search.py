@@ -1,6 +1,7 @@
-"""Asking the search services that suit a question, all at once."""
+"""Asking the search services that suit a query, all at once."""
 
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,9 +9,10 @@ from functools import partial
 from moot.config.web import WebSettings
 from moot.deliberation.scope import Scope
 from moot.evidence.records import Search
+from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher, Reach
-from moot.grounding.web.queries import Topic, keyword_queries, topics_of
-from moot.grounding.web.results import Found, Order, ask, has_time_for_more, merged
+from moot.grounding.web.memory import Memory, Pages
+from moot.grounding.web.results import Answer, Found, Order, ask, merged
 from moot.grounding.web.services.arxiv import Arxiv
 from moot.grounding.web.services.brave import Brave
 from moot.grounding.web.services.crossref import Crossref
@@ -18,12 +20,13 @@ from moot.grounding.web.services.duckduckgo import DuckDuckGo
 from moot.grounding.web.services.europepmc import EuropePmc
 from moot.grounding.web.services.kiwix import Kiwix
 from moot.grounding.web.services.searxng import Searxng
-from moot.grounding.web.services.service import Query, Service
+from moot.grounding.web.services.service import Query, SearchTime, Service
 from moot.grounding.web.services.stackexchange import StackExchange
 from moot.grounding.web.services.tavily import Tavily
 from moot.grounding.web.services.wikipedia import Wikipedia
 from moot.grounding.web.standing import standing_of
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.topics import Topic, topics_of
+from moot.grounding.web.wording import Wording
 from moot.text.language import language_of
 
 __all__ = ["Bounds", "Found", "WebSearch"]
@@ -41,7 +44,13 @@ _SPECIALISTS: dict[str, Topic] = {
     EuropePmc.name: "medicine",
     StackExchange.name: "programming",
 }
-_PROBE = "water"
+_PROBE, _PROBE_PATIENCE = "water", 5.0
+_LONGEST_QUERY = 400
+"""What Brave and Tavily take."""
+_ADDRESS = re.compile(r"https?://\S+|(?<!\S)\S+@\S+\.\w+", re.IGNORECASE)
+
+Notify = Callable[[str], None]
+"""Takes a sentence about a wait, as it begins. It is called from any thread."""
 
 
 @dataclass(frozen=True)
@@ -51,25 +60,34 @@ class Bounds:
     scope: Scope = field(default_factory=Scope)
     announced: Collection[str] | None = None
     """No other service is asked, though the settings may have changed since."""
+    thread: str | None = None
+    """Its id. With one, no search or fetch is made twice for it."""
 
 
 _UNBOUNDED = Bounds()
 
 
+def _untold(_: str) -> None:
+    pass
+
+
 class WebSearch:
-    """Safe to share between threads. Keep one for all of them: it remembers the rate limits."""
+    """Safe to share between threads. Keep one for all of them: it remembers limits and results."""
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
-        self._settings = settings
+        self._settings, self._fetcher, self._memory = settings, fetcher, Memory()
         self._services = {name: _SERVICES[name](settings, fetcher) for name in settings.services()}
 
     def available(self, reach: Reach, bounds: Bounds = _UNBOUNDED) -> bool:
         """Whether there is any service to ask."""
         return bool(self._within(reach, bounds))
 
-    def for_question(self, question: str, reach: Reach, bounds: Bounds = _UNBOUNDED) -> Found:
-        """Only keywords are sent, and fewer of them again to a service that finds nothing."""
-        return self._search(question, reach, bounds, self._settings.results, attempts=3)
+    def for_question(
+        self, question: str, reach: Reach, bounds: Bounds = _UNBOUNDED, notify: Notify = _untold
+    ) -> Found:
+        """The owner's words, less any web or e-mail address in them, which may be private."""
+        text = _ADDRESS.sub("", question)
+        return self._search(text, self._settings.results, reach, frozenset(), bounds, notify)
 
     def for_query(
         self,
@@ -77,66 +95,130 @@ class WebSearch:
         reach: Reach,
         held: frozenset[str] = frozenset(),
         bounds: Bounds = _UNBOUNDED,
+        notify: Notify = _untold,
     ) -> Found:
-        """A step's or a seat's. It gets less than a question does, to spare the rate limits."""
-        limit = min(2, self._settings.results)
-        return self._search(query, reach, bounds, limit, attempts=2, held=held)
+        """A step's or a seat's, sent as written. Fewer results are read, to spare the limits."""
+        return self._search(query, min(2, self._settings.results), reach, held, bounds, notify)
 
-    def probe(self, reach: Reach) -> list[Search]:
+    def read(self, url: str, reach: Reach, bounds: Bounds = _UNBOUNDED) -> Document:
+        """As `Fetcher.read`, but once a thread, and from an engine's copy if the site refuses."""
+        return Pages(self._memory_of(bounds), bounds.thread, self._fetcher, reach).read(url)
+
+    def probe(self, reach: Reach, bounds: Bounds = _UNBOUNDED) -> list[Search]:
         """Send one fixed word to every service within reach, to see which of them work."""
-        each = [[name] for name in self._within(reach, _UNBOUNDED)]
-        return list(self._ask(each, [Query((_PROBE,), "en", 1, reach)], _PROBE).searches)
+        query = Query(Wording(_PROBE), "en", 1, Pages(Memory(), None, self._fetcher, reach))
+        asking = _Asking(self._settings, self._services, query, _untold, patience=_PROBE_PATIENCE)
+        with ThreadPoolExecutor(len(self._services) or 1) as pool:
+            answers = pool.map(asking.in_turn, [[name] for name in self._within(reach, bounds)])
+        return [search for answer in answers for search in answer.found.searches]
+
+    def _memory_of(self, bounds: Bounds) -> Memory:
+        return self._memory if bounds.thread else Memory()
 
     def _within(self, reach: Reach, bounds: Bounds) -> list[str]:
         names = self._settings.services(reach.web, bounds.scope)
         return [name for name in names if bounds.announced is None or name in bounds.announced]
 
+    def _lines(self, wording: Wording, reach: Reach, bounds: Bounds) -> list[tuple[str, ...]]:
+        """The services to ask at once. Within a line, the next is asked only if one fails."""
+        own = Scope(sites=wording.sites(), avoid_sites=wording.sites(excluded=True))
+        suited = self._settings.services(reach.web, own)
+        within = [name for name in self._within(reach, bounds) if name in suited]
+        topics = topics_of(" ".join(wording.words()))
+        names = [
+            n for n in within if n not in _SPECIALISTS or _SPECIALISTS[n] in topics or own.sites
+        ] or within
+        # Engines find much the same, so they share a line.
+        engines = tuple(name for name in names if name in self._settings.engines())
+        return [*((name,) for name in names if name not in engines), *[engines] * bool(engines)]
+
     def _search(
         self,
         text: str,
-        reach: Reach,
-        bounds: Bounds,
         limit: int,
-        attempts: int,
-        held: frozenset[str] = frozenset(),
+        reach: Reach,
+        held: frozenset[str],
+        bounds: Bounds,
+        notify: Notify,
     ) -> Found:
-        topics, within = topics_of(text), self._within(reach, bounds)
-        names = [n for n in within if n not in _SPECIALISTS or _SPECIALISTS[n] in topics] or within
-        if not names:
+        wording = Wording(" ".join(text.split()))
+        words, lines = " ".join(wording.words()), self._lines(wording, reach, bounds)
+        if not lines:
             return Found()
-        language = language_of(text)
-        queries = [
-            Query(terms, language, limit, reach, held, bounds.scope)
-            for terms in keyword_queries(text, language)
-        ]
-        # Engines find much the same, so one is asked, and the next only if that fails.
-        engines = [name for name in names if name in self._settings.engines()]
-        lines = [[name] for name in names if name not in engines] + [engines]
-        return self._ask(lines, queries[:attempts], text)
-
-    def _ask(self, lines: Sequence[Sequence[str]], queries: Sequence[Query], text: str) -> Found:
-        order = partial(standing_of, question=text, trusted=self._settings.primary_sites)
-        with ThreadPoolExecutor(len(lines) or 1, thread_name_prefix="moot-search") as pool:
-            return merged(
-                pool.map(lambda line: self._ask_in_turn(line, queries, order), lines), order
+        if flaw := _flaw(wording.text, words):
+            unsent = Search(
+                service="The web search", query=wording.text, outcome="failed", detail=flaw
             )
+            return Found(searches=(unsent,))
+        memory = self._memory_of(bounds)
+        pages = Pages(memory, bounds.thread, self._fetcher, reach)
+        query = Query(wording, language_of(words), limit, pages, held, bounds.scope)
+        asking = _Asking(self._settings, self._services, query, notify, self._settings.wait_seconds)
 
-    def _ask_in_turn(self, names: Sequence[str], queries: Sequence[Query], order: Order) -> Found:
+        def once(line: tuple[str, ...]) -> Found:
+            key = (bounds.thread, line, wording.text.casefold())
+            with memory.gate(key):
+                if earlier := memory.recall(key):
+                    return asking.again(earlier)
+                found, is_final = asking.in_turn(line)
+                if is_final:
+                    memory.keep(key, found, sum(len(page.text) for page in found.documents))
+                return found
+
+        with ThreadPoolExecutor(len(lines), thread_name_prefix="moot-search") as pool:
+            return merged(pool.map(once, lines), asking.order)
+
+
+class _Asking:
+    """One query, on its way to several services at once."""
+
+    def __init__(
+        self,
+        settings: WebSettings,
+        services: Mapping[str, Service],
+        query: Query,
+        notify: Notify,
+        patience: float,
+    ) -> None:
+        self._settings, self._services, self._query = settings, services, query
+        self._notify, self._patience = notify, patience
+        self._has_results = False
+        self.order = partial(
+            standing_of, question=query.wording.text, trusted=settings.primary_sites
+        )
+
+    def in_turn(self, names: Sequence[str]) -> Answer:
         finds: list[Found] = []
         for name in names:
             # Any other service's results are of one kind, and its own order is the best.
-            own_order = order if name in self._settings.engines() else lambda _: 0
-            deadline = Deadline.after(self._settings.search_seconds)
-            outcome = None
-            for query in queries:
-                finds.append(ask(self._services[name], query, deadline, own_order))
-                outcome = finds[-1].searches[0].outcome
-                if outcome != "nothing" or not has_time_for_more(deadline):
-                    break
-            if outcome != "failed":
+            order: Order = self.order if name in self._settings.engines() else lambda _: 0
+            # Another engine is quicker than a wait for this one.
+            time = self._time(name, can_do_without=name != names[-1])
+            found, is_final = ask(self._services[name], self._query, time, order)
+            finds.append(found)
+            if found.searches[0].outcome != "failed":
                 break
-        return Found(
-            documents=tuple(document for found in finds for document in found.documents),
-            links=tuple(link for found in finds for link in found.links),
-            searches=tuple(search for found in finds for search in found.searches),
+        self._has_results |= found.searches[0].outcome == "found"
+        return Answer(merged(finds, self.order), is_final)
+
+    def again(self, earlier: Found) -> Found:
+        last = earlier.searches[-1]
+        self._has_results |= last.outcome == "found"
+        return earlier.but(searches=(last.but(detail=f"not sent again; as before, {last.detail}"),))
+
+    def _time(self, name: str, can_do_without: bool) -> SearchTime:
+        return SearchTime(
+            self._settings.search_seconds,
+            self._patience,
+            lambda: can_do_without or self._has_results,
+            lambda what: self._notify(f"{name}: {what}."),
         )
+
+
+def _flaw(text: str, words: str) -> str:
+    """Why a query is not sent at all, if it is not."""
+    if len(text) > _LONGEST_QUERY:
+        return f"nothing was sent, since a query can have {_LONGEST_QUERY} characters"
+    return (
+        "" if re.search(r"\w", words) else "nothing was sent, since the query has no word to find"
+    )

@@ -47,7 +47,7 @@ class UnknownHostError(FetchError):
     """The name has no address, or this machine is offline."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Deadline:
     at: float
 

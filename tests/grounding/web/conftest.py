@@ -1,5 +1,4 @@
 import time
-from types import SimpleNamespace
 
 import pytest
 
@@ -19,7 +18,21 @@ def key(monkeypatch):
     monkeypatch.setenv(KEY_VARIABLE, KEY)
 
 
-@pytest.fixture
-def no_pauses(monkeypatch):
-    """A service's pace still refuses what would be too late, but nothing waits for it."""
-    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=time.monotonic, sleep=id))
+class Clock:
+    """Sleeping takes no time, but moves the clock on."""
+
+    def __init__(self):
+        self.slept = 0.0
+
+    def monotonic(self):
+        return time.monotonic() + self.slept
+
+    def sleep(self, seconds):
+        self.slept += seconds
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    """The one by which services are paced."""
+    monkeypatch.setattr(pace, "time", clock := Clock())
+    return clock

@@ -17,8 +17,6 @@ from tests.support.search_services import (
 )
 from tests.support.web import Page, PageServer, redirect
 
-pytestmark = pytest.mark.usefixtures("no_pauses")
-
 KEYED = {"api_key_variable": KEY_VARIABLE}
 OWN = {"address": "http://searxng.test"}
 
@@ -30,8 +28,10 @@ def outcomes(search, server):
 @pytest.mark.parametrize(
     ("settings", "engines"),
     [
-        ({}, ["DuckDuckGo", "Tavily"]),
-        ({"duckduckgo": {"enabled": False}}, ["Tavily"]),
+        ({}, ["Tavily"]),
+        ({"duckduckgo": {"enabled": None}}, ["Tavily"]),
+        ({"duckduckgo": {"enabled": True}}, ["DuckDuckGo", "Tavily"]),
+        ({"brave": {"api_key_file": "~/brave.key"}}, ["Brave"]),
         ({"searxng": OWN}, ["SearXNG"]),
         ({"brave": KEYED}, ["Brave"]),
         ({"tavily": KEYED, "duckduckgo": {"enabled": True}}, ["Tavily", "DuckDuckGo"]),
@@ -85,6 +85,21 @@ def test_tavily_stands_in_without_a_key_when_duckduckgo_refuses(server):
     assert server.requests[1].headers["Authorization"] is None
 
 
+def test_a_site_that_refuses_moot_is_read_from_the_engine_s_copy_but_a_lost_page_is_not(server):
+    urls = Catalogue(server, "tavily", 4).urls
+    for number, status in ((0, 403), (1, 404), (3, 403)):
+        server.serve(f"/page/{number}", Page(status=status))
+    search, bounds = search_of(server, "tavily"), Bounds(thread="t1")
+    copy, own = search.for_query("otters", server.reach, bounds=bounds).documents
+    assert (copy.locator, copy.service, copy.title) == (
+        urls[0],
+        "Tavily",
+        "A title (Tavily's copy)",
+    )
+    assert (copy.text, own.service) == ("Otters sink, says copy 0.", None)
+    assert search.read(urls[3], server.reach, bounds).text == "Otters sink, says copy 3."
+
+
 def brave_limit(code, limit, remaining):
     headers = {"Limit": limit, "Remaining": remaining, "Reset": "1, 5000"}
     error = {"type": "ErrorResponse", "error": {"code": code, "detail": "Over.", "status": 429}}
@@ -96,7 +111,11 @@ def brave_limit(code, limit, remaining):
     [
         ("duckduckgo", Page(ROBOT_CHECK, 202), "robot (HTTP 202)"),
         ("duckduckgo", Page(ROBOT_CHECK), "robot (HTTP 200)"),
-        ("brave", brave_limit("QUOTA_LIMITED", "1, 2000", "0, 0"), "for 5000 s"),
+        (
+            "brave",
+            brave_limit("QUOTA_LIMITED", "1, 2000", "0, 0"),
+            "Over (HTTP 429); moot leaves it for 5000 s",
+        ),
         ("tavily", Page({"detail": {"error": "Over your plan's limit."}}, 432), "your plan's"),
         (
             "tavily",
@@ -109,7 +128,7 @@ def test_a_limit_in_a_service_s_own_form_is_explained_and_obeyed(server, name, p
     server.serve(path_of(name), page)
     search = search_of(server, name)
     assert cause in outcomes(search, server)[0]
-    assert "rate limit" in outcomes(search, server)[0]
+    assert cause in outcomes(search, server)[0]
     assert len(server.requests) == 1
 
 
@@ -144,7 +163,16 @@ class TestKeys:
         monkeypatch.setenv(KEY_VARIABLE, "inventedsesame")
         Catalogue(server, name, 2)
         (said,) = outcomes(search_of(server, name), server)
-        assert f"check the key in {KEY_VARIABLE}" in said and "sesame" not in said
+        assert f"check the key in the variable {KEY_VARIABLE}" in said and "sesame" not in said
+
+    @pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+    def test_it_can_be_in_a_file_however_that_was_saved(self, server, name, tmp_path, encoding):
+        Catalogue(server, name, 1)
+        own = {"address": server.url(f"/{name}"), "api_key_file": tmp_path / "key", "enabled": True}
+        search = search_of(server, **{name: own})
+        assert "its key cannot be read" in outcomes(search, server)[0]
+        (tmp_path / "key").write_text(f"{KEY}\r\n", encoding)
+        assert outcomes(search, server) == ["found: 1 result, 1 read"]
 
     @pytest.mark.parametrize("key", ["", "two\nlines", "clé"])
     def test_nothing_is_sent_without_one(self, server, name, key, monkeypatch):

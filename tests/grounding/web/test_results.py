@@ -12,8 +12,6 @@ from tests.support.research import essay, sent_to
 from tests.support.search_services import ENGINES, Catalogue, path_of, requests_to, search_of
 from tests.support.web import SERVICES, Page, article, redirect
 
-pytestmark = pytest.mark.usefixtures("no_pauses")
-
 YEAR_2024 = Scope(since=date(2024, 1, 1), until=date(2024, 12, 31))
 SITES = Reach(named_hosts=("127.0.0.1", "a.test", "b.test", "www.b.test", "otters.test"))
 

@@ -1,15 +1,22 @@
 """The search services on loopback. Replies written here are synthetic; the others are recorded."""
 
+import re
+
 import pytest
 
 from moot.grounding.web.fetch import Reach
-from moot.grounding.web.services.pace import Pace
+from moot.grounding.web.services.pace import Pace, SearchTime
 from moot.grounding.web.services.service import ServiceError
-from moot.grounding.web.transport import Deadline
-from tests.support.search_services import path_of, search_of
+from tests.support.search_services import path_of, search_of, wikipedia_article
 from tests.support.web import SERVICES, Page, article
 
 ATOM = '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>'
+OTTER = """<table class="infobox"><tbody><tr><th colspan="2" class="infobox-above">Sea otter</th>
+</tr><tr><th scope="row" class="infobox-label">Mass</th><td class="infobox-data">45 kg</td></tr>
+</tbody></table><p>They have 10<sup>5</sup> hairs per cm<sup>2</sup>.<sup class="reference"><a
+href="#cite_note-1">[1]</a></sup></p><div class="mw-heading mw-heading2"><h2 id="Diet">Diet</h2>
+</div><table class="wikitable"><tbody><tr><th>Prey</th><th>Share</th></tr><tr><td>Urchins</td>
+<td>40%</td></tr></tbody></table><div class="navbox"><a href="/wiki/Stoat">Stoat</a></div>"""
 
 
 def service(server, name, page, **settings):
@@ -29,11 +36,7 @@ def outcome(found):
 def wikipedia(request):
     if "srsearch" in request.query:
         return Page({"query": {"search": [{"title": "Sea otter"}, {"title": "Deleted"}]}})
-    if request.query["titles"] == "Deleted":
-        return Page({"query": {"pages": {"-1": {"title": "Deleted", "missing": ""}}}})
-    formula = "\n  \n    \n      m\n    \n    {\\displaystyle m^{2}}\n  \n"
-    extract = f"They float.\n\n\n== Diet ==\nThey eat {formula} urchins.\n\n== References =="
-    return Page({"query": {"pages": {"7": {"title": "Sea otter", "extract": extract}}}})
+    return wikipedia_article(request.query["page"], OTTER * (request.query["page"] != "Deleted"))
 
 
 @pytest.mark.parametrize("name", SERVICES)
@@ -47,38 +50,29 @@ def test_an_error_or_a_strange_reply_is_a_failure(server, name, page):
 @pytest.mark.parametrize("name", SERVICES)
 def test_a_service_that_throttles_is_left_alone(server, name):
     search = service(server, name, Page("Rate exceeded.", 429, {"Retry-After": "120"}))
-    assert outcome(search.for_query("otters", Reach())).startswith("failed: throttled")
-    assert "rate limit" in outcome(search.for_query("beavers", Reach()))
+    for query in ("otters", "beavers"):
+        said = outcome(search.for_query(query, Reach()))
+        assert said.startswith("failed: throttled: Rate exceeded (HTTP 429)")
     assert len(server.requests) == 1
-
-
-def test_a_short_pause_is_waited_out(server):
-    replies = iter([Page("", 429, {"Retry-After": "0"}), Page({"resultList": {"result": []}})])
-    assert outcome(ask(server, "europepmc", lambda _: next(replies))) == "nothing: no results"
 
 
 def test_wikipedia_gives_whole_articles(server):
     found = ask(server, "wikipedia", wikipedia, contact="owner@example.org")
     (otter,) = found.documents
     assert (otter.locator, otter.service) == (server.url("/wiki/Sea_otter"), "Wikipedia")
-    assert otter.text == "# Sea otter\n\nThey float.\n\n## Diet\n\nThey eat m^{2} urchins."
+    assert otter.text.startswith("# Sea otter") and "## Diet" in otter.text
+    assert re.search("Mass.*45 kg", otter.text) and re.search("Urchins.*40%", otter.text)
+    assert re.search(r"10(\^5|⁵) hairs per cm(\^2|²)\.\n", otter.text)
+    assert "Stoat" not in otter.text
     assert found.links == (server.url("/wiki/Deleted"),)
     assert "owner@example.org" in server.requests[0].headers["User-Agent"]
-
-
-def test_wikipedia_gets_ten_requests_a_minute_without_a_contact_and_none_twice(server):
-    search = service(server, "wikipedia", wikipedia)
-    outcomes = [outcome(search.for_query("otters", Reach())) for _ in range(8)]
-    assert len(server.requests) == 10
-    assert "rate limit" in outcomes[-1]
-    assert sum(request.query.get("titles") == "Sea otter" for request in server.requests) == 1
 
 
 def test_arxiv_gives_abstracts_and_is_not_asked_again_at_once(server):
     entry = """<entry><id>http://arxiv.org/abs/2401.00001v2</id><title>On\n otters</title>
         <summary>They\n float.</summary><published>2024-01-01</published>
         <author><name>A. Lutra</name></author></entry>"""
-    search = service(server, "arxiv", Page(ATOM.format(entry)), search_seconds=2)
+    search = service(server, "arxiv", Page(ATOM.format(entry)), wait_seconds=0)
     (paper,) = search.for_query("sea otters", Reach()).documents
     assert paper.locator == "https://arxiv.org/abs/2401.00001v2"
     assert paper.text.startswith("# On otters\n\nThey float.\n\nPublished in 2024 by A. Lutra")
@@ -91,7 +85,7 @@ def test_crossref_gives_abstracts_and_its_stated_limit_is_obeyed(server):
     works = [{"DOI": "10.1/a", "title": ["Otters"], "abstract": abstract}, {"DOI": "10.1/b"}]
     limit = {"x-rate-limit-limit": "1", "x-rate-limit-interval": "60s"}
     page = Page({"message": {"items": works}}, headers=limit)
-    search = service(server, "crossref", page, contact="owner@example.org")
+    search = service(server, "crossref", page, contact="owner@example.org", wait_seconds=0)
     found = search.for_query("otters", Reach())
     assert [paper.text for paper in found.documents] == ["# Otters\n\nThey float."]
     assert found.links == ("https://doi.org/10.1/b",)
@@ -114,7 +108,7 @@ def test_stack_exchange_gives_the_accepted_answer_first_and_its_backoff_is_obeye
         {"question_id": 5, "score": -3, "body": "<p>Wrong.</p>"},
     ]
     server.serve("/stackexchange/questions/5/answers", Page({"items": answers, "backoff": 60}))
-    search = service(server, "stackexchange", Page({"items": [question]}))
+    search = service(server, "stackexchange", Page({"items": [question]}), wait_seconds=0)
     (thread,) = search.for_query("otters", Reach()).documents
     assert thread.text.split("\n\n") == [
         *('# Why "x"? (accepted answer, score 2)', "```\nx = 1\n```"),
@@ -161,7 +155,7 @@ def test_an_error_in_a_service_s_own_form_is_explained(server, name, page, cause
         ("crossref-search.json", 200, "found: 2 results"),
         ("crossref-empty.json", 200, "nothing"),
         ("crossref-error.json", 400, "failed: HTTP 400"),
-        ("crossref-notfound.txt", 404, "failed: HTTP 404"),
+        ("crossref-notfound.txt", 404, "failed: Resource not found (HTTP 404)"),
         ("europepmc-search.json", 200, "found: 2 results, 2 read"),
         ("europepmc-empty.json", 200, "nothing"),
         ("stackexchange-error.json", 400, "failed: throttled"),
@@ -175,21 +169,17 @@ def test_recorded_replies_are_understood(server, reference_data, file, status, e
     assert not any("</" in document.text for document in found.documents)
 
 
-def test_a_recorded_wikipedia_article_is_read(server, reference_data):
-    def recorded(request):
-        kind = "search" if "srsearch" in request.query else "extract"
-        return Page((reference_data / "replies" / f"wikipedia-{kind}.json").read_bytes())
-
-    (python,) = ask(server, "wikipedia", recorded).documents
-    assert python.locator == server.url("/wiki/Python_(programming_language)")
-    assert "\n\n## History\n\n" in python.text
+def test_the_results_of_a_recorded_wikipedia_search_are_read(server, reference_data):
+    recorded = Page((reference_data / "replies" / "wikipedia-search.json").read_bytes())
+    found = ask(server, "wikipedia", lambda r: recorded if "srsearch" in r.query else wikipedia(r))
+    assert found.documents[0].locator.startswith(server.url("/wiki/Python"))
 
 
 def test_only_one_request_runs_at_a_time_where_a_service_asks_for_that():
     pace = Pace(100, 1, at_once=1)
     with (
-        pace.turn(Deadline.after(5)),
+        pace.turn(SearchTime(5)),
         pytest.raises(ServiceError, match="busy"),
-        pace.turn(Deadline.after(0)),
+        pace.turn(SearchTime(0)),
     ):
         pytest.fail("a second request was let through")

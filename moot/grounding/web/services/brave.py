@@ -9,11 +9,16 @@ from typing import Any
 from moot.config.web import BraveSettings, WebSettings
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.replies import HttpReply
-from moot.grounding.web.services.api import Parameters, ServiceApi, stated_backoff
-from moot.grounding.web.services.engine import key_of, pages_at
+from moot.grounding.web.services.api import (
+    Parameters,
+    ServiceApi,
+    explanation,
+    key_of,
+    stated_backoff,
+)
+from moot.grounding.web.services.engine import pages_at
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Hit, Query, ServiceError
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime, ServiceError
 
 _PAGE = 10
 
@@ -22,10 +27,10 @@ class Brave:
     name = BraveSettings.name
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
-        self._settings, self._fetcher = settings.brave, fetcher
+        self._settings = settings.brave
         self._api = ServiceApi(fetcher, Pace(1, 1), backoff=_backoff)
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
         search: Parameters = {"q": query.text_with_sites, "count": _PAGE, "result_filter": "web"}
         if days := query.scope.days:
             search = {**search, "freshness": "{}to{}".format(*days)}
@@ -34,22 +39,19 @@ class Brave:
             # With no results there is no `web` at all.
             results = answer["web"]["results"] if "web" in answer else []
             has_more = answer["query"].get("more_results_available")
-            yield pages_at((result["url"] for result in results), self._fetcher, query, deadline)
+            yield pages_at((result["url"] for result in results), query, deadline)
             if not has_more:
                 return
 
-    def _ask(self, search: Parameters, deadline: Deadline) -> Any:
+    def _ask(self, search: Parameters, deadline: SearchTime) -> Any:
         key = key_of(self._settings)
         headers = {"Accept": "application/json", "X-Subscription-Token": key}
-        reply = self._api.get(self._settings.address, search, deadline, headers)
+        reply = self._api.get(self._settings.address, search, deadline, headers, key)
         if reply.status == 200:
             return json.loads(reply.body)
-        said = reply.status_line
-        with suppress(ValueError, LookupError, TypeError):
-            error = json.loads(reply.body)["error"]
-            said = f"{error['detail'].rstrip('.')} ({error['code']})".replace(key, "[key]")
-        if reply.status in (401, 403) or "TOKEN_INVALID" in said:
-            said += f"; check the key in {self._settings.api_key_variable}"
+        said = explanation(reply, key)
+        if reply.status in (401, 403) or b"TOKEN_INVALID" in reply.body:
+            said += f"; check the key in {self._settings.key_place}"
         raise ServiceError(said)
 
 

@@ -12,8 +12,7 @@ from moot.grounding.web.replies import HttpReply
 from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.papers import Paper, doi_url, hit_of
-from moot.grounding.web.services.service import Hit, Query
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime
 
 
 class Crossref:
@@ -25,14 +24,14 @@ class Crossref:
         self._polite = {"mailto": settings.contact.removeprefix("mailto:")} if is_email else {}
         self._api = ServiceApi(fetcher, Pace(1, 1))
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
         filters = {
             "has-abstract": "true",
             "from-pub-date": query.scope.since,
             "until-pub-date": query.scope.until,
         }
         wanted = ",".join(f"{name}:{value}" for name, value in filters.items() if value)
-        search: Parameters = {"query": query.text, "filter": wanted, "rows": query.limit}
+        search: Parameters = {"query": query.wording.plain(), "filter": wanted, "rows": query.limit}
         for offset in count(0, query.limit):
             page = {**search, "offset": offset, **self._polite}
             reply = self._api.get(self._address, page, deadline)

@@ -1,4 +1,7 @@
-"""DuckDuckGo's page for browsers without scripts: the open web, with no key."""
+"""DuckDuckGo's page for browsers without scripts: the open web, with no key.
+
+It invites no programs and often turns them away, so it is asked only if the owner chooses it.
+"""
 
 from collections.abc import Iterator
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -11,8 +14,7 @@ from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import ServiceApi, body_of
 from moot.grounding.web.services.engine import pages_at
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Hit, Query, ServiceError
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime, ServiceError
 
 _PAUSE_AFTER_REFUSAL = 600
 """Each request from a blocked address is said to prolong the block."""
@@ -22,7 +24,7 @@ class DuckDuckGo:
     name = DuckDuckGoSettings.name
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
-        self._address, self._fetcher = f"{settings.duckduckgo.address}/", fetcher
+        self._address = f"{settings.duckduckgo.address}/"
         self._api = ServiceApi(fetcher, Pace(2, 4))
         self._headers = {
             "User-Agent": settings.second_user_agent or settings.user_agent,
@@ -30,7 +32,7 @@ class DuckDuckGo:
             "Referer": self._address,
         }
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
         form = {"q": query.text_with_sites, "b": "", "kl": "wt-wt"}
         if days := query.scope.days:
             form["df"] = "{}..{}".format(*days)
@@ -44,18 +46,16 @@ class DuckDuckGo:
             if not (results or page.find_class("no-results")):
                 raise ServiceError("its page was not in the expected form")
             urls = [url for url in map(_target, results) if not covers("duckduckgo.com", url)]
-            yield pages_at(urls, self._fetcher, query, deadline)
+            yield pages_at(urls, query, deadline)
             # A later page is refused without the token that this form holds.
             form = next((dict(f.form_values()) for f in page.forms if _leads_on(f)), {})
 
-    def _submit(self, form: dict[str, str], deadline: Deadline) -> lxml.html.HtmlElement:
+    def _submit(self, form: dict[str, str], deadline: SearchTime) -> lxml.html.HtmlElement:
         reply = self._api.post(self._address, urlencode(form), deadline, self._headers)
         if reply.status in (202, 403, 418) or b'id="challenge-form"' in reply.body:
-            self._api.pace.hold_off(_PAUSE_AFTER_REFUSAL)
-            raise ServiceError(
-                f"it took moot for a robot (HTTP {reply.status}); "
-                f"moot leaves it for {_PAUSE_AFTER_REFUSAL} s"
-            )
+            said = f"it took moot for a robot (HTTP {reply.status})"
+            self._api.pace.hold_off(_PAUSE_AFTER_REFUSAL, said)
+            raise self._api.pace.refusal()
         return lxml.html.document_fromstring(
             body_of(reply).decode(errors="replace").strip() or "<p>"
         )

@@ -12,8 +12,7 @@ from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
 from moot.grounding.web.services.pace import Pace
 from moot.grounding.web.services.papers import Paper, doi_url, hit_of
-from moot.grounding.web.services.service import Hit, Query, ServiceError
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime, ServiceError
 
 
 class EuropePmc:
@@ -23,8 +22,8 @@ class EuropePmc:
         self._address = settings.europepmc.address
         self._api = ServiceApi(fetcher, Pace(5, 1))
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
-        wanted, size, cursor = query.text, query.limit + 2, "*"
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
+        wanted, size, cursor = query.wording.plain("NOT {}".format), query.limit + 2, "*"
         if days := query.scope.days:
             wanted = "({}) AND FIRST_PDATE:[{} TO {}]".format(wanted, *days)
         search: Parameters = {"query": wanted, "format": "json", "resultType": "core"}

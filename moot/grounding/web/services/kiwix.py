@@ -10,8 +10,7 @@ from moot.config.web import KiwixSettings, WebSettings
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import Parameters, ServiceApi, body_of
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Hit, Query, ServiceError
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime, ServiceError
 
 
 class Kiwix:
@@ -19,24 +18,23 @@ class Kiwix:
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._settings = settings.kiwix
-        self._fetcher = fetcher
         self._api = ServiceApi(fetcher, Pace(50, 1, at_once=4))
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
-        local, size = query.reach.but(web=False), query.limit + 3
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
+        size = query.limit + 3
         search: Parameters = {
-            "pattern": query.text,
+            "pattern": query.wording.plain(),
             "books.name": self._settings.books,
             "format": "xml",
             "pageLength": size,
         }
         for start in count(0, size):
             links = self._links({**search, "start": start}, deadline)
-            yield [Hit(url, partial(self._fetcher.read, url, local, deadline)) for url in links]
+            yield [Hit(url, partial(query.pages.read, url, deadline, web=False)) for url in links]
             if len(links) < size:
                 return
 
-    def _links(self, parameters: Parameters, deadline: Deadline) -> list[str]:
+    def _links(self, parameters: Parameters, deadline: SearchTime) -> list[str]:
         reply = self._api.get(f"{self._settings.address}/search", parameters, deadline)
         if reply.status in (400, 404):
             raise ServiceError(

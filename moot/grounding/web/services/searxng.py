@@ -9,8 +9,7 @@ from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.services.api import Parameters, ServiceApi, json_of, stated_backoff
 from moot.grounding.web.services.engine import pages_at
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Hit, Query, ServiceError
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime, ServiceError
 
 _FULL_PAGE = 10
 """It does not say whether there is more."""
@@ -22,7 +21,6 @@ class Searxng:
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._address = settings.searxng.address.removesuffix("/search") + "/search"
-        self._fetcher = fetcher
         self._api = ServiceApi(
             fetcher,
             Pace(2, 1, at_once=2),
@@ -30,7 +28,7 @@ class Searxng:
             backoff=lambda reply: stated_backoff(reply) if "retry-after" in reply.headers else None,
         )
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
         # These open SearXNG's operators, one of which redirects to another search engine.
         text = " ".join(term.lstrip("!:<") for term in query.text_with_sites.split())
         search: Parameters = {"q": text, "format": "json", **_time_range(query.scope.since)}
@@ -49,7 +47,7 @@ class Searxng:
             if not links and (silent := answer.get("unresponsive_engines")):
                 engines = ", ".join(": ".join(engine) for engine in silent)
                 raise ServiceError(f"its engines did not answer ({engines})")
-            yield pages_at(links, self._fetcher, query, deadline)
+            yield pages_at(links, query, deadline)
             if len(links) < _FULL_PAGE:
                 return
 

@@ -6,17 +6,19 @@ from typing import Protocol
 
 from moot.deliberation.scope import Scope
 from moot.grounding.documents.reading import Document
-from moot.grounding.web.reach import Reach
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.memory import Pages
+from moot.grounding.web.services.pace import SearchTime, ServiceError
+from moot.grounding.web.wording import Wording
+
+__all__ = ["Hit", "Query", "SearchTime", "Service", "ServiceError"]
 
 
 @dataclass(frozen=True)
 class Query:
-    terms: tuple[str, ...]
-    """Plain words, without any service's operators."""
+    wording: Wording
     language: str
     limit: int
-    reach: Reach
+    pages: Pages
     """For reading the results."""
     held: frozenset[str] = frozenset()
     """The `same_page_key` of each page that the thread has, and that is not fetched again."""
@@ -24,14 +26,11 @@ class Query:
     """A service passes on what it can of this. Its results are held to it in any case."""
 
     @property
-    def text(self) -> str:
-        return " ".join(self.terms)
-
-    @property
     def text_with_sites(self) -> str:
         """As general engines take it. Which sites the owner avoids is not told to them."""
-        sites = " OR ".join(f"site:{site}" for site in self.scope.sites)
-        return f"{self.text} ({sites})" if " " in sites else f"{self.text} {sites}".strip()
+        text, kept_to = self.wording.text, () if self.wording.sites() else self.scope.sites
+        sites = " OR ".join(f"site:{site}" for site in kept_to)
+        return f"{text} ({sites})" if " " in sites else f"{text} {sites}".strip()
 
 
 @dataclass(frozen=True)
@@ -47,14 +46,10 @@ class Hit:
         return cls(document.locator, lambda: document, document.date)
 
 
-class ServiceError(Exception):
-    """The service failed, which is not the same as finding nothing. The message is a clause."""
-
-
 class Service(Protocol):
     name: str
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
         """The results, best first, for as long as there are more. Raises `ServiceError`.
 
         A page is asked for only when it is wanted.

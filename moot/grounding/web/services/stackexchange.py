@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, time
 from itertools import count
 from typing import Any
@@ -13,13 +14,20 @@ from moot.deliberation.scope import Scope
 from moot.grounding.documents.html_page import fragment_text
 from moot.grounding.documents.reading import Document
 from moot.grounding.web.fetch import Fetcher
-from moot.grounding.web.services.api import Parameters, ServiceApi, json_of
+from moot.grounding.web.replies import HttpReply
+from moot.grounding.web.services.api import (
+    Parameters,
+    ServiceApi,
+    explanation,
+    key_of,
+    stated_backoff,
+)
 from moot.grounding.web.services.pace import Pace
-from moot.grounding.web.services.service import Hit, Query, ServiceError
-from moot.grounding.web.transport import Deadline
+from moot.grounding.web.services.service import Hit, Query, SearchTime, ServiceError
 
 _ANSWERS_PER_QUESTION = 3
 _THROTTLE_VIOLATION = 502
+_GET_A_KEY = "a free key from stackapps.com in `web.stackexchange.api_key_file` allows more"
 
 
 class StackExchange:
@@ -27,11 +35,13 @@ class StackExchange:
 
     def __init__(self, settings: WebSettings, fetcher: Fetcher) -> None:
         self._settings = settings.stackexchange
-        self._api = ServiceApi(fetcher, Pace(5, 1))
+        remedy = "" if self._settings.has_key else _GET_A_KEY
+        self._api = ServiceApi(fetcher, Pace(5, 1, remedy=remedy), backoff=_backoff)
 
-    def pages(self, query: Query, deadline: Deadline) -> Iterator[list[Hit]]:
+    def pages(self, query: Query, deadline: SearchTime) -> Iterator[list[Hit]]:
         dates = _dates(query.scope)
-        search: Parameters = {"q": query.text, "sort": "relevance", "answers": 1, **dates}
+        words = query.wording.plain("-{}".format)
+        search: Parameters = {"q": words, "sort": "relevance", "answers": 1, **dates}
         for page in count(1):
             wanted = {**search, "pagesize": query.limit, "page": page}
             answer = self._ask("search/advanced", wanted, deadline)
@@ -46,7 +56,7 @@ class StackExchange:
                 return
 
     def _answered(
-        self, questions: list[dict[str, Any]], dates: Parameters, deadline: Deadline
+        self, questions: list[dict[str, Any]], dates: Parameters, deadline: SearchTime
     ) -> list[Hit]:
         ids = ";".join(str(question["question_id"]) for question in questions)
         best_first: Parameters = {"sort": "votes", "filter": "withbody", "pagesize": 50, **dates}
@@ -70,19 +80,24 @@ class StackExchange:
         )
         return Document(locator=question["link"], title=title, text=text, service=self.name)
 
-    def _ask(self, path: str, parameters: Parameters, deadline: Deadline) -> Any:
+    def _ask(self, path: str, parameters: Parameters, deadline: SearchTime) -> Any:
         parameters = {**parameters, "order": "desc", "site": self._settings.site}
-        reply = self._api.get(f"{self._settings.address}/{path}", parameters, deadline)
-        answer = json.loads(reply.body) if b'"error_id"' in reply.body else json_of(reply)
-        if "error_id" in answer:
-            message = answer.get("error_message", "error")
-            if answer["error_id"] == _THROTTLE_VIOLATION:
-                stated = re.search(r"(\d+) seconds", message)
-                self._api.pace.hold_off(int(stated[1]) if stated else 60)
-                raise ServiceError(f"throttled ({message})")
-            raise ServiceError(f"{message} ({answer['error_id']})")
+        key = key_of(self._settings) if self._settings.has_key else ""
+        parameters = {**parameters, "key": key} if key else parameters
+        reply = self._api.get(f"{self._settings.address}/{path}", parameters, deadline, key=key)
+        if reply.status != 200 or "error_id" in (answer := json.loads(reply.body)):
+            raise ServiceError(explanation(reply, key))
         self._api.pace.hold_off(answer.get("backoff", 0))
         return answer
+
+
+def _backoff(reply: HttpReply) -> float | None:
+    with suppress(ValueError, LookupError, TypeError):
+        error = json.loads(reply.body)
+        if error["error_id"] == _THROTTLE_VIOLATION:
+            stated = re.search(r"(\d+) seconds", error.get("error_message", ""))
+            return int(stated[1]) if stated else 60
+    return stated_backoff(reply)
 
 
 def _dates(scope: Scope) -> dict[str, int]:
