@@ -15,5 +15,14 @@ class Record(BaseModel):
         return self
 
     def but(self, **changes: Any) -> Self:
-        """A copy with some fields changed."""
-        return self.model_copy(update=changes)
+        """A copy with some fields changed, each validated. `.ci/mypy_records.py` types the call."""
+        copy = self.model_copy()
+        for name, value in changes.items():
+            self.__pydantic_validator__.validate_assignment(copy, name, value)
+        return copy
+
+
+class Part(BaseModel):
+    """A part of a thread. The core assigns to its own copy, and each assignment is validated."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True, validate_assignment=True)
