@@ -11,6 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.texmath import texmath_plugin
 
+from moot.evidence.markup import EMPHASIS, STRONG, scan
 from moot.evidence.records import Block
 
 _LONGEST_BOLD_HEADING = 8
@@ -21,11 +22,11 @@ _BOLD_LEVEL = 7
 class Filled(NamedTuple):
     block: Block
     texts: tuple[str, ...] = ()
-    """A paragraph's one text, or a row's cells."""
+    """A paragraph's one text, or a row's cells, in the markup of `moot.evidence.markup`."""
 
 
 def parse_blocks(markdown: str) -> list[Filled]:
-    """Emphasis is dropped, since moot sets its own marks with it. A link becomes its words."""
+    """A link becomes its words and its address."""
     return blocks_of(_parser().parse(markdown))
 
 
@@ -90,7 +91,7 @@ def _rows(table: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
         for part in table.children
         for row in part.children
     )
-    yield Filled(Block(kind="header", depth=depth, columns=head))
+    yield Filled(Block(kind="header", depth=depth, columns=tuple(map(_unstyled, head))))
     yield from (Filled(Block(kind="row", depth=depth), cells) for cells in body)
 
 
@@ -105,7 +106,9 @@ def _verbatim(node: SyntaxTreeNode, depth: int) -> Filled:
 
 
 def _heading(node: SyntaxTreeNode, depth: int, level: int) -> Filled:
-    text = " ".join(_text(node).split()).rstrip(":")
+    text = " ".join(_unstyled(_text(node)).split()).rstrip(":")
+    if scan(text).tags:
+        return Filled(Block(depth=depth), (f"{STRONG}{text}{STRONG}",))  # it cites, so it claims
     return Filled(Block(kind="heading", depth=depth, level=level, text=text))
 
 
@@ -115,8 +118,9 @@ def _paragraph(node: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
     if len(rest) == 0 and first.type == "math_inline_double":
         yield Filled(Block(kind="math", depth=depth, text=first.content.strip()))
         return
-    title, _, below = text.partition("\n")
-    is_bold_line = first.type == "strong" and _text(first).rstrip(": ") == title.rstrip(": ")
+    line, _, below = text.partition("\n")
+    title = _unstyled(line)
+    is_bold_line = first.type == "strong" and _text(first) == line.rstrip(": ")
     is_title = len(title.split()) <= _LONGEST_BOLD_HEADING and not re.search(r"[.!。]$", title)
     is_title |= title.rstrip().endswith(("?", "？"))
     if is_bold_line and is_title and not depth:
@@ -139,7 +143,13 @@ def _text(node: SyntaxTreeNode) -> str:
     if node.type in ("link", "image"):
         address = str(node.attrs.get("href") or node.attrs.get("src") or "")
         return f"{inner} ({address})" if inner and inner != address else address
-    return f"{node.markup}{inner}{node.markup}" if _is_no_emphasis(node, inner) else inner
+    style = {"strong": STRONG, "em": EMPHASIS}.get(node.type, "")
+    edge = node.markup if _is_no_emphasis(node, inner) else style
+    return f"{edge}{inner}{edge}"
+
+
+def _unstyled(text: str) -> str:
+    return text.replace(STRONG, "").replace(EMPHASIS, "")
 
 
 def _is_no_emphasis(node: SyntaxTreeNode, inner: str) -> bool:

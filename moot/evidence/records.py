@@ -5,9 +5,10 @@ from typing import Literal
 
 from moot.records import Record
 
-SourceKind = Literal["web", "file", "note", "machine"]
+SourceKind = Literal["web", "file", "note", "machine", "computed"]
 LinkVerdict = Literal["ok", "missing", "refused", "unreachable", "doubtful", "skipped"]
-Mark = Literal["cited", "inference", "hypothesis", "remark"]
+Mark = Literal["cited", "applied", "computed", "inference", "hypothesis", "remark"]
+Ruling = Literal["stated", "follows", "unsupported", "contradicted"]
 
 
 class Source(Record):
@@ -31,6 +32,12 @@ class Source(Record):
     """Of its text, by which a copy of it is known."""
     unread: tuple[str, ...] = ()
     """What was missed in it or may be misread, and why. It goes beside every quotation."""
+    from_private: bool = False
+    """For a computed one: whether anything private went into it."""
+
+    @property
+    def is_private(self) -> bool:
+        return self.kind in ("note", "file") or self.from_private
 
 
 class Excerpt(Record):
@@ -57,6 +64,19 @@ class Passage(Excerpt):
     """The seat that first looked it up; None for what the question or the plan found."""
     round: int = 0
     """The round in which it was found; 0 is before the first."""
+
+    def quoted(self, start: int = 0, end: int | None = None) -> "Citation":
+        """The offsets are in the passage's text. By default, all of it."""
+        quote = self.text[start:end]
+        return Citation(
+            source=self.source,
+            passage=self.handle,
+            quote=quote,
+            start=self.start + start,
+            end=self.start + start + len(quote),
+            page=self.page,
+            place=self.place,
+        )
 
 
 class Citation(Record):
@@ -87,7 +107,7 @@ class Support(Record):
     reason: str = ""
     """Why the claim is flagged or was not checked, in words for the owner."""
     is_contrary: bool = False
-    """The source says otherwise, or lacks a figure. Any other flagged claim only goes beyond it."""
+    """The source says otherwise. Any other flagged claim only goes beyond it."""
     quotes: tuple[str, ...] = ()
     """The fewest stretches that support the claim, or else the nearest, in the source's order."""
     derived: tuple[str, ...] = ()
@@ -114,6 +134,32 @@ class Block(Record):
     """Of code."""
     columns: tuple[str, ...] = ()
     """Of a table's header."""
+    unsourced: tuple[str, ...] = ()
+    """Of code: the commands, options and settings in it that no source of the thread has."""
+
+
+class Run(Record):
+    """Words of one style, or else a handle that stands inside its sentence."""
+
+    text: str = ""
+    is_strong: bool = False
+    is_emphasised: bool = False
+    handle: str = ""
+
+
+class Check(Record):
+    """What became of comparing a sentence with the passages that it cites."""
+
+    verdict: Ruling | None
+    """None if they could not be compared."""
+    by: Literal["model", "encoder", "code"]
+    reason: str = ""
+    score: float | None = None
+    """The encoder's, from 0 to 1."""
+    against: tuple[Citation, ...] = ()
+    """What contradicts it. These are the judge's finds, and not the sentence's sources."""
+    derived: tuple[str, ...] = ()
+    """How the encoder's rules got figures that the passages lack."""
 
 
 class Sentence(Record):
@@ -123,8 +169,12 @@ class Sentence(Record):
     """Of a claim, once its post is accepted: `K7`, unique in the thread."""
     text: str
     """Plain, but for `code spans` and $formulas$."""
+    runs: tuple[Run, ...] = ()
+    """The same as its author set it, if that is with emphasis or with a handle inside."""
     mark: Mark
     citations: tuple[Citation, ...] = ()
+    unknown: tuple[str, ...] = ()
+    """Handles that it names, but that its author was not shown."""
     block: int = 0
     """Its place among the post's blocks."""
     cell: int = 0
@@ -133,11 +183,7 @@ class Sentence(Record):
     """In a table: the names of its row and column, without which it says nothing."""
     origins: tuple[str, ...] = ()
     """The ids of the claims that it was taken from."""
-    support: Support | None = None
-    first_wording: str = ""
-    """Of a sentence that the editor mended after a check."""
-    first_support: Support | None = None
-    """What that check found."""
+    check: Check | None = None
 
     @property
     def statement(self) -> str:
@@ -145,21 +191,21 @@ class Sentence(Record):
         return f"{self.subject}: {self.text}" if self.subject else self.text
 
     @property
+    def handles(self) -> list[str]:
+        return list(dict.fromkeys(citation.passage for citation in self.citations))
+
+    @property
+    def verdict(self) -> Ruling | None:
+        return self.check.verdict if self.check else None
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.verdict in ("unsupported", "contradicted")
+
+    @property
     def flagged(self) -> bool:
-        return self.mark == "cited" and self._failed_its_check
-
-    @property
-    def lost_its_citation(self) -> bool:
-        """Whether it is an inference because its source did not bear it out."""
-        return self.mark != "cited" and self._failed_its_check
-
-    @property
-    def derived(self) -> tuple[str, ...]:
-        return self.support.derived if self.support and self.support.supported else ()
-
-    @property
-    def _failed_its_check(self) -> bool:
-        return self.support is not None and self.support.checked and not self.support.supported
+        """A sentence that has no source is the seat's own in any case, unless one denies it."""
+        return self.verdict == "contradicted" or (self.is_doubted and bool(self.citations))
 
 
 class Prose(Record):
