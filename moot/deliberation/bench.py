@@ -7,6 +7,7 @@ from moot.records import Record
 
 Role = Literal["researcher", "critic", "editor"]
 Tool = Literal["web", "ask_owner"]
+JudgeChoice = Literal["auto", "model", "encoder"]
 
 
 class Seat(Record):
@@ -19,10 +20,8 @@ class Seat(Record):
     tools: tuple[Tool, ...] = ()
     skills: tuple[str, ...] = ()
     """The text of each style guide."""
-    opener: str = ""
-    """The words with which its own view begins on a guided bench."""
     digs_for: str = ""
-    """What it looks for in its share of the plan."""
+    """What it looks for when it researches."""
 
 
 class Bench(Record):
@@ -32,13 +31,10 @@ class Bench(Record):
     post_tokens: int = 400
     thinking_tokens: int = 600
     evidence_characters: int = 8000
-    lookups: int = 2
+    actions: int = 10
     steps: int = 12
     research_minutes: float = 15
-    guided: bool = False
-    """Whether models are led through a post sentence by sentence, as very small ones must be."""
-    has_small_grader: bool = False
-    """Whether the model that grades the conclusion is too small to be taken at its word."""
+    judge: JudgeChoice = "auto"
     notices: tuple[str, ...] = ()
 
     @property
@@ -47,7 +43,7 @@ class Bench(Record):
 
     @property
     def critic(self) -> Seat:
-        """Who grades the conclusion: on a bench of one, that seat itself."""
+        """Who judges and grades: on a bench of one, that seat itself."""
         return next((seat for seat in self.seats if seat.role == "critic"), self.editor)
 
     @property

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from moot.deliberation.closing import Gate
 from moot.deliberation.provenance import caveats
-from moot.deliberation.thread import Gate, Thread
+from moot.deliberation.thread import Thread
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,19 @@
 """One step in the making: a private copy of the thread, and the effects so far."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Literal, TypeVar
 
+from moot.deliberation.discussion import Post
 from moot.deliberation.effects import Effect, Reply, Say
-from moot.deliberation.plan import SubQuestion
+from moot.deliberation.evidence import Action
+from moot.deliberation.plan import Step
 from moot.deliberation.states import TRANSITIONS, WHERE_IT_FAILED, Trigger
-from moot.deliberation.thread import Post, Purpose, Thread, Turn
+from moot.deliberation.thread import Thread
+from moot.deliberation.work import Spent, Task, Turn
 from moot.evidence.records import Prose
 from moot.models.request import Usage
+
+_Item = TypeVar("_Item", Turn, Step, Post, Action)
 
 
 class Change:
@@ -20,21 +25,23 @@ class Change:
     def fire(self, trigger: Trigger, reason: str = "") -> None:
         thread = self.thread
         target = TRANSITIONS[thread.state][trigger]
-        state = thread.failed_in if target == WHERE_IT_FAILED else target
-        assert state is not None
-        thread.state, thread.reason = state, reason
-        thread.history.append((state, self.at))
-        thread.serial += 1
+        thread.state = thread.history[-2][0] if target == WHERE_IT_FAILED else target
+        thread.reason = reason
+        thread.history += ((thread.state, self.at),)
 
     def close(self, trigger: Trigger, reason: str = "") -> None:
         """Nothing of a closed thread is left looking as if it were under way."""
         thread = self.thread
         self.fire(trigger, reason)
-        thread.turns, thread.unread_sources = [], []
-        thread.plan = [s.but(status="skipped") if s.is_open else s for s in thread.plan]
+        for turn in thread.turns:
+            self.drop_turn(turn)
+        self._abandon(thread.evidence.actions)
+        thread.work.memories, thread.evidence.unread_sources = {}, ()
+        for step in thread.plan.steps:
+            self.put(step.but(status="skipped") if step.is_open else step)
 
-    def say(self, heading: str, text: str, **options: Any) -> None:
-        self.effects.append(Say(heading=heading, text=text, **options))
+    def say(self, heading: str, text: str, mention: bool = False) -> None:
+        self.effects.append(Say(heading=heading, text=text, mention=mention))
 
     def reply(self, text: str) -> None:
         self.effects.append(Reply(text=text))
@@ -43,75 +50,80 @@ class Change:
         """Each notice is kept and said once."""
         for notice in notices:
             if notice not in self.thread.notices:
-                self.thread.notices.append(notice)
+                self.thread.notices += (notice,)
                 if aloud:
                     self.say("Notice", notice)
 
-    def add_turn(self, seat: str, purpose: Purpose, **fields: Any) -> None:
+    def put(self, item: _Item) -> _Item:
+        """In place of the one with its id, or else at the end."""
         thread = self.thread
-        thread.turns_made += 1
-        fields.setdefault("round", max(thread.round, 1))
-        if fields.get("preparation"):
-            fields["status"] = "looking"
-        thread.turns.append(Turn(id=f"t{thread.turns_made}", seat=seat, purpose=purpose, **fields))
+        if isinstance(item, Turn):
+            thread.work.turns = _with(thread.turns, item)
+        elif isinstance(item, Step):
+            thread.plan.steps = _with(thread.plan.steps, item)
+        elif isinstance(item, Post):
+            thread.discussion.posts = _with(thread.posts, item)
+        else:
+            thread.evidence.actions = _with(thread.evidence.actions, item)
+        return item
 
-    def update_turn(self, turn: Turn, **changes: Any) -> Turn:
-        changed = turn.but(**changes)
-        self.thread.turns = [changed if t.id == turn.id else t for t in self.thread.turns]
-        return changed
+    def add_turn(self, seat: str, task: Task, subject: str = "") -> Turn:
+        work, number = self.thread.work, max(self.thread.discussion.round, 1)
+        work.turns_made += 1
+        turn = Turn(id=f"t{work.turns_made}", seat=seat, task=task, subject=subject, round=number)
+        return self.put(turn)
 
-    def requeue(self, turn: Turn, **changes: Any) -> None:
-        self.update_turn(turn, status="queued", run=turn.run + 1, **changes)
+    def add_action(self, action: Action) -> Action:
+        return self.put(action.but(id=f"A{len(self.thread.evidence.actions) + 1}"))
 
-    def drop_turn(self, turn: Turn) -> None:
-        self.thread.turns = [t for t in self.thread.turns if t.id != turn.id]
+    def requeue(self, turn: Turn) -> None:
+        self.put(turn.but(status="queued", run=turn.run + 1))
 
-    def update_step(self, step: SubQuestion, **changes: Any) -> SubQuestion:
-        changed = step.but(**changes)
-        self.thread.plan = [changed if s.id == step.id else s for s in self.thread.plan]
-        return changed
+    def drop_turn(self, turn: Turn, is_posted: bool = False) -> None:
+        """Its cost is kept, here or in its post."""
+        work = self.thread.work
+        work.turns = tuple(other for other in work.turns if other.id != turn.id)
+        if turn.usage and not is_posted:
+            work.spent += (Spent(seat=turn.seat, task=turn.task, usage=turn.usage),)
+        self._abandon(self.thread.actions_of(turn))
 
-    def identify(self, prose: Prose) -> Prose:
-        """Give each claim an id."""
+    def new_post(
+        self, turn: Turn, prose: Prose, kind: Literal["turn", "answer", "question", "missing"]
+    ) -> Post:
+        """With an id for itself and for each claim. It is stored by `put`."""
+        discussion, seat = self.thread.discussion, self.thread.bench.seat(turn.seat)
+        discussion.posts_made += 1
         sentences = []
         for sentence in prose.sentences:
             if sentence.mark != "remark":
-                self.thread.claims_made += 1
-                sentence = sentence.but(id=f"K{self.thread.claims_made}")
+                discussion.claims_made += 1
+                sentence = sentence.but(id=f"K{discussion.claims_made}")
             sentences.append(sentence)
-        return prose.but(sentences=tuple(sentences))
-
-    def add_post(self, turn: Turn, prose: Prose, **fields: Any) -> Post:
-        thread, seat = self.thread, self.thread.bench.seat(turn.seat)
-        thread.posts_made += 1
-        fields.setdefault("usage", turn.usage or Usage(model=seat.model.label))
-        post = Post(
-            id=f"p{thread.posts_made}",
+        has_content = prose.claims or any(block.kind == "code" for block in prose.blocks)
+        return Post(
+            id=f"p{discussion.posts_made}",
             seat=seat.name,
             role=seat.role,
             round=turn.round,
+            kind=kind,
             asked=turn.asked,
             at=self.at,
-            **dict(prose),
-            **fields,
+            usage=turn.usage or Usage(model=seat.model.label),
+            blocks=prose.blocks,
+            sentences=tuple(sentences),
+            saw=tuple(e.name for e in turn.entries if e.kind == "post"),
+            is_private=any(entry.is_private for entry in turn.entries),
+            discarded=turn.discarded,
+            stage="written" if has_content else "checked",
         )
-        thread.posts.append(post)
-        return post
-
-    def update_post(self, post: Post, **changes: Any) -> None:
-        self.thread.posts = [p.but(**changes) if p.id == post.id else p for p in self.thread.posts]
 
     def report_missing(self, turn: Turn, reason: str, by_owner: bool = False) -> None:
-        self.drop_turn(turn)
-        prose = Prose.remark(f"This turn is missing: {reason}.")
-        failure = "" if by_owner else reason
-        self.add_post(
-            turn, prose, kind="missing", failure=failure, discarded=turn.discarded, checked=True
-        )
+        self.drop_turn(turn, is_posted=True)
+        post = self.new_post(turn, Prose.remark(f"This turn is missing: {reason}."), "missing")
+        self.put(post.but(failure="" if by_owner else reason))
 
     def fail(self, reason: str) -> None:
         """Finished turns stay, and unfinished ones wait for a retry."""
-        self.thread.failed_in = self.thread.state
         self.fire("fail", reason)
         for turn in self.thread.turns:
             if turn.status == "running":
@@ -122,3 +134,12 @@ class Change:
             f"`moot resume {self.thread.id}`.",
             mention=True,
         )
+
+    def _abandon(self, actions: Iterable[Action]) -> None:
+        for action in actions:
+            if action.status in ("due", "asking"):
+                self.put(action.but(status="done", outcome="Not done, since the work was stopped."))
+
+
+def _with(items: tuple[_Item, ...], item: _Item) -> tuple[_Item, ...]:
+    return tuple(({other.id: other for other in items} | {item.id: item}).values())

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from moot.deliberation.thread import Lesson
+from moot.deliberation.closing import Lesson
 from moot.records import Record
 
 
@@ -10,11 +10,9 @@ class Job(Record):
     """Work whose result comes back as an event with the same key. Repeating it is harmless."""
 
     thread: str
-    kind: Literal[
-        "ground", "search", "source", "turn", "lookup", "review", "compare", "inspect", "timer"
-    ]
+    kind: Literal["survey", "source", "turn", "act", "appoint", "review", "inspect", "timer"]
     subject: str = ""
-    """The id of the sub-question, turn or post that it is for."""
+    """The id of the action, turn or post that it is for."""
     serial: int = 0
     due: float = 0
 
@@ -52,9 +50,12 @@ class Reply(Record):
 class Show(Record):
     """Something that takes rendering."""
 
-    what: Literal["opening", "plan", "step", "grounding", "post", "comparison", "gate", "claims"]
-    post: str = ""
-    step: str = ""
+    what: Literal[
+        "opening", "plan", "step", "grounding", "actions", "leave",
+        "post", "comparison", "gate", "claims",
+    ]  # fmt: skip
+    ids: tuple[str, ...] = ()
+    """Of the post, step or actions."""
 
 
 class Learn(Record):

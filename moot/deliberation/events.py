@@ -1,8 +1,13 @@
 """What can happen to a thread. Every event carries its time, since the core has no clock."""
 
-from moot.deliberation.plan import Proposal
-from moot.deliberation.thread import Conflict, Dispute, Filing, Grade, Inspection, Lookup
-from moot.evidence.records import Excerpt, LinkCheck, Prose, Search, Sentence, Source
+from typing import Literal
+
+from moot.deliberation.closing import Filing, Grading, Inspection
+from moot.deliberation.discussion import Comparison
+from moot.deliberation.evidence import Action
+from moot.deliberation.plan import Concern, Machine, Step
+from moot.deliberation.work import Entry
+from moot.evidence.records import Block, Excerpt, LinkCheck, Prose, Search, Sentence, Source
 from moot.models.request import Usage
 from moot.records import Record
 
@@ -11,33 +16,8 @@ class Findings(Record):
     sources: tuple[Source, ...] = ()
     excerpts: tuple[Excerpt, ...] = ()
     """Best first."""
-    likely: tuple[Excerpt, ...] = ()
-    """Those of them that the ranking models take to hold the answer."""
-    answering: tuple[Excerpt, ...] = ()
-    silent: tuple[Excerpt, ...] = ()
-    """Of those that `notes.reader` judged: the ones that answer the question, and the rest."""
     searches: tuple[Search, ...] = ()
     links: tuple[str, ...] = ()
-    notices: tuple[str, ...] = ()
-
-
-class Draft(Record):
-    """What a seat wrote, read but not yet judged."""
-
-    raw: str
-    usage: Usage
-    prose: Prose = Prose()
-    saw: tuple[str, ...] = ()
-    had_passages: bool = True
-    abstains: bool = False
-    unchanged: bool = False
-    """Whether it is only the line that says so: the brief changes nothing, or nothing is amiss."""
-    recalled: tuple[str, ...] = ()
-    lookup: Lookup | None = None
-    question: str = ""
-    proposal: Proposal | None = None
-    grades: tuple[Grade, ...] = ()
-    admitted_gaps: tuple[int, ...] = ()
     notices: tuple[str, ...] = ()
 
 
@@ -59,51 +39,128 @@ class JobEvent(Event):
     key: str
 
 
-class Grounded(JobEvent):
+class Surveyed(JobEvent):
     findings: Findings
-    context: bool = False
-    """Whether the question seems to need the machine block."""
+    """The named sources, and the machine block."""
+    overview: str = ""
+    reaches_web: bool = False
     unread_notes: int = 0
-
-
-class Searched(JobEvent):
-    """For a sub-question."""
-
-    findings: Findings
 
 
 class SourceRead(JobEvent):
     findings: Findings
-    by_step: tuple[tuple[str, tuple[Excerpt, ...]], ...] = ()
-    """For each sub-question, those of the excerpts that bear on it."""
+
+
+class Acted(JobEvent):
+    outcome: str
+    detail: str = ""
+    findings: Findings = Findings()
+    is_private: bool = False
+    is_withheld: bool = False
+    """It needed the web, and had no leave."""
 
 
 class TurnStarted(JobEvent):
     pass
 
 
-class Drafted(JobEvent):
-    draft: Draft
-
-
 class TurnCrashed(JobEvent):
     reason: str
 
 
-class LookedUp(JobEvent):
-    findings: tuple[Findings, ...]
-    """For each lookup that the turn was owed."""
+class Replied(JobEvent):
+    """What a task yields. The seat that ran it fills in the key, the time and the cost."""
+
+    at: float = 0
+    key: str = ""
+    usage: Usage = Usage(model="")
+    notices: tuple[str, ...] = ()
+    entries: tuple[Entry, ...] = ()
+    """The conversation up to and with this reply, if it is to go on."""
+
+
+class Unreadable(Replied):
+    reason: str
+
+
+class Planned(Replied):
+    requirements: tuple[str, ...]
+    steps: tuple[Step, ...]
+    title: str = ""
+    meaning: str = ""
+    concerns: Concern = "world"
+    machine: Machine = "no"
+    is_wide: bool = False
+
+
+class StepRead(Replied):
+    findings: tuple[Sentence, ...]
+    is_private: bool = False
+
+
+class ActionsChosen(Replied):
+    actions: tuple[Action, ...]
+    """Without ids as yet."""
+    is_writing: bool = False
+
+
+class Drafted(Replied):
+    """What a seat wrote, read but not yet checked."""
+
+    raw: str
+    prose: Prose
+    must_cite: bool = False
+    abstains: bool = False
+    unchanged: bool = False
+    """Whether it only says that it has nothing to add."""
+    has_more: bool = False
+    """Whether another section follows."""
+    is_dispensable: bool = False
+    """Whether the text can stand with this section missing."""
+
+
+class Compared(Replied):
+    comparison: Comparison
+
+
+class Tried(Replied):
+    answers: dict[str, bool]
+
+
+class Judged(Replied):
+    sentences: tuple[Sentence, ...]
+
+
+class Graded(Replied):
+    grades: tuple[Grading, ...]
+
+
+class Edit(Record):
+    about: str
+    """As in the complaint that it answers."""
+    sentences: tuple[Sentence, ...] = ()
+    code: str = ""
+    """With neither, what was doubted is withdrawn."""
+    reason: str = ""
+
+
+class Revised(Replied):
+    edits: tuple[Edit, ...] = ()
+    addition: Prose = Prose()
+    raw: str = ""
+
+
+class Appointed(JobEvent):
+    who: Literal["on trial", "model", "encoder"]
+    cases: int = 0
+    """Of the trial."""
+    notice: str = ""
 
 
 class Reviewed(JobEvent):
     sentences: tuple[Sentence, ...]
-    links: tuple[LinkCheck, ...]
-    notices: tuple[str, ...] = ()
-
-
-class Compared(JobEvent):
-    conflicts: tuple[Conflict, ...]
-    disputes: tuple[Dispute, ...] = ()
+    blocks: tuple[Block, ...]
+    links: tuple[LinkCheck, ...] = ()
     notices: tuple[str, ...] = ()
 
 
@@ -132,6 +189,14 @@ class Remarked(OwnerEvent):
 class SeatsAsked(OwnerEvent):
     seats: tuple[str, ...]
     question: str
+
+
+class LeaveGiven(OwnerEvent):
+    """To send withheld queries out, or not."""
+
+    allowed: bool
+    ids: tuple[str, ...] = ()
+    """Empty for the one that a seat is waiting on."""
 
 
 class RoundRequested(OwnerEvent):

@@ -1,7 +1,11 @@
 """A thread that builds on an earlier one."""
 
-from moot.deliberation.thread import Brief, Parent, Thread
+from collections.abc import Collection, Iterator
+
+from moot.deliberation.brief import Brief, Parent
+from moot.deliberation.thread import Thread
 from moot.errors import UsageError
+from moot.evidence.records import Prose
 
 _CONCLUDED = ("ready", "blocked", "filed", "rejected")
 
@@ -13,7 +17,7 @@ def build_on(earlier: Thread, brief: Brief) -> Brief:
         raise UsageError(
             f"Thread {earlier.id} is {earlier.state}, with no finished conclusion to follow up."
         )
-    rejected = [verdict for verdict in earlier.verdicts if not verdict.accepted]
+    rejected = [verdict for verdict in earlier.review.verdicts if not verdict.accepted]
     struck = {verdict.claim for verdict in rejected}
     objections = [f"{v.claim} ({v.reason})" if v.reason else v.claim for v in rejected]
     if earlier.state == "rejected":
@@ -24,9 +28,10 @@ def build_on(earlier: Thread, brief: Brief) -> Brief:
         title=earlier.title,
         asked=earlier.brief.question,
         question=earlier.question,
-        conclusion=tuple(c.statement for c in conclusion.claims if c.statement not in struck),
+        conclusion=tuple(_said(conclusion, struck)),
         rejected=tuple(objections),
-        is_private=any(source.kind in ("note", "file") for source in earlier.sources)
+        is_private=conclusion.is_private
+        or earlier.plan.concerns == "owner"
         or bool(inherited and inherited.is_private),
     )
     # "and on Windows?" is too short to tell a language by.
@@ -38,3 +43,13 @@ def build_on(earlier: Thread, brief: Brief) -> Brief:
         notes=tuple(dict.fromkeys([*brief.notes, *earlier.brief.notes])),
         web=brief.web and earlier.brief.web,
     )
+
+
+def _said(conclusion: Prose, struck: Collection[str]) -> Iterator[str]:
+    """Its claims and its code, in order. One that was doubted says so."""
+    for index, block in enumerate(conclusion.blocks):
+        if block.kind == "code":
+            yield f"\n```\n{block.text}\n```\n"
+        for claim in conclusion.in_block(index):
+            if claim.mark != "remark" and claim.statement not in struck:
+                yield claim.statement + " (doubted)" * claim.flagged

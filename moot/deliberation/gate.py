@@ -1,115 +1,104 @@
-"""Whether a conclusion may go to the owner for approval."""
+"""Whether a conclusion may go to the owner for approval, and what its author must answer first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from moot.deliberation.outcomes import assess_requirements, panel_answer
-from moot.deliberation.provenance import rejected_origins
-from moot.deliberation.thread import Gate, Requirement, Thread
-from moot.evidence.records import Prose, Sentence
-from moot.text.urls import find_urls
+from moot.deliberation.closing import Complaint, Gate, Inspection
+from moot.deliberation.discussion import Post
+from moot.deliberation.outcomes import assess_requirements, grading_of
+from moot.deliberation.provenance import is_rejected
+from moot.deliberation.revising import code_id
+from moot.deliberation.thread import Thread
+from moot.evidence.records import Sentence
 from moot.text.words import shorten
 
 
-def judge_conclusion(thread: Thread, at: float) -> Gate:
-    conclusion, inspection = thread.conclusion, thread.inspection
+class _Finding(NamedTuple):
+    weight: Literal["blocks", "doubt", "shown in place"]
+    text: str
+    about: tuple[str, ...] = ("",)
+
+
+def judge_conclusion(thread: Thread, at: float) -> tuple[Gate, tuple[Complaint, ...]]:
+    conclusion, inspection = thread.conclusion, thread.closing.inspection
     assert conclusion is not None and inspection is not None
-    requirements = assess_requirements(thread, conclusion)
-    failures = [
-        f"The link {link.url} is missing ({link.detail})."
-        for link in inspection.links
-        if link.verdict == "missing"
+    found = [
+        *(finding for claim in conclusion.claims for finding in _of_claim(thread, claim)),
+        *_of_code(conclusion),
+        *_of_sources(thread, conclusion, inspection),
+        *_of_requirements(thread, conclusion),
     ]
-    # A guided editor mends no sentence. Sent back, it falls back on a quotation.
-    may_retry = thread.bench.guided and not thread.sent_back
-    doubts = [
-        f"Weakly supported: “{shorten(sentence.statement, 200)}” ({sentence.support.reason})."
-        for sentence in conclusion.sentences
-        if sentence.support and (sentence.flagged or (may_retry and sentence.lost_its_citation))
-    ]
-    doubts += _omissions(thread, requirements)
-    doubts += [
-        f"The owner rejected this claim, or one that it rests on: “{shorten(s.statement, 200)}”"
-        for s in resting_on_rejected(thread, conclusion)
-    ]
-    for check in inspection.sources:
-        title = thread.source(check.source).title
-        failures += [
-            f"The snapshot of {title} does not hold the quotation “{shorten(quote, 120)}”."
-            for quote in check.quotes_not_in_snapshot
-        ]
-        doubts += [
-            f"{title} has changed, and no longer says “{shorten(quote, 120)}”."
-            for quote in check.quotes_gone
-        ]
-    if thread.brief.validate_requirements:
-        failures += [
-            f"The requirement “{shorten(requirement.text, 120)}” is "
-            + ("ungraded." if requirement.grade == "ungraded" else f"graded {requirement.grade}.")
-            for requirement in requirements
-            if requirement.grade != "pass"
-        ]
-    return Gate(
+    failures = tuple(dict.fromkeys(f.text for f in found if f.weight == "blocks"))
+    gate = Gate(
         passed=not failures,
         at=at,
         links=inspection.links,
         sources=inspection.sources,
-        requirements=requirements,
-        failures=tuple(failures),
-        doubts=tuple(doubts),
+        requirements=assess_requirements(thread),
+        failures=failures,
+        doubts=tuple(dict.fromkeys(f.text for f in found if f.weight == "doubt")),
     )
+    reasons: dict[str, list[str]] = {}
+    for finding in found:
+        for name in finding.about:
+            reasons.setdefault(name, []).append(finding.text)
+    return gate, tuple(Complaint(about=a, reason=" ".join(texts)) for a, texts in reasons.items())
 
 
-def _omissions(thread: Thread, requirements: Sequence[Requirement]) -> Iterator[str]:
-    abstains = thread.conclusion is not None and thread.conclusion.abstains
-    for index, requirement in enumerate(requirements):
-        asked = f"“{shorten(requirement.text, 120)}”"
-        is_dropped = all(step.requirement != index for step in thread.steps)
-        if requirement.outcome == "answered" or is_dropped:
-            continue
-        if claim := panel_answer(thread, index):
-            found = shorten(claim.statement, 200)
-            yield f"The conclusion cites no answer to {asked}, though one was found: “{found}”"
-        elif requirement.grade == "fail" and not (abstains or index in thread.admitted_gaps):
-            yield f"The conclusion neither answers {asked} nor says that the answer is unknown."
+def _of_claim(thread: Thread, claim: Sentence) -> Iterator[_Finding]:
+    said, about, check = f"“{shorten(claim.statement, 200)}”", (claim.id,), claim.check
+    why = check.reason.rstrip(".") if check else ""
+    if check and check.verdict == "contradicted":
+        quoted = " ".join(
+            f"{thread.source(c.source).title} says “{shorten(c.quote, 300)}”" for c in check.against
+        )
+        yield _Finding("blocks", f"A source contradicts {said} ({why}). {quoted}".strip(), about)
+    elif claim.is_doubted:
+        yield _Finding("doubt", f"Doubted: {said} ({why}).", about)
+    if is_rejected(thread, claim):
+        text = f"The owner rejected this claim, or one that it rests on: {said}"
+        yield _Finding("doubt", text, about)
 
 
-def has_omissions(thread: Thread) -> bool:
-    return thread.gate is not None and any(_omissions(thread, thread.gate.requirements))
+def _of_code(conclusion: Post) -> Iterator[_Finding]:
+    for index, block in enumerate(conclusion.blocks):
+        if names := ", ".join(f"`{name}`" for name in block.unsourced):
+            yield _Finding("shown in place", f"No source has {names}.", (code_id(index),))
 
 
-def resting_on_rejected(thread: Thread, prose: Prose) -> list[Sentence]:
-    """A claim's own verdict outranks what it was taken from."""
-    roots = rejected_origins(thread)
+def _of_sources(thread: Thread, conclusion: Post, inspection: Inspection) -> Iterator[_Finding]:
+    def quoting(quote: str) -> tuple[str, ...]:
+        return tuple(s.id for s in conclusion.claims if any(c.quote == quote for c in s.citations))
 
-    def is_rejected(claim: Sentence) -> bool:
-        verdict = thread.verdict_on(claim)
-        return not verdict.accepted if verdict else not roots.isdisjoint(claim.origins)
-
-    return list(filter(is_rejected, prose.claims))
-
-
-def is_at_fault(thread: Thread, prose: Prose) -> bool:
-    """Whether this part of a conclusion holds something that the gate or the owner refused."""
-    dead, lost = dead_sources(thread), lost_quotations(thread)
-    return bool(
-        resting_on_rejected(thread, prose)
-        or _missing_links(thread).intersection(find_urls(prose.words))
-        or any(citation.source in dead or citation.quote in lost for citation in prose.citations)
-    )
-
-
-def lost_quotations(thread: Thread) -> set[str]:
-    """Those that the gate no longer found in their sources."""
-    checks = thread.gate.sources if thread.gate else ()
-    return {quote for c in checks for quote in (*c.quotes_gone, *c.quotes_not_in_snapshot)}
+    for link in inspection.links:
+        if link.verdict == "missing":
+            about = tuple(
+                claim.id
+                for claim in conclusion.claims
+                if link.url in claim.text
+                or any(thread.source(c.source).locator == link.url for c in claim.citations)
+            )
+            yield _Finding("blocks", f"The link {link.url} is missing ({link.detail}).", about)
+    for check in inspection.sources:
+        title = thread.source(check.source).title
+        for quote in check.quotes_not_in_snapshot:
+            text = f"The snapshot of {title} does not hold the quotation “{shorten(quote, 120)}”."
+            yield _Finding("blocks", text, quoting(quote))
+        for quote in check.quotes_gone:
+            text = f"{title} has changed, and no longer says “{shorten(quote, 120)}”."
+            yield _Finding("doubt", text, quoting(quote))
 
 
-def dead_sources(thread: Thread) -> set[str]:
-    """The ids of sources whose link the gate found missing."""
-    missing = _missing_links(thread)
-    return {source.id for source in thread.sources if source.locator in missing}
-
-
-def _missing_links(thread: Thread) -> set[str]:
-    links = thread.gate.links if thread.gate else ()
-    return {link.url for link in links if link.verdict == "missing"}
+def _of_requirements(thread: Thread, conclusion: Post) -> Iterator[_Finding]:
+    for index, text in enumerate(thread.plan.requirements):
+        asked, grading = f"“{shorten(text, 120)}”", grading_of(thread, index)
+        steps = [step for step in thread.plan.steps if step.requirement == index]
+        is_dropped = bool(steps) and all(step.status == "dropped" for step in steps)
+        is_owned_up = conclusion.abstains or grading.admits_gap or is_dropped
+        if grading.grade in ("fail", "partial") and not is_owned_up:
+            part = "all of " * (grading.grade == "partial")
+            gap = f"The conclusion neither answers {part}{asked} nor says that it is unknown."
+            yield _Finding("doubt", gap)
+        if thread.brief.validate_requirements and grading.grade != "pass":
+            how = "ungraded" if grading.grade == "ungraded" else f"graded {grading.grade}"
+            yield _Finding("blocks", f"The requirement {asked} is {how}.")

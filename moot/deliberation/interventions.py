@@ -1,24 +1,25 @@
 """The owner's commands that change a thread's course: more, less, or once again."""
 
-from moot.deliberation import preparation
 from moot.deliberation.change import Change
+from moot.deliberation.discussion import Post
 from moot.deliberation.flow import begin_conclusion, begin_gate, begin_round, reopen
 from moot.deliberation.states import WORKING, allows
-from moot.deliberation.thread import Post, Thread
+from moot.deliberation.thread import Thread
 from moot.deliberation.turns import give_up
+from moot.deliberation.work import IN_A_ROUND, Task
 
 
 def one_more_round(change: Change, brief: str) -> None:
     thread = change.thread
-    thread.rounds += 1
-    thread.round_briefs[thread.rounds] = brief
+    thread.discussion.rounds += 1
+    thread.discussion.briefs[thread.discussion.rounds] = brief
     if not allows(thread.state, "reopen"):
-        change.reply(f"Queued as round {thread.rounds}.")
+        change.reply(f"Queued as round {thread.discussion.rounds}.")
         return
     reopened = "" if thread.state == "held" else "The thread is open again. "
     reopen(change)
     begin_round(change)
-    change.reply(f"{reopened}Round {thread.round} starts now.")
+    change.reply(f"{reopened}Round {thread.discussion.round} starts now.")
 
 
 def conclude(change: Change) -> None:
@@ -38,18 +39,18 @@ def conclude(change: Change) -> None:
 
 def _drop_unspoken(change: Change) -> list[str]:
     thread = change.thread
-    if not (thread.critic_called or thread.bench.is_solo):
-        thread.critic_called = True
-        change.add_turn(thread.bench.critic.name, "round")
-    unspoken = [turn for turn in thread.turns if turn.purpose == "round"]
+    if not (thread.discussion.critic_called or thread.bench.is_solo):
+        thread.discussion.critic_called = True
+        change.add_turn(thread.bench.critic.name, "object")
+    unspoken = [turn for turn in thread.turns if turn.task in IN_A_ROUND]
     for turn in unspoken:
         change.report_missing(turn, "the owner concluded early", by_owner=True)
     dropped = [f"{turn.seat} in round {turn.round}" for turn in unspoken]
-    for number in range(thread.round + 1, thread.rounds + 1):
+    for number in range(thread.discussion.round + 1, thread.discussion.rounds + 1):
         dropped.append(f"all of round {number}")
         change.note([f"Round {number} was not held: the owner concluded early."], aloud=False)
-        thread.round_briefs.pop(number, None)
-    thread.rounds = thread.round
+        thread.discussion.briefs.pop(number, None)
+    thread.discussion.rounds = thread.discussion.round
     return dropped
 
 
@@ -89,11 +90,11 @@ def resume(change: Change) -> None:
 
 def lost_turns(thread: Thread) -> list[Post]:
     """The missing turns that a resume redoes: those that the editor can still be shown."""
-    is_too_late = thread.conclusion or any(section.prose for section in thread.outline)
+    is_too_late = thread.conclusion or any(turn.sections for turn in thread.turns)
     if is_too_late or thread.state not in WORKING:
         return []
     # With no research at all, the thread could only fail again.
-    is_empty = not (thread.research or any(turn.purpose == "round" for turn in thread.turns))
+    is_empty = not (thread.research or any(turn.task in IN_A_ROUND for turn in thread.turns))
     return [post for post in thread.missing if post.failure or (is_empty and not post.asked)]
 
 
@@ -101,23 +102,17 @@ def _rerun(change: Change, missing: list[Post]) -> str:
     thread = change.thread
     if allows(thread.state, "reopen") and any(not post.asked for post in missing):
         reopen(change)
-    thread.posts = [post for post in thread.posts if post not in missing]
+    thread.discussion.posts = tuple(post for post in thread.posts if post not in missing)
+    thread.discussion.comparison = thread.discussion.comparison if thread.conclusion else None
     for post in missing:
-        seat = thread.bench.seat(post.seat)
-        if post.asked:
-            lookups = preparation.for_answer(post.asked)
-            change.add_turn(
-                seat.name, "answer", round=post.round, asked=post.asked, preparation=lookups
-            )
-        elif seat.role == "researcher":
-            lookups = preparation.for_researcher(thread, seat, post.round)
-            change.add_turn(seat.name, "round", round=post.round, preparation=lookups)
-            _hold_critic_back(change)
-        elif post.round == thread.round:
+        task: Task = "answer" if post.asked else "round" if post.role != "critic" else "object"
+        if task == "object" and post.round == thread.discussion.round:
             # The critic is called again once the researchers' posts are there for it to see.
-            thread.critic_called = False
+            thread.discussion.critic_called = False
         else:
-            change.add_turn(seat.name, "round", round=post.round)
+            change.put(change.add_turn(post.seat, task).but(round=post.round, asked=post.asked))
+        if task == "round":
+            _hold_critic_back(change)
     return ", ".join(f"{post.seat} in round {post.round}" for post in missing)
 
 
@@ -125,10 +120,6 @@ def _hold_critic_back(change: Change) -> None:
     """If it has yet to close this round, it is called again once the posts are there."""
     thread = change.thread
     for turn in thread.turns:
-        if (turn.seat, turn.purpose, turn.round) == (
-            thread.bench.critic.name,
-            "round",
-            thread.round,
-        ):
+        if (turn.task, turn.round) == ("object", thread.discussion.round):
             change.drop_turn(turn)
-            thread.critic_called = False
+            thread.discussion.critic_called = False

@@ -1,41 +1,36 @@
-"""The plan of a thread's research, and the outline of a long conclusion, as they are stored."""
+"""The plan of a thread's research."""
 
-from collections.abc import Sequence
 from typing import Literal
 
-from moot.evidence.records import Citation, Prose, Sentence
-from moot.records import Record
+from moot.evidence.records import Citation, Sentence
+from moot.records import Part, Record
+
+Concern = Literal["world", "owner", "both"]
+Machine = Literal["no", "specification", "current state"]
 
 
-class SubQuestion(Record):
-    """One step of the plan. It is searched for, and then answered from what was found."""
+class Step(Record):
+    """One sub-question. Code searches for it, and a seat reads its answer if another needs it."""
 
     id: str
     """Such as `Q2`."""
     question: str
     """`#1` in it stands for the answer to `Q1`."""
     after: tuple[str, ...] = ()
-    synonyms: str = ""
-    """Other words in which a source might say it."""
+    terms: str = ""
+    """The planner's words for a search."""
     requirement: int | None = None
     """The index of the requirement that it serves. None for one that the owner added later."""
-    option: str = ""
-    criterion: str = ""
-    """With `option`, where it fills a cell of a comparison."""
+    is_private: bool = False
+    """Whether it is about the owner's affairs, or holds an answer that came from them."""
     status: Literal["waiting", "searching", "reading", "done", "skipped", "dropped"] = "waiting"
     query: str = ""
     """The question with those answers put in, once it is begun."""
     passages: tuple[str, ...] = ()
     """Handles, best first."""
-    likely: tuple[str, ...] = ()
-    """Those of them that the ranking models take to hold the answer."""
-    answering: tuple[str, ...] = ()
-    silent: tuple[str, ...] = ()
-    """Of those that `notes.reader` judged: the ones that answer it, and the rest."""
-    to_read: tuple[str, ...] = ()
-    """Passages that are still to be read one by one, after the best were read together."""
     findings: tuple[Sentence, ...] = ()
-    """Each answer that was read from the passages, with its quotation."""
+    """The answer that was read from the passages, if it was read and found."""
+    has_private_answer: bool = False
 
     @property
     def text(self) -> str:
@@ -55,45 +50,20 @@ class SubQuestion(Record):
         return list(dict.fromkeys(citation.passage for citation in self.citations))
 
 
-def last_steps(steps: Sequence[SubQuestion]) -> list[SubQuestion]:
-    """Those that none of the others waits for."""
-    waited_for = {name for step in steps for name in step.after}
-    return [step for step in steps if step.id not in waited_for]
-
-
-class Proposal(Record):
-    """A plan as a model wrote it, once it has been checked against the question."""
-
+class Plan(Part):
     requirements: tuple[str, ...]
-    steps: tuple[SubQuestion, ...]
+    """What the owner asks. Until there is a plan, the whole question."""
+    steps: tuple[Step, ...] = ()
     title: str = ""
     meaning: str = ""
-
-
-SectionKind = Literal[
-    "answer",
-    "table",
-    "topic",
-    "findings",
-    "options",
-    "copy",
-    "product",
-    "risks",
-    "validation",
-    "open",
-    "actions",
-]
-
-
-class Section(Record):
-    """One part of a report or memo."""
-
-    id: str
-    kind: SectionKind
-    heading: str = ""
-    steps: tuple[str, ...] = ()
-    """The sub-questions from whose passages it is written."""
-    prose: Prose | None = None
-    """None until it is written, and only a remark if it could not be."""
-    raw: str = ""
-    awaits_check: bool = False
+    """A follow-up's question, as the planner worded it to stand alone."""
+    concerns: Concern = "world"
+    """Whose affairs the question is about. The owner's own are not searched for on the web."""
+    machine: Machine = "no"
+    """What the question needs to know of this computer."""
+    is_wide: bool = False
+    """Whether the steps can be split among the researchers."""
+    reads_every_step: bool = False
+    """For a thread that ends with its research, and so has no writer to answer the steps."""
+    seconds: float = 0
+    """Of the model's time for planning and reading, so that an interruption does not count."""

@@ -1,7 +1,8 @@
 """Where claims came from, who relied on what, and what a conclusion must own up to."""
 
-from moot.deliberation.thread import ClaimRef, Thread
-from moot.evidence.records import Citation, Prose, Sentence, Source
+from moot.deliberation.discussion import ClaimRef, Comparison, Dispute
+from moot.deliberation.thread import Thread
+from moot.evidence.records import Citation, Sentence, Source
 from moot.text.copies import are_copies
 from moot.text.urls import same_page_key
 from moot.text.words import counted, shorten, words
@@ -15,55 +16,37 @@ def origins(thread: Thread, sentence: Sentence) -> list[ClaimRef]:
     return [post.refer_to(claim) for post, claim in map(thread.claim, sentence.origins)]
 
 
-def traced(thread: Thread, prose: Prose) -> Prose:
-    """An editor's text, in which each sentence points to claims of the discussion alone.
-
-    One that names no claim comes from those that first quoted the same stretch of a source.
-    """
-    said = {claim.id: (post, claim) for post in thread.discussion for claim in post.claims}
-    drafts = [post for post in thread.posts if post.role == "editor"]
-    drafted = [*drafts, *(section.prose for section in thread.outline if section.prose)]
-    own = {claim.id: claim for earlier in drafted for claim in earlier.claims}
-
-    def trace(sentence: Sentence) -> Sentence:
-        named = [
-            origin
-            for name in sentence.origins
-            for origin in ((name,) if name in said else own[name].origins if name in own else ())
-        ]
-        sharing = {
-            name: (post.round, post.role == "critic")
-            for name, (post, claim) in said.items()
-            if any(a.overlaps(b) for a in sentence.citations for b in claim.citations)
-        }
-        first = [name for name, when in sharing.items() if when == min(sharing.values())]
-        return sentence.but(origins=tuple(dict.fromkeys(named or first)))
-
-    return prose.but(sentences=tuple(map(trace, prose.sentences)))
+def traced(thread: Thread, sentence: Sentence) -> Sentence:
+    """An editor's sentence comes from the claims that first quoted the same stretch of a source."""
+    sharing = {
+        claim.id: (post.round, post.role == "critic")
+        for post in thread.published
+        for claim in post.claims
+        if any(a.overlaps(b) for a in sentence.citations for b in claim.citations)
+    }
+    first = min(sharing.values(), default=None)
+    return sentence.but(origins=tuple(name for name, when in sharing.items() if when == first))
 
 
-def rejected_origins(thread: Thread) -> set[str]:
-    """The ids of the discussion's claims from which a rejected one was taken."""
-    rejected = (v.claim_id for v in thread.verdicts if v.claim_id and not v.accepted)
-    return {origin for name in rejected for origin in thread.claim(name)[1].origins}
+def is_rejected(thread: Thread, claim: Sentence) -> bool:
+    """By the owner: itself, or else a claim that was taken from the same ones."""
+    if verdict := thread.verdict_on(claim):
+        return not verdict.accepted
+    rejected = (v.claim_id for v in thread.review.verdicts if v.claim_id and not v.accepted)
+    return any(set(thread.claim(name)[1].origins) & set(claim.origins) for name in rejected)
 
 
 def positions(thread: Thread) -> list[ClaimRef]:
-    """What each seat last claimed: the claims among which contradictions are looked for."""
-    latest = {post.seat: post for post in thread.in_order if post.kind == "turn" and post.claims}
-    return [
-        post.refer_to(claim)
-        for post in latest.values()
-        if post.role != "editor"
-        for claim in post.claims
-    ]
+    """What the seats claimed in their rounds: the claims among which contradictions are sought."""
+    posts = (post for post in thread.in_order if post.kind == "turn" and post.role != "editor")
+    return [post.refer_to(claim) for post in posts for claim in post.claims]
 
 
 def same_source(thread: Thread) -> dict[str, Source]:
     """For each source id, the source that stands for it: copies of one text or page are one."""
     groups: list[tuple[set[str], list[Source]]] = []
     for source in thread.sources:
-        places = filter(None, (source.locator, source.canonical))
+        places = filter(None, (source.locator * (source.kind != "computed"), source.canonical))
         keys = {source.sha256, *(same_page_key(p) if source.kind == "web" else p for p in places)}
         joined = [g for g in groups if g[0] & keys or any(_repeats(source, s) for s in g[1])]
         groups = [group for group in groups if group not in joined]
@@ -91,7 +74,7 @@ def reliance(thread: Thread) -> dict[Source, list[str]]:
 
 def shared_sources(thread: Thread) -> list[str]:
     """Agreement that is really one source, heard several times."""
-    relied = {s: seats for s, seats in _independent(thread).items() if not s.panel_output_of}
+    relied = {s: seats for s, seats in _independent(thread).items() if _is_a_document(s)}
     notes = []
     for source, seats in relied.items():
         elsewhere = {seat for other, names in relied.items() if other != source for seat in names}
@@ -101,6 +84,10 @@ def shared_sources(thread: Thread) -> list[str]:
                 "counts as one source, not as consensus."
             )
     return notes
+
+
+def _is_a_document(source: Source) -> bool:
+    return source.kind != "computed" and not source.panel_output_of
 
 
 def _independent(thread: Thread) -> dict[Source, list[str]]:
@@ -120,7 +107,7 @@ def _independent(thread: Thread) -> dict[Source, list[str]]:
 def disagreements(thread: Thread) -> list[str]:
     """One line for each pair of claims, however many seats made them."""
     sides: dict[tuple[str, str], tuple[dict[str, None], dict[str, None]]] = {}
-    for conflict in thread.conflicts or ():
+    for conflict in (thread.discussion.comparison or Comparison()).conflicts:
         first, second = conflict.first, conflict.second
         if (second.text, first.text) in sides:
             first, second = second, first
@@ -134,23 +121,27 @@ def disagreements(thread: Thread) -> list[str]:
 
 
 def disputes(thread: Thread) -> list[str]:
-    """Both sides of each, with its quotation and date."""
+    """Both sides of each, with its quotation and date, and which is the later."""
 
     def side(citation: Citation) -> str:
         source = thread.source(citation.source)
         date = source.date or f"undated, read {source.retrieved_at:%Y-%m-%d}"
         return f"“{shorten(citation.quote, 300)}” ({source.title}, {date})"
 
-    return [
-        f"The sources disagree, or mean different things: {side(d.first)} against {side(d.second)}."
-        for d in thread.disputes
-    ]
+    def line(dispute: Dispute) -> str:
+        first, second = (thread.source(c.source) for c in (dispute.first, dispute.second))
+        about = f" on {dispute.about.rstrip('.')}" if dispute.about else ""
+        text = f"Sources differ{about}: {side(dispute.first)} against {side(dispute.second)}."
+        if first.date and second.date and first.date != second.date:
+            text += f" The {'first' if first.date > second.date else 'second'} is the later."
+        return text
+
+    return list(map(line, (thread.discussion.comparison or Comparison()).disputes))
 
 
 def caveats(thread: Thread) -> list[str]:
     """What moot adds to every conclusion, since an editor cannot be relied on to say it."""
     notes = [*disputes(thread), *disagreements(thread), *shared_sources(thread)]
-    notes += _lost_citations(thread.conclusion or Prose())
     notes += [
         f"{source.title} is earlier panel output from {source.panel_output_of}, and is no "
         "independent support."
@@ -162,30 +153,17 @@ def caveats(thread: Thread) -> list[str]:
     outcomes = (
         {requirement.outcome for requirement in thread.gate.requirements} if thread.gate else set()
     )
-    if thread.unread_notes and outcomes != {"answered"}:
-        notes.append(
-            f"{counted(thread.unread_notes, 'file')} among your notes could not be read, and may "
-            "hold what was not found."
-        )
-    return notes
-
-
-def _lost_citations(conclusion: Prose) -> list[str]:
-    """Each one that its source speaks against is named. The others are counted."""
-    lost = [(s, s.support) for s in conclusion.sentences if s.support and s.lost_its_citation]
-    notes = [
-        "Marked as inference, since its source did not bear it out: "
-        f"“{shorten(sentence.statement, 200)}” ({support.reason})."
-        for sentence, support in lost
-        if support.is_contrary
-    ]
-    if others := len(lost) - len(notes):
-        notes.append(
-            f"Marked as inference, for going beyond what was cited: {counted(others, 'sentence')}. "
-            "The report gives the checker's reasons."
-        )
+    # That the question itself stayed at home matters only if it went unanswered.
+    withheld = [a for a in thread.evidence.actions if a.status == "withheld"]
+    if withheld := [action for action in withheld if action.seat or outcomes != {"answered"}]:
+        listed = "; ".join(f"{action.id}, {shorten(action.summary, 120)}" for action in withheld)
+        notes.append(f"Not sent to the web, to keep your affairs private: {listed}.")
+    if thread.evidence.unread_notes and outcomes != {"answered"}:
+        files = counted(thread.evidence.unread_notes, "file")
+        notes.append(f"{files} in your notes could not be read, and may hold what was not found.")
     return notes
 
 
 def _listed(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,10 +1,10 @@
 """The owner's words to the seats: remarks, answers to their questions, and direct questions."""
 
-from moot.deliberation import events, preparation
+from moot.deliberation import acting, events
 from moot.deliberation.change import Change
-from moot.deliberation.flow import unless_reopened
-from moot.deliberation.states import IN_REVIEW
-from moot.deliberation.thread import Turn
+from moot.deliberation.flow import is_editor_to_come, unless_reopened
+from moot.deliberation.thread import Thread
+from moot.deliberation.work import IN_A_ROUND, Turn
 from moot.text.words import counted
 
 MAX_OPEN_QUESTIONS = 50
@@ -12,18 +12,13 @@ MAX_OPEN_QUESTIONS = 50
 
 def take_remark(change: Change, text: str) -> None:
     thread = change.thread
-    editor_to_come = thread.state != "concluding" or (
-        thread.conclusion is None
-        and not thread.outline
-        and not any(t.purpose == "conclude" and t.status == "running" for t in thread.turns)
-    )
-    if thread.state in (*IN_REVIEW, "gating") or not editor_to_come:
+    if not is_editor_to_come(thread):
         change.reply(
             "The conclusion is written or under way, so this changes nothing (0 seats reached). "
             "To reopen the thread, type `/onemoreround` and what to look into."
         )
         return
-    waiting = [turn for turn in thread.turns if turn.status == "waiting"]
+    waiting = _awaiting_an_answer(thread)
     _keep_remark(change, text, waiting)
     if thread.state in ("held", "concluding"):
         change.reply("Kept for the editor. No round is open, so it reached 0 seats.")
@@ -35,41 +30,57 @@ def take_remark(change: Change, text: str) -> None:
     )
     if waiting:
         reply += f" It answers {' and '.join(turn.seat for turn in waiting)}."
+    elif any(action.status == "asking" for action in thread.evidence.actions):
+        reply += " It allows no search: type `/allow` or `/refuse`."
     change.reply(reply)
+
+
+def _awaiting_an_answer(thread: Thread) -> list[Turn]:
+    return [turn for turn in thread.turns if acting.question_of(thread, turn)]
+
+
+def _goes_on(thread: Thread, turn: Turn) -> bool:
+    """Whether another request follows the one that is running."""
+    return not turn.is_writing and acting.actions_left(thread, turn) > 0
 
 
 def _keep_remark(change: Change, text: str, answered: list[Turn]) -> None:
     """An answer is kept with its question, without which "Yes" would mean nothing."""
-    asked = " and ".join(f"“{turn.question}”" for turn in answered)
-    change.thread.remarks.append(f"{text} (in answer to {asked})" if answered else text)
+    thread = change.thread
+    questions = (acting.question_of(thread, turn) for turn in answered)
+    asked = " and ".join(f"“{action.input['question']}”" for action in questions if action)
+    if any(entry.is_private for turn in answered for entry in turn.entries):
+        # The question may quote a note, and the remark is for seats that have seen none.
+        asked = f"{' and '.join(turn.seat for turn in answered)}'s question"
+    thread.discussion.remarks += (f"{text} (in answer to {asked})" if answered else text,)
     for turn in answered:
-        change.requeue(turn, reply=text)
+        acting.take_owner_answer(change, turn, text)
 
 
 def _seats_still_to_speak(change: Change) -> list[str]:
     thread = change.thread
-    speaking = [turn for turn in thread.turns if turn.purpose in ("round", "answer")]
-    names = {turn.seat for turn in speaking if turn.status != "running"}
-    if thread.round < thread.rounds:
+    speaking = [turn for turn in thread.turns if turn.task in (*IN_A_ROUND, "answer")]
+    names = {turn.seat for turn in speaking if turn.status != "running" or _goes_on(thread, turn)}
+    if thread.discussion.round < thread.discussion.rounds:
         names |= {seat.name for seat in thread.bench.researchers}
-    if not thread.bench.is_solo and (thread.round < thread.rounds or not thread.critic_called):
+    if not thread.bench.is_solo and (
+        thread.discussion.round < thread.discussion.rounds or not thread.discussion.critic_called
+    ):
         names.add(thread.bench.critic.name)
     return [seat.name for seat in thread.bench.seats if seat.name in names]
 
 
 def ask_seats(change: Change, event: events.SeatsAsked) -> None:
     thread = change.thread
-    if sum(turn.purpose == "answer" for turn in thread.turns) >= MAX_OPEN_QUESTIONS:
+    if sum(turn.task == "answer" for turn in thread.turns) >= MAX_OPEN_QUESTIONS:
         change.reply(f"{MAX_OPEN_QUESTIONS} questions are waiting already. Ask again later.")
         return
-    answered = [t for t in thread.turns if t.status == "waiting" and t.seat in event.seats]
+    answered = [turn for turn in _awaiting_an_answer(thread) if turn.seat in event.seats]
     if answered:
         _keep_remark(change, event.question, answered)
     asked = [seat for seat in event.seats if all(turn.seat != seat for turn in answered)]
     for seat in asked:
-        change.add_turn(
-            seat, "answer", asked=event.question, preparation=preparation.for_answer(event.question)
-        )
+        change.put(change.add_turn(seat, "answer").but(asked=event.question))
     reply = [f"{turn.seat} was waiting for you, and takes this as the answer." for turn in answered]
     if asked:
         when = "once the sources are in" if thread.state == "grounding" else "next"

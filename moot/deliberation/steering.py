@@ -1,6 +1,6 @@
 """What the owner's messages do. Each gets exactly one reply."""
 
-from moot.deliberation import events, interventions, remarks, replanning
+from moot.deliberation import acting, events, interventions, remarks, replanning
 from moot.deliberation.change import Change
 from moot.deliberation.states import CLOSED
 from moot.deliberation.verdicts import decide, number_claims
@@ -8,14 +8,14 @@ from moot.deliberation.verdicts import decide, number_claims
 
 def steer(change: Change, event: events.OwnerEvent) -> None:
     thread = change.thread
-    if thread.hold and thread.hold.quiet_since is not None:
-        thread.hold = thread.hold.but(quiet_since=change.at, reminded_at=None)
+    if (hold := thread.discussion.hold) and hold.quiet_since is not None:
+        thread.discussion.hold = hold.but(quiet_since=change.at, reminded_at=None)
     match event:
         case _ if type(event) is events.OwnerEvent:
             pass
         case events.ClaimsRequested():
             number_claims(change, event.rebuild)
-        case _ if thread.filing and thread.state != "filed":
+        case _ if thread.review.filing and thread.state != "filed":
             change.reply(f"This draft is being filed. To finish: `moot approve {thread.id}`.")
         case events.Decided():
             decide(change, event)
@@ -39,6 +39,8 @@ def steer(change: Change, event: events.OwnerEvent) -> None:
             remarks.take_remark(change, event.text)
         case events.SeatsAsked():
             remarks.ask_seats(change, event)
+        case events.LeaveGiven():
+            acting.give_leave(change, event)
         case events.RoundRequested():
             interventions.one_more_round(change, event.brief)
         case events.SourceAdded():
@@ -48,7 +50,6 @@ def steer(change: Change, event: events.OwnerEvent) -> None:
         case events.StepsDropped():
             replanning.drop_steps(change, event.ids)
         case events.ContextSwitched():
-            thread.context = event.on
             thread.brief = thread.brief.but(context=event.on)
             change.reply(f"The machine block is {'on' if event.on else 'off'} for later turns.")
         case events.ConcludeRequested():

@@ -1,26 +1,24 @@
 """The pure core: `step(thread, event) -> (thread, effects)`."""
 
-from moot.deliberation import events, flow, lookups, mending, outline, research, review, turns
+from moot.deliberation import acting, events, flow, judging, research, review, revising, turns
 from moot.deliberation.bench import Bench
+from moot.deliberation.brief import Brief
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Effect, Job, Show, Start, Stop
 from moot.deliberation.jobs import wanted_jobs
+from moot.deliberation.plan import Plan
 from moot.deliberation.states import WORKING
 from moot.deliberation.steering import steer
-from moot.deliberation.thread import Brief, Post, Thread
+from moot.deliberation.thread import Thread
+from moot.deliberation.work import Turn
 
 
 def new_thread(thread_id: str, brief: Brief, bench: Bench, at: float) -> Thread:
     """It starts with the event `Opened`."""
-    return Thread(
-        id=thread_id,
-        created_at=at,
-        updated_at=at,
-        brief=brief,
-        bench=bench,
-        requirements=(" ".join(brief.question.split()),),
-        rounds=0 if bench.is_solo else brief.rounds,
-    )
+    plan = Plan(requirements=(" ".join(brief.question.split()),))
+    thread = Thread(id=thread_id, created_at=at, updated_at=at, brief=brief, bench=bench, plan=plan)
+    thread.discussion.rounds = 0 if bench.is_solo else brief.rounds
+    return thread
 
 
 def step(thread: Thread, event: events.Event) -> tuple[Thread, list[Effect]]:
@@ -36,19 +34,19 @@ def step(thread: Thread, event: events.Event) -> tuple[Thread, list[Effect]]:
         case events.OwnerEvent():
             steer(change, event)
         case events.Opened() if not thread.history:
-            change.thread.history.append(("grounding", event.at))
+            change.thread.history = (("grounding", event.at),)
             change.note(thread.opening_notices, aloud=False)
             change.effects.append(Show(what="opening"))
         case events.Delivered():
-            hold = thread.hold
+            hold = thread.discussion.hold
             if hold and str(hold.number) == event.receipt and hold.quiet_since is None:
-                change.thread.hold = hold.but(quiet_since=event.at)
+                change.thread.discussion.hold = hold.but(quiet_since=event.at)
         case events.ClockJumped():
             flow.follow_clock(change, event.seconds)
         case events.ApprovalBegan():
             review.begin_approval(change, event)
         case events.ApprovalAbandoned() if thread.state != "filed":
-            change.thread.filing = None
+            change.thread.review.filing = None
         case events.Filed():
             review.finish_approval(change, event)
         case events.Rejected():
@@ -65,51 +63,80 @@ def step(thread: Thread, event: events.Event) -> tuple[Thread, list[Effect]]:
 
 def _finish_job(change: Change, job: Job, event: events.JobEvent) -> None:
     thread = change.thread
-    turn = next((turn for turn in thread.turns if turn.id == job.subject), None)
+    turn = thread.turn(job.subject)
     match event:
-        case events.Grounded():
-            research.take_grounds(change, event)
-        case events.Searched():
-            research.take_search(change, thread.sub_question(job.subject), event.findings)
+        case events.Surveyed():
+            research.take_survey(change, event)
         case events.SourceRead():
-            research.take_source(change, event.findings, dict(event.by_step))
+            research.take_source(change, event.findings)
+        case events.Acted():
+            acting.take_result(change, thread.action(job.subject), event)
         case events.TurnStarted() if turn:
-            change.update_turn(turn, status="running")
-        case events.Drafted() if turn:
-            turns.take_draft(change, turn, event.draft)
+            change.put(turn.but(status="running"))
+        case events.Replied() if turn:
+            change.note(event.notices)
+            usage = turn.usage.plus(event.usage) if turn.usage else event.usage
+            _take_reply(change, change.put(turn.but(usage=usage, crashes=0)), event)
         case events.TurnCrashed() if turn:
             turns.take_crash(change, turn, event.reason)
-        case events.LookedUp() if turn:
-            lookups.take_lookups(change, turn, event.findings)
         case events.TimerFired() if turn:
-            turns.stop_waiting(change, turn)
+            acting.stop_waiting(change, turn)
         case events.TimerFired():
             flow.ring_hold_alarm(change)
+        case events.Appointed():
+            judging.take_appointment(change, event)
         case events.Reviewed():
-            change.note(event.notices)
-            if isinstance(post := thread.written(job.subject), Post):
-                mending.take_review(change, post, event)
-            else:
-                outline.take_review(change, job.subject, event.sentences)
-        case events.Compared():
-            change.note(event.notices)
-            thread.conflicts, thread.disputes = list(event.conflicts), list(event.disputes)
-            change.effects.append(Show(what="comparison"))
+            judging.take_review(change, thread.post(job.subject), event)
         case events.Inspected():
-            thread.inspection = event.inspection
-        case events.JobFailed() if job.kind == "search":
-            research.skip(change, thread.sub_question(job.subject), event.reason)
-        case events.JobFailed() if job.kind == "source":
-            unread = events.Findings(notices=(event.reason,))
-            research.take_source(change, unread, {})
-        case events.JobFailed() if turn and job.kind == "lookup":
-            failed = events.Findings(notices=(event.reason,))
-            lookups.take_lookups(change, turn, [failed] * len(turn.owed_lookups))
-        case events.JobFailed() if turn and turn.purpose in ("answer", "read", "mend"):
-            turns.give_up(change, turn, event.reason.rstrip("."))
-        case events.JobFailed() if thread.state in WORKING:
-            change.fail(event.reason)
+            thread.closing.inspection = event.inspection
         case events.JobFailed():
-            # Only the check of a late direct answer gets here, and the draft must not suffer.
-            change.note([f"An answer could not be checked. {event.reason}"])
-            change.update_post(thread.post(job.subject), checked=True)
+            _take_failure(change, job, event)
+
+
+def _take_reply(change: Change, turn: Turn, event: events.Replied) -> None:
+    """What each task's event does to the thread."""
+    match event:
+        case events.Unreadable():
+            turns.give_up(change, turn, f"its reply could not be read ({event.reason})")
+        case events.Planned():
+            research.take_plan(change, turn, event)
+        case events.StepRead():
+            research.take_answer(change, turn, event)
+        case events.ActionsChosen():
+            acting.take_choice(change, turn, event)
+        case events.Drafted():
+            turns.take_draft(change, turn, event)
+        case events.Compared():
+            change.drop_turn(turn)
+            change.thread.discussion.comparison = event.comparison
+        case events.Tried():
+            change.drop_turn(turn)
+            change.thread.judge.answers |= event.answers
+        case events.Judged():
+            judging.take_rulings(change, turn, event.sentences)
+        case events.Graded():
+            change.drop_turn(turn)
+            change.thread.closing.grades = event.grades
+        case events.Revised():
+            revising.take_revision(change, turn, event)
+
+
+def _take_failure(change: Change, job: Job, event: events.JobFailed) -> None:
+    thread, reason = change.thread, event.reason
+    turn, is_working = thread.turn(job.subject), thread.state in WORKING
+    if job.kind == "act":
+        findings = events.Findings(notices=(reason,))
+        failed = events.Acted(at=event.at, key=job.key, outcome=reason, findings=findings)
+        acting.take_result(change, thread.action(job.subject), failed)
+    elif job.kind == "source":
+        research.take_source(change, events.Findings(notices=(reason,)))
+    elif turn and (turn.task in ("answer", "read") or not is_working):
+        turns.give_up(change, turn, reason.rstrip("."))
+    elif is_working:
+        change.fail(reason)
+    else:
+        # Only the check of a late direct answer gets here, and the draft must not suffer.
+        change.note([f"An answer could not be checked. {reason}"])
+        for post in thread.posts:
+            change.put(post.but(stage="checked"))
+        thread.judge.who = "undecided"

@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Sequence
 
 from moot.deliberation.change import Change
+from moot.deliberation.closing import Lesson, Verdict
+from moot.deliberation.discussion import Post
 from moot.deliberation.effects import Learn, Show, Unlearn
 from moot.deliberation.events import Decided
 from moot.deliberation.outcomes import assess_requirements
 from moot.deliberation.provenance import origins
-from moot.deliberation.thread import Lesson, Post, Verdict
 from moot.text.words import terms
 
 MAX_LESSONS = 3
@@ -16,9 +17,9 @@ MAX_LESSONS = 3
 
 def number_claims(change: Change, rebuild: bool) -> None:
     thread = change.thread
-    if thread.conclusion and (rebuild or not thread.claims):
-        thread.claims = _distinct_ids(thread.conclusion)
-    if thread.claims:
+    if thread.conclusion and (rebuild or not thread.review.claims):
+        thread.review.claims = _distinct_ids(thread.conclusion)
+    if thread.review.claims:
         change.effects.append(Show(what="claims"))
     elif thread.conclusion:
         change.reply("The conclusion makes no claims.")
@@ -26,21 +27,21 @@ def number_claims(change: Change, rebuild: bool) -> None:
         change.reply("There is no conclusion yet. `/conclude` asks for one.")
 
 
-def _distinct_ids(conclusion: Post) -> list[str]:
+def _distinct_ids(conclusion: Post) -> tuple[str, ...]:
     first: dict[str, str] = {}
     for claim in conclusion.claims:
         first.setdefault(claim.statement, claim.id)
-    return list(first.values())
+    return tuple(first.values())
 
 
 def decide(change: Change, event: Decided) -> None:
     thread = change.thread
-    if not thread.claims:
+    if not thread.review.claims:
         change.reply("The claims have no numbers yet. Type `/claims` first.")
         return
-    if unknown := [n for n, _ in event.verdicts if not 1 <= n <= len(thread.claims)]:
+    if unknown := [n for n, _ in event.verdicts if not 1 <= n <= len(thread.review.claims)]:
         change.reply(
-            f"There is no claim C{unknown[0]}: they run from C1 to C{len(thread.claims)}. "
+            f"There is no claim C{unknown[0]}: they run from C1 to C{len(thread.review.claims)}. "
             "Nothing was recorded."
         )
         return
@@ -49,20 +50,19 @@ def decide(change: Change, event: Decided) -> None:
         lines.append("The filed note is yours now, and moot does not change it.")
     elif thread.gate and thread.conclusion:
         # A requirement whose only answer was rejected is answered no longer.
-        assessed = assess_requirements(thread, thread.conclusion)
-        thread.gate = thread.gate.but(requirements=assessed)
+        thread.closing.gate = thread.gate.but(requirements=assess_requirements(thread))
     change.reply("\n".join(lines))
 
 
 def _record(change: Change, number: int, accepted: bool, reason: str) -> str:
     thread = change.thread
-    post, sentence = thread.claim(thread.claims[number - 1])
+    post, sentence = thread.claim(thread.review.claims[number - 1])
     claim, earlier = sentence.statement, thread.verdict_on(sentence)
     authors = tuple(dict.fromkeys(ref.seat for ref in origins(thread, sentence))) or (post.seat,)
     seats = earlier.seats if earlier else authors
-    thread.verdicts = [verdict for verdict in thread.verdicts if verdict is not earlier]
-    thread.verdicts.append(
-        Verdict(claim=claim, claim_id=sentence.id, accepted=accepted, reason=reason, seats=seats)
+    thread.review.verdicts = (
+        *(verdict for verdict in thread.review.verdicts if verdict is not earlier),
+        Verdict(claim=claim, claim_id=sentence.id, accepted=accepted, reason=reason, seats=seats),
     )
     for seat in seats:
         lesson = Lesson(

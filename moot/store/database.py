@@ -64,7 +64,18 @@ def _to_format_2(tables: Tables) -> None:
         tables.put("threads", thread_id, upgrade_thread(tables.get("threads", thread_id) or b""))
 
 
-MIGRATIONS: tuple[Migration, ...] = (_to_format_2,)
+def _to_format_3(tables: Tables) -> None:
+    from moot.store.format_3 import upgrade_thread
+
+    for thread_id in [key for key, _ in tables.scan("summaries")]:
+        old_jobs = [key for key, _ in tables.scan("jobs", f"{thread_id}/")]
+        thread, jobs = upgrade_thread(tables.get("threads", thread_id) or b"", bool(old_jobs))
+        tables.put("threads", thread_id, thread)
+        for key, job in (dict.fromkeys(old_jobs) | jobs).items():
+            tables.put("jobs", key, job)
+
+
+MIGRATIONS: tuple[Migration, ...] = (_to_format_2, _to_format_3)
 """Append only. The first takes format 1 to format 2, and so on."""
 
 

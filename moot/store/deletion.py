@@ -14,8 +14,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from moot.deliberation.closing import Lesson
 from moot.deliberation.states import WORKING
-from moot.deliberation.thread import Lesson, Thread
+from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
 from moot.paths import BACKUP_SCRATCH, Places, try_lock
 from moot.records import Record

@@ -4,15 +4,22 @@ It works on plain JSON, so that later changes to the records cannot change what 
 """
 
 import json
+import re
 from typing import Any
 
-from moot.text.words import coverage
+import Stemmer
 
 Json = dict[str, Any]
 
 _SAME_CLAIM = 0.5
 _NEARLY_AS_CLOSE = 0.85
 _ANSWERED = "The owner answered: "
+_FUNCTION_WORDS = (
+    "a|about|after|all|also|an|and|any|are|as|at|be|because|been|before|but|by|can|could|did|do|does"
+    "|for|from|had|has|have|how|i|if|in|into|is|it|its|may|might|more|most|must|no|not|of|on|one|only"
+    "|or|s|should|so|some|than|that|the|their|then|there|they|this|to|was|we|were|what|when|where"
+    "|which|while|who|why|will|with|would|you|your"
+)
 
 
 def upgrade_thread(stored: bytes) -> str:
@@ -58,7 +65,7 @@ def _origins(thread: Json, sentence: Json) -> list[str]:
     quotes = {citation["quote"] for citation in sentence["citations"]}
     scored = [
         (
-            coverage(sentence["text"], claim["text"])
+            _coverage(sentence["text"], claim["text"])
             + 0.25 * any(citation["quote"] in quotes for citation in claim["citations"]),
             (posts[name]["round"], posts[name]["role"] == "critic"),
             claim["id"],
@@ -70,6 +77,18 @@ def _origins(thread: Json, sentence: Json) -> list[str]:
     close = [row for row in scored if row[0] >= max(_SAME_CLAIM, _NEARLY_AS_CLOSE * best)]
     first = min((when for _, when, _ in close), default=None)
     return [claim for _, when, claim in close if when == first]
+
+
+def _coverage(text: str, by: str) -> float:
+    """The share of a text's content words that another has."""
+
+    def stems(said: str) -> set[str]:
+        content = (
+            w for w in re.findall(r"\w+", said.lower()) if not re.fullmatch(_FUNCTION_WORDS, w)
+        )
+        return set(Stemmer.Stemmer("english", 0).stemWords(content))
+
+    return len(stems(text) & stems(by)) / max(len(stems(text)), 1)
 
 
 def _add_plan(thread: Json) -> None:

@@ -58,14 +58,22 @@ class Snapshots:
     def path(self, source: Source) -> Path:
         return self._run / "snapshots" / f"{source.id}.txt"
 
-    def save(self, source: Source, text: str, passages: Sequence[Excerpt] = ()) -> None:
-        """`passages` are kept beside it, since their links and places are not in its text."""
+    def save(
+        self, source: Source, text: str, passages: Sequence[Excerpt] = (), tables: str = ""
+    ) -> None:
+        """`passages` and the JSON of its `tables` are kept beside it, as its text lacks them."""
         for directory in (self._places.runs, self._run, self.path(source).parent):
             private_directory(directory)
         write_atomically(self.path(source), text)
         if passages:
             rows = [passage.model_dump(exclude_defaults=True) for passage in passages]
             write_atomically(self.path(source).with_suffix(".json"), json.dumps(rows))
+        if tables:
+            write_atomically(self.path(source).with_suffix(".tables.json"), tables)
+
+    def tables(self, source: Source) -> bytes:
+        path = self.path(source).with_suffix(".tables.json")
+        return path.read_bytes() if path.is_file() else b"[]"
 
     def passages(self, source: Source) -> list[Excerpt]:
         """Empty if none were kept, or if they are damaged."""

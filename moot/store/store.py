@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from moot.deliberation.closing import Lesson
 from moot.deliberation.effects import Job
-from moot.deliberation.thread import Lesson, Thread
+from moot.deliberation.thread import Thread
 from moot.errors import UsageError
 from moot.paths import Places
 from moot.store.database import Database, Result, Tables
@@ -45,7 +46,7 @@ class Transaction:
             title=thread.brief.title,
             question=thread.brief.question,
             state=thread.state,
-            rounds=thread.rounds,
+            rounds=thread.discussion.rounds,
             bench=thread.bench.name,
             created_at=thread.created_at,
         )

@@ -1,0 +1,77 @@
+"""A post's way from written to checked. No word of it changes on the way."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from moot.deliberation.change import Change
+from moot.deliberation.discussion import Post
+from moot.deliberation.events import Appointed, Reviewed
+from moot.deliberation.provenance import traced
+from moot.deliberation.thread import Thread
+from moot.deliberation.work import Turn
+from moot.evidence.records import Sentence
+
+_AT_ONCE = 10
+"""Sentences. Short paragraphs share a request, since each repeats the judge's instructions."""
+
+
+def advance(change: Change) -> None:
+    thread = change.thread
+    for post in thread.posts:
+        batches = list(_batches(thread, post)) if post.stage == "written" else []
+        if batches and thread.judge.who == "model":
+            for batch in batches:
+                turn = change.add_turn(thread.bench.critic.name, "judge", post.id)
+                change.put(turn.but(claims=tuple(sentence.id for sentence in batch)))
+            change.put(post.but(stage="judging"))
+        elif post.stage == "written":
+            change.put(
+                post if batches and thread.judge.who != "encoder" else post.but(stage="judged")
+            )
+        elif post.stage == "judging" and all(turn.subject != post.id for turn in thread.turns):
+            change.put(post.but(stage="judged"))
+
+
+def take_appointment(change: Change, event: Appointed) -> None:
+    thread = change.thread
+    thread.judge.who = event.who
+    change.note(filter(None, [event.notice]))
+    for case in range(event.cases):
+        change.add_turn(thread.bench.critic.name, "trial", str(case))
+
+
+def take_rulings(change: Change, turn: Turn, ruled: Sequence[Sentence]) -> None:
+    change.drop_turn(turn)
+    post, by_id = change.thread.post(turn.subject), {sentence.id: sentence for sentence in ruled}
+    change.put(post.but(sentences=tuple(by_id.get(s.id, s) for s in post.sentences)))
+
+
+def take_review(change: Change, post: Post, review: Reviewed) -> None:
+    thread, sentences = change.thread, review.sentences
+    change.note(review.notices)
+    if post.role == "editor":
+        sentences = tuple(traced(thread, sentence) for sentence in sentences)
+    post = post.but(sentences=sentences, blocks=review.blocks, links=review.links)
+    change.put(post.but(stage="checked"))
+
+
+def _batches(thread: Thread, post: Post) -> Iterator[list[Sentence]]:
+    """In a conclusion the seat's own sentences are judged too, since a source may deny them."""
+    is_conclusion = post.id == thread.closing.conclusion_id and bool(thread.passages)
+    changed = {name for revision in post.changes for name in revision.claims}
+    open_claims = (
+        claim
+        for claim in post.claims
+        if not claim.check
+        and (claim.citations or is_conclusion)
+        and (not post.changes or claim.id in changed)
+    )
+    batch: list[Sentence] = []
+    for _, claims in groupby(open_claims, lambda claim: claim.block):
+        paragraph = list(claims)
+        if batch and len(batch) + len(paragraph) > _AT_ONCE:
+            yield batch
+            batch = []
+        batch += paragraph
+    if batch:
+        yield batch
