@@ -1,0 +1,55 @@
+"""Calculating over cited figures."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from moot.actions.base import RESULT, Action, Library, Result
+from moot.text.calculating import SYNTAX, calculate
+from moot.text.figures import missing_figures
+from moot.text.words import shorten
+
+_LONGEST_INPUT = 160
+
+
+class Calculate(Action):
+    """Have moot do arithmetic on figures from passages. Never do it in your head."""
+
+    action: Literal["calculate"] = "calculate"
+    expression: str = Field(min_length=1, description=SYNTAX)
+    passages: list[str] = Field([], description="The handles of those that give its figures.")
+
+    @property
+    def summary(self) -> str:
+        return f"calculate `{shorten(self.expression, 300)}`"
+
+    def run(self, library: Library) -> Result:
+        value = calculate(self.expression)
+        inputs = list(self._inputs(library))
+        lines = [f"Calculation: {self.expression}", *(f"From {n}: {text}" for n, text in inputs)]
+        outcome = f"It comes to {value}."
+        known = [
+            *(library.passage(handle)[1].text for handle in self.passages),
+            *library.owner_words,
+        ]
+        if own := ", ".join(dict.fromkeys(missing_figures(self.expression, known))):
+            lines.append(unsourced := f"In no cited passage, nor in the owner's words: {own}")
+            outcome += f" {unsourced}."
+        text = "\n".join([*lines, f"{RESULT} {value}"])
+        return Result(outcome, [library.computed("calculation", text)])
+
+    def _inputs(self, library: Library) -> Iterator[tuple[str, str]]:
+        """Each cited line that has one of its figures, with the name of its source."""
+        for handle in dict.fromkeys(self.passages):
+            source, passage = library.passage(handle)
+            lines = passage.text.rpartition(RESULT)[2].split("\n")
+            if used := [shorten(line, _LONGEST_INPUT) for line in self._giving(lines)]:
+                yield source.title, " … ".join(used)
+
+    def _giving(self, lines: Sequence[str]) -> Iterator[str]:
+        left = set(missing_figures(self.expression, []))
+        for line in lines:
+            if given := left.difference(missing_figures(self.expression, [line])):
+                left -= given
+                yield line

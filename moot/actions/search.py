@@ -1,0 +1,33 @@
+"""Searching the notes or the web."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from moot.actions.base import Action, Filter, Library, Result, share
+
+_OFFERED_LINKS = 6
+
+
+class _Asked(Action):
+    action: Literal["search"] = "search"
+    query: str = Field(min_length=1, description="As you would type it into a search box.")
+    where: Literal["notes", "web"] = Field("notes", description="notes include named sources.")
+
+
+class Search(Filter, _Asked):
+    """Get the few passages that best match a query."""
+
+    @property
+    def summary(self) -> str:
+        return f"search the {self.where} for “{self.query}”{self.limits * (self.where == 'notes')}"
+
+    def run(self, library: Library) -> Result:
+        if self.where == "notes":
+            excerpts, detail = library.search_notes(self.query, self), ""
+        else:
+            excerpts, links = library.search_web(self.query)
+            unread = " ".join(links[:_OFFERED_LINKS])
+            detail = unread and f"Further results, which you can open: {unread}"
+        best = f"The best {share(len(excerpts), len(excerpts), 'passage')}."
+        return Result(best if excerpts else "Nothing found.", excerpts, detail)

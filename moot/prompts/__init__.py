@@ -1,1 +1,0 @@
-"""Every word that a model is told, and reading its replies."""

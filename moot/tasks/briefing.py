@@ -1,0 +1,79 @@
+"""Bringing a seat's conversation up to date. What all seats share comes first."""
+
+from collections.abc import Sequence
+
+from moot.deliberation.evidence import Action
+from moot.deliberation.passages import machine_handles, most_useful
+from moot.deliberation.plan import Step
+from moot.deliberation.thread import Thread
+from moot.deliberation.verdicts import relevant_lessons
+from moot.evidence.markup import defuse
+from moot.tasks.desk import Desk
+from moot.tasks.layout import owner, parent_text, sentence_text
+from moot.tasks.memory import ROLE, Memory
+from moot.text.logins import without_logins
+from moot.text.urls import is_url
+
+_FOR_THE_QUESTION, _FOR_A_STEP, _AT_MOST = 1 / 4, 1 / 8, 3 / 4
+"""Shares of `evidence_characters` for what the first searches found."""
+
+
+def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) -> bool:
+    """`steps` are those whose passages the seat gets. Returns whether anything was held back."""
+    thread, seat, parent = desk.thread, desk.seat, desk.thread.brief.parent
+    if parent:
+        memory.tell(parent_text(parent), "parent", parent.is_private)
+    memory.tell(owner(thread.question), "question")
+    memory.show(machine_handles(thread))
+    share = min(_FOR_THE_QUESTION + _FOR_A_STEP * len(steps), _AT_MOST)
+    first = most_useful(thread, steps, int(thread.bench.evidence_characters * share))
+    later = [name for name in thread.discussion.transcript if name.startswith("S")]
+    held = [h for h in (*first, *later) if public_only and thread.source_of(h).is_private]
+    memory.show(handle for handle in (*first, *later) if handle not in held)
+    for step in steps:
+        is_private = step.is_private or step.has_private_answer
+        if step.findings and not (public_only and is_private):
+            found = " ".join(map(sentence_text, step.findings))
+            memory.tell(f"A first reading: {defuse(step.text)} {found}", step.id, is_private)
+    if desk.turn.task != "round" or desk.turn.round > 1:
+        # Its own posts stand in its conversation as it wrote them, unless it has none.
+        goes_on = seat.name in thread.work.memories
+        for post in thread.published:
+            if post.seat != seat.name or post.asked or not goes_on:
+                memory.show_post(post)
+    memory.tell("\n".join([f"You are {seat.name}. {seat.prompt}", *seat.skills]), ROLE)
+    private = _private_matter(desk)
+    for name, text in private.items() if not public_only else ():
+        memory.tell(text, name, is_private=True)
+    for number, remark in enumerate(thread.discussion.remarks):
+        memory.tell(owner(remark), f"remark {number}")
+    for action in thread.actions_of(desk.turn):
+        _report(memory, action)
+    return public_only and bool(held or private)
+
+
+def sources_named(thread: Thread) -> str:
+    urls = [without_logins(source) for source in thread.brief.sources if is_url(source)]
+    return f"The owner named these sources: {defuse(' '.join(urls))}" if urls else ""
+
+
+def _private_matter(desk: Desk) -> dict[str, str]:
+    thread = desk.thread
+    earlier = [lesson for lesson in desk.lessons if lesson.thread != thread.id]
+    matter = {
+        f"lesson {lesson.id}": defuse(
+            f"In an earlier thread the owner rejected your claim “{lesson.claim}” {lesson.reason}"
+        )
+        for lesson in relevant_lessons(earlier, thread.question)
+    }
+    if thread.evidence.overview and thread.bench.actions:
+        matter["overview"] = defuse(thread.evidence.overview)
+    return matter
+
+
+def _report(memory: Memory, action: Action) -> None:
+    if not memory.has(action.id):
+        handles = f" See {', '.join(action.handles)}." * bool(action.handles)
+        text = f"{action.id}, {action.summary}: {action.outcome}{handles} {action.detail}"
+        memory.tell(f"<result> {defuse(text.strip())} </result>", action.id, action.is_private)
+        memory.show(action.handles, again=True)

@@ -1,0 +1,93 @@
+"""The editor answers each doubt about its conclusion, once."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from moot.deliberation.events import Edit, Replied, Revised
+from moot.evidence.markup import defuse
+from moot.evidence.prose import Shown, read_prose
+from moot.evidence.records import Prose
+from moot.tasks.desk import Desk
+from moot.tasks.layout import prose_text
+from moot.tasks.loop import research
+from moot.tasks.memory import Memory
+from moot.tasks.names import naming
+
+_GOAL = (
+    "Your conclusion was checked, and these doubts came back. The checks can be wrong. What you "
+    "keep stays marked as doubted, and a contradicted sentence that you keep blocks the conclusion."
+)
+_INSTRUCTION = "Answer each doubt that has an id. The rest of your text stays as it is."
+_TOKENS_EACH = 200
+
+
+class Answer(BaseModel):
+    id: str
+    reason: str = Field(description="One short sentence. The owner reads it.")
+    choice: Literal["keep", "rewrite", "withdraw"]
+    text: str = Field(
+        "", description="For rewrite: the new sentence with its handles, or the whole new code."
+    )
+
+
+class Answers(BaseModel):
+    answers: list[Answer]
+
+
+class AnswersAndAddition(Answers):
+    addition: str = Field(
+        "",
+        description="Markdown with handles to add at the end: what was left out, or that it is "
+        "not known. Empty if nothing was left out.",
+    )
+
+
+def perform(desk: Desk) -> Replied:
+    thread, conclusion = desk.thread, desk.thread.conclusion
+    assert conclusion is not None
+    lines = [_GOAL]
+    if desk.seat.name not in thread.work.memories:
+        lines.insert(0, f"You wrote:\n{prose_text(conclusion, with_ids=False)}\n")
+    for complaint in thread.closing.sent_back:
+        about = complaint.about
+        if about.startswith("B"):
+            about += f", the code\n```\n{conclusion.blocks[int(about[1:])].text}\n```\n"
+        elif about and thread.claim(about)[1].statement not in complaint.reason:
+            about += f", “{thread.claim(about)[1].statement}”"
+        lines.append(defuse(f"- {about}{': ' * bool(about)}{complaint.reason}"))
+    return research(desk, "\n".join(lines), partial(_answer, desk))
+
+
+def _answer(desk: Desk, memory: Memory) -> Revised:
+    complaints = desk.thread.closing.sent_back
+    ids = [complaint.about for complaint in complaints if complaint.about]
+    has_gap = len(ids) < len(complaints)
+    reply_type = naming(AnswersAndAddition if has_gap else Answers, "answers", Answer, id=ids)
+    memory.tell(_INSTRUCTION)
+    tokens = min(_TOKENS_EACH * len(ids), 2 * desk.thread.bench.post_tokens + _TOKENS_EACH)
+    reply = memory.decide(reply_type, desk.budget(tokens + desk.thread.bench.post_tokens * has_gap))
+    addition = reply.addition if isinstance(reply, AnswersAndAddition) else ""
+    return Revised(
+        entries=memory.entries,
+        edits=tuple(_edits(reply, memory.shown)),
+        addition=read_prose(addition, memory.shown) if addition else Prose(),
+        raw=desk.reply,
+    )
+
+
+def _edits(reply: Answers, shown: Shown) -> Iterator[Edit]:
+    """A rewrite that gives no text keeps what there is."""
+    for answer in reply.answers:
+        edit = Edit(about=answer.id, reason=" ".join(answer.reason.split()))
+        if answer.choice == "withdraw":
+            yield edit
+        elif answer.choice == "rewrite" and answer.id.startswith("B"):
+            fenced = [b.text for b in read_prose(answer.text, shown).blocks if b.kind == "code"]
+            code = "\n".join(fenced) if answer.text.lstrip().startswith("```") else answer.text
+            yield from [edit.but(code=code)] * bool(code.strip())
+        elif answer.choice == "rewrite":
+            sentences = read_prose(" ".join(answer.text.split()), shown).sentences
+            yield from [edit.but(sentences=sentences)] * bool(sentences)
