@@ -1,147 +1,141 @@
-"""Checking what the panel wrote: support, contradictions, links, and sources at the gate."""
+"""Checking what the panel wrote: its form, its links, its sources at the gate, and who judges."""
 
+import time
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import islice
 
-from moot.checking.citing import citations_of, cited_text
+from moot.checking import form
+from moot.checking.appointment import Scores
+from moot.checking.citing import check_of, citations_of, cited_text
 from moot.checking.support import Checker
-from moot.checking.trial import Finding
 from moot.config.settings import Settings
-from moot.deliberation.gate import dead_sources
-from moot.deliberation.plan import SubQuestion
-from moot.deliberation.provenance import positions
-from moot.deliberation.reading import reading_for
-from moot.deliberation.thread import Conflict, Dispute, Inspection, Post, SourceCheck, Thread
+from moot.deliberation.closing import Inspection, SourceCheck
+from moot.deliberation.discussion import Post
+from moot.deliberation.events import Appointed, Reviewed
+from moot.deliberation.thread import Thread
 from moot.errors import MootError
-from moot.evidence.quoting import likest, quote
-from moot.evidence.records import Citation, LinkCheck, Passage, Prose, Sentence, Source, Support
+from moot.evidence.records import Block, Check, LinkCheck, Passage, Sentence, Source
 from moot.grounding.documents.reading import read_file
-from moot.grounding.outgoing import reach_of, would_leak
+from moot.grounding.outgoing import reach_of
 from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.links import check_links
 from moot.paths import Places
 from moot.store.snapshots import Snapshots
-from moot.store.store import Store
+from moot.tasks.trial import trial
 from moot.text.words import wording
 
-_DISPUTES_A_STEP = 2
-_OTHERS_TRIED = 2
-_SURE = 0.9
-"""The score from which a sentence gets a citation that its writer did not give."""
+_ENCODER_JUDGES = "The encoder judges, and it doubts many sound sentences that apply a passage"
 
 
 class Examiner:
     def __init__(self, places: Places, settings: Settings, fetcher: Fetcher, threads: int) -> None:
         self._places, self._settings, self._fetcher = places, settings, fetcher
-        self._store = Store(places)
+        self._scores = Scores(places, settings.checker)
         # Seats cite passages, and need the memory that the model for whole pages would take.
         self._checker = Checker(settings.checker.but(page_model=""), threads, settings.notes)
 
-    def support(self, thread: Thread, prose: Prose) -> tuple[Sentence, ...]:
-        """Each cited sentence with its verdict, and with the quotations that it was judged on.
+    def appoint(self, thread: Thread) -> Appointed:
+        choice, model = thread.bench.judge, thread.bench.critic.model
+        encoder = Appointed(at=time.time(), key="", who="encoder")
+        if choice == "model":
+            return encoder.but(who="model")
+        if not self._settings.checker.languages:
+            return encoder
+        if choice == "encoder":
+            return encoder.but(notice=f"{_ENCODER_JUDGES}. The setting `judge` chose it.")
+        if (score := self._scores.of(model)) is None and thread.judge.who == "undecided":
+            notice = f"{model.label} takes the judge's trial, which is remembered."
+            return encoder.but(who="on trial", cases=len(trial().cases), notice=notice)
+        try:
+            score = score or self._scores.record(model, thread.judge.answers, self._checker)
+        except MootError as error:
+            return encoder.but(notice=f"The judge's trial could not be scored. {error}")
+        if score.has_passed:
+            return encoder.but(who="model", notice=f"{model.label} judges. It scored {score}.")
+        return encoder.but(notice=f"{_ENCODER_JUDGES}. {model.label} scored {score}.")
 
-        What the editor left uncited is cited after all, if a passage surely supports it.
-        """
-        is_editors = not isinstance(prose, Post) or prose.role == "editor"
-
-        def examined(sentence: Sentence) -> Sentence:
-            if sentence.support:
-                return sentence
-            if sentence.citations:
-                return self._judged(thread, sentence)
-            # One that is taken from a seat's claim keeps that claim's mark.
-            is_open = is_editors and sentence.mark == "inference" and not sentence.origins
-            return self._with_source(thread, sentence) if is_open else sentence
-
-        return tuple(map(examined, prose.sentences))
-
-    def links(self, thread: Thread, post: Post) -> tuple[LinkCheck, ...]:
-        cited = [source.locator for source in _cited(thread, post) if source.kind == "web"]
-        # Checking a URL sends it, and a model may have built one from a note.
-        withheld = [
-            url
-            for url in post.recalled
-            if url not in cited and would_leak(thread, url, self._store)
-        ]
-        urls = [url for url in dict.fromkeys([*cited, *post.recalled]) if url not in withheld]
-        why = "not sent, since it holds words found only in your notes"
-        return (
-            *check_links(urls, self._fetcher, reach_of(thread, self._settings.web)),
-            *(LinkCheck(url=url, verdict="skipped", detail=why) for url in withheld),
+    def review(self, thread: Thread, post: Post) -> Reviewed:
+        """The encoder judges what no model has, and code checks the form of it all."""
+        sentences = tuple(self._checked(thread, sentence) for sentence in post.sentences)
+        unchecked = {s.check.reason: None for s in sentences if s.check and not s.verdict}
+        return Reviewed(
+            at=time.time(),
+            key="",
+            sentences=sentences,
+            blocks=self._with_unsourced(thread, post.blocks),
+            links=self._links(thread, post),
+            notices=tuple(f"Support was not checked: {why.rstrip('.')}." for why in unchecked),
         )
-
-    def conflicts(self, thread: Thread) -> tuple[Conflict, ...]:
-        claims = positions(thread)
-        pairs = self._checker.contradictions([(claim.seat, claim.text) for claim in claims])
-        return tuple(Conflict(first=claims[i], second=claims[j], score=s) for i, j, s in pairs)
-
-    def disputes(self, thread: Thread) -> tuple[Dispute, ...]:
-        """Where a quoted answer is contradicted by another source's word on the same question."""
-        found: dict[frozenset[str], Dispute] = {}
-        for step in thread.steps:
-            rivals = _rivals(thread, step)
-            quoted = [citation for citation, _ in rivals]
-            sides = [(citation.source, words) for citation, words in rivals]
-            own: dict[frozenset[str], Dispute] = {}
-            for first, second, _ in self._checker.contradictions(sides):
-                pair = frozenset((quoted[first].quote, quoted[second].quote))
-                if len(pair) == 2:
-                    own.setdefault(pair, Dispute(first=quoted[first], second=quoted[second]))
-            found.update(islice(own.items(), _DISPUTES_A_STEP))
-        return tuple(found.values())
 
     def inspect(self, thread: Thread) -> Inspection:
         conclusion = thread.conclusion
         assert conclusion is not None
         return Inspection(
-            links=self.links(thread, conclusion),
+            links=self._links(thread, conclusion),
             sources=tuple(self._recheck(thread, conclusion, s) for s in _cited(thread, conclusion)),
         )
 
     def unload(self) -> None:
         self._checker.unload()
 
-    def _judged(self, thread: Thread, sentence: Sentence) -> Sentence:
-        cited = [thread.passage(h) for h in dict.fromkeys(c.passage for c in sentence.citations)]
-        independent = [p for p in cited if not thread.source(p.source).panel_output_of]
-        try:
-            passages = independent or cited
-            finding = self._examine(thread, sentence, passages)
-            if not finding.support.supported and passages != cited:
-                passages, finding = cited, self._examine(thread, sentence, cited)
-            # Models mix handles up, so where the cited passages are silent, like ones are tried.
-            support = finding.support
-            is_silent = support.checked and not (support.supported or support.is_contrary)
-            for other in _like_passages(thread, sentence) if is_silent else ():
-                second = self._examine(thread, sentence, [other])
-                if second.support.supported:
-                    passages, finding = [other], second
-                    break
-        except MootError as error:
-            support = Support(supported=False, score=0, quote="", checked=False, reason=str(error))
-            return sentence.but(support=support)
-        shown = citations_of(finding, passages) if finding.support.checked else ()
-        if not finding.support.supported:
-            # Whoever mends it, or doubts the flag, needs every passage that it named.
-            shown += tuple(
-                c for c in sentence.citations if all(c.passage != s.passage for s in shown)
-            )
-        return sentence.but(support=finding.support, citations=shown)
-
-    def _with_source(self, thread: Thread, sentence: Sentence) -> Sentence:
-        # The check of a cited sentence reports a checker that cannot run.
-        with suppress(MootError):
-            for passage in _like_passages(thread, sentence):
-                finding = self._examine(thread, sentence, [passage])
-                if finding.support.supported and finding.support.score >= _SURE:
-                    citations = citations_of(finding, [passage])
-                    return sentence.but(mark="cited", support=finding.support, citations=citations)
+    def _checked(self, thread: Thread, sentence: Sentence) -> Sentence:
+        passages = list(map(thread.passage, sentence.handles))
+        texts = [f"{thread.source(p.source).title}\n{p.trail}\n{p.text}" for p in passages]
+        said = [*thread.owner_words, f"{thread.today}"]
+        fault = form.fault_in(sentence, texts, said)
+        if sentence.mark == "computed":
+            results = [p.text for p in passages if thread.source(p.source).kind == "computed"]
+            stray = form.stray_figures(sentence, texts, said)
+            # A judge may pass another figure, such as a count of months, but no wrong result.
+            if stray and not (sentence.check and form.gives_its_result(sentence, results)):
+                fault = fault or f"the result that it cites does not have {stray}"
+            elif not sentence.check:
+                verdict = "stated" if form.gives_its_result(sentence, results) else None
+                reason = "" if verdict else "the encoder cannot judge words against a result"
+                sentence = sentence.but(check=Check(verdict=verdict, by="code", reason=reason))
+        elif passages and not sentence.check:
+            sentence = self._by_encoder(thread, sentence, passages)
+        if fault and not sentence.is_doubted:
+            return sentence.but(check=Check(verdict="unsupported", by="code", reason=fault))
         return sentence
 
-    def _examine(self, thread: Thread, sentence: Sentence, passages: Sequence[Passage]) -> Finding:
+    def _by_encoder(
+        self, thread: Thread, sentence: Sentence, passages: Sequence[Passage]
+    ) -> Sentence:
         texts = [cited_text(thread.source(passage.source), passage) for passage in passages]
-        return self._checker.examine(_claim_of(sentence), texts)
+        try:
+            finding = self._checker.examine(_claim_of(sentence), texts)
+        except MootError as error:
+            return sentence.but(check=Check(verdict=None, by="encoder", reason=str(error)))
+        picked = citations_of(finding, passages) if finding.support.checked else ()
+        citations = tuple(
+            citation
+            for whole in sentence.citations
+            for citation in [c for c in picked if c.passage == whole.passage] or [whole]
+        )
+        return sentence.but(check=check_of(finding, passages), citations=citations)
+
+    def _with_unsourced(self, thread: Thread, blocks: Sequence[Block]) -> tuple[Block, ...]:
+        if all(block.kind != "code" for block in blocks):
+            return tuple(blocks)
+        snapshots = Snapshots(self._places, thread)
+        read = (s for s in thread.sources if s.kind != "computed" and not s.panel_output_of)
+        texts = [*thread.owner_words, *(snapshots.text(source) or "" for source in read)]
+        return tuple(
+            block.but(unsourced=form.unsourced(block, texts)) if block.kind == "code" else block
+            for block in blocks
+        )
+
+    def _links(self, thread: Thread, post: Post) -> tuple[LinkCheck, ...]:
+        """Checking a URL sends it, and a model that has seen a note may have built it from that."""
+        cited = [source.locator for source in _cited(thread, post) if source.kind == "web"]
+        is_private = post.is_private or thread.plan.concerns == "owner"
+        withheld = [url for url in post.recalled if is_private and url not in cited]
+        urls = [url for url in dict.fromkeys([*cited, *post.recalled]) if url not in withheld]
+        why = "not sent, since its author had seen private text"
+        return (
+            *check_links(urls, self._fetcher, reach_of(thread, self._settings.web)),
+            *(LinkCheck(url=url, verdict="skipped", detail=why) for url in withheld),
+        )
 
     def _recheck(self, thread: Thread, conclusion: Post, source: Source) -> SourceCheck:
         citations = [c for c in conclusion.citations if c.source == source.id]
@@ -160,7 +154,7 @@ class Examiner:
 
     def _live_text(self, thread: Thread, source: Source) -> str | None:
         """None where there is nothing to compare: a service's extract is not the page's text."""
-        if source.kind == "machine" or source.service:
+        if source.kind in ("machine", "computed") or source.service:
             return None
         try:
             if source.kind == "web":
@@ -171,36 +165,11 @@ class Examiner:
             return None if source.kind == "web" else ""
 
 
-def _like_passages(thread: Thread, sentence: Sentence) -> list[Passage]:
-    """Of the sources' passages that were read and that it does not cite, those with its words."""
-    cited, dead = {citation.passage for citation in sentence.citations}, dead_sources(thread)
-    read = (handle for step in thread.steps for handle in reading_for(thread, step))
-    others = (thread.passage(handle) for handle in (*thread.core, *read) if handle not in cited)
-    usable = (
-        p for p in others if not (p.source in dead or thread.source(p.source).panel_output_of)
-    )
-    return likest(sentence.text, usable)[:_OTHERS_TRIED]
-
-
 def _claim_of(sentence: Sentence) -> str:
     """A cell that opens with its column's name stands alone, and its row's would only mislead."""
     column = sentence.subject.rpartition(", ")[2]
     is_whole = sentence.text.startswith(column) and sentence.text.endswith(".")
     return sentence.text if is_whole else sentence.statement
-
-
-def _rivals(thread: Thread, step: SubQuestion) -> list[tuple[Citation, str]]:
-    """Each quotation with what it is taken to say.
-
-    The answers, what they quote, and the nearest sentence of each other source that was read.
-    """
-    quoted = step.citations
-    for passage in map(thread.passage, reading_for(thread, step) if quoted else ()):
-        is_own_output = thread.source(passage.source).panel_output_of
-        if not is_own_output and all(citation.source != passage.source for citation in quoted):
-            quoted += quote(passage, quoted[0].quote, thread.brief.language, about=step.text)[:1]
-    answers = ((found.citations[0], found.text) for found in step.findings)
-    return list(dict.fromkeys([*answers, *((citation, citation.quote) for citation in quoted)]))
 
 
 def _cited(thread: Thread, post: Post) -> list[Source]:

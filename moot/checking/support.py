@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from moot.checking.conflicts import find_conflicts
 from moot.checking.entailment import EntailmentModel, Judgement
 from moot.checking.parts import parts_of
 from moot.checking.pieces import Material, Piece, Text
@@ -71,24 +70,6 @@ class Checker:
                 supported=False, score=0, quote="", checked=False, reason=str(obstacle)
             )
             return found(material, material.bearing_on(claim)[:1], support)
-
-    def contradictions(self, claims: Sequence[tuple[str, str]]) -> list[tuple[int, int, float]]:
-        """Which (seat, sentence) claims of different seats conflict: (index, index, score)."""
-        languages = {sentence: language_of(sentence) for _, sentence in claims}
-        readable = [
-            (seat, text, languages[text])
-            if self._model_for(languages[text]) and len(text) <= _LONGEST_CLAIM
-            else (seat, "", "en")
-            for seat, text in claims
-        ]
-
-        def judge(pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
-            model = self._model_for(*(languages[text] for pair in pairs for text in pair))
-            plain = [(standardise(a, languages[a]), standardise(b, languages[b])) for a, b in pairs]
-            return self._judge(model, plain)
-
-        threshold = self._settings.conflict_threshold
-        return find_conflicts(readable, judge, self._ranker.embed_passages, threshold)
 
     def unload(self) -> None:
         self._ranker.unload()

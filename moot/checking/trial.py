@@ -73,7 +73,8 @@ class Trial:
         if _bare(self._as_written) == _bare(self._material.words(best)):
             return found(self._material, [best], Support(supported=True, score=1, quote=""))
         if reason := self._broken_rule():
-            return self._refused(reason)
+            # A rule alone cannot tell a denial from a figure that the claim adds.
+            return self._refused(reason, is_contrary=self._assess([best]).contradicted)
         shown = self._with_operands([best])
         assessment = self._assess(shown)
         score = assessment.score(self._weights)
@@ -153,9 +154,11 @@ class Trial:
     def _with_results(self, text: str) -> str:
         return "\n".join([text, *self._reckoning.meanings])
 
-    def _refused(self, reason: str, pieces: Sequence[Piece] = ()) -> Finding:
+    def _refused(
+        self, reason: str, pieces: Sequence[Piece] = (), is_contrary: bool = False
+    ) -> Finding:
         support = Support(
-            supported=False, score=0, quote="", reason=reason, is_contrary=bool(self._order)
+            supported=False, score=0, quote="", reason=reason, is_contrary=is_contrary
         )
         return found(self._material, pieces or self._order[:1], support)
 

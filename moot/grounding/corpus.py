@@ -1,17 +1,26 @@
 """The texts that one search can draw on. Only those that the panel will see are stored."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
+from pydantic import TypeAdapter
+
+from moot.deliberation.events import Findings
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Excerpt, Source, SourceKind
+from moot.grounding.documents.builder import Table
 from moot.grounding.documents.passages import cut
 from moot.grounding.documents.reading import Document
 from moot.grounding.notes.index import NoteHit
+from moot.grounding.tables import NamedTable, tables_of
 from moot.grounding.web.search import Found
 from moot.store.snapshots import Snapshots, new_source
 from moot.text.copies import fingerprint
 from moot.text.logins import without_logins
 from moot.text.urls import is_url, same_page_key
+
+_KEPT_LINKS = 300
+_TABLES = TypeAdapter(tuple[Table, ...])
 
 
 class Corpus:
@@ -21,6 +30,8 @@ class Corpus:
         self._unsaved: dict[str, str] = {}
         self._notes: dict[tuple[str, str], Source] = {}
         """By locator and text, so that a long note is not hashed again for each passage."""
+        self._whole_notes: dict[str, list[Excerpt]] = {}
+        self._tables: dict[str, tuple[Table, ...]] = {}
         self.sources = {source.id: source for source in thread.sources}
         self.passages: dict[str, list[Excerpt]] = {}
         """By source: those of pages and files. Notes are searched through their index."""
@@ -60,6 +71,7 @@ class Corpus:
             date=document.date,
             unread=document.unread,
         )
+        self._tables[source.id] = document.tables
         if kind == "web":
             self.links += [document.locator, *document.links]
         return self.add(source, document.text, document.excerpts(source.id))
@@ -83,23 +95,40 @@ class Corpus:
             self.add(source, text, stored_passages(snapshots, source))
         return text is not None
 
-    def around(self, passage: Excerpt, without: Collection[int]) -> list[Excerpt]:
-        """What follows it, and then what comes before, less what starts at one of `without`."""
-        source = self.sources[passage.source]
-        every = self.passages.get(source.id) or stored_passages(self._snapshots, source)
-        every = [excerpt for excerpt in every if excerpt.start not in without]
-        later = [excerpt for excerpt in every if excerpt.start > passage.start]
-        earlier = [excerpt for excerpt in every if excerpt.start < passage.start]
-        return [*later[:1], *earlier[-1:], *later[1:2]]
+    def know(self, excerpts: Sequence[Excerpt]) -> None:
+        """All of one note, as its index has it."""
+        self._whole_notes[excerpts[0].source] = list(excerpts)
 
-    def save(self, ids: Iterable[str]) -> tuple[Source, ...]:
-        ids = list(dict.fromkeys(ids))
+    def all_of(self, source: Source) -> list[Excerpt]:
+        known = self.passages.get(source.id) or self._whole_notes.get(source.id)
+        return known or stored_passages(self._snapshots, source)
+
+    def tables(self, source_id: str) -> list[NamedTable]:
+        """Of a page or a file, as it was when read."""
+        source = self.sources[source_id]
+        tables = self._tables.get(source_id) or _TABLES.validate_json(
+            self._snapshots.tables(source)
+        )
+        name = source.locator if source.kind == "web" else PurePath(source.locator).name
+        return tables_of(Document(locator=source.locator, title="", text="", tables=tables), name)
+
+    def findings(self, excerpts: Sequence[Excerpt], keep: Iterable[Source] = ()) -> Findings:
+        """Snapshots are stored of the excerpts' sources, and of those to `keep`."""
+        ids = dict.fromkeys([*(source.id for source in keep), *(e.source for e in excerpts)])
         for source_id in ids:
             if (text := self._unsaved.pop(source_id, None)) is not None:
                 source = self.sources[source_id].but(fingerprint=fingerprint(text))
                 self.sources[source_id] = source
-                self._snapshots.save(source, text, self.passages.get(source_id, ()))
-        return tuple(self.sources[source_id] for source_id in ids)
+                passages = self.passages.get(source_id) or self._whole_notes.get(source_id, [])
+                tables = self._tables.get(source_id)
+                self._snapshots.save(
+                    source, text, passages, _TABLES.dump_json(tables).decode() if tables else ""
+                )
+        return Findings(
+            sources=tuple(self.sources[source_id] for source_id in ids),
+            excerpts=tuple(excerpts),
+            links=tuple(self.links[:_KEPT_LINKS]),
+        )
 
 
 def named_ids(thread: Thread, corpus: Corpus) -> list[str]:

@@ -10,7 +10,6 @@ from moot.deliberation.thread import Thread
 from moot.evidence.records import Source
 from moot.grounding.corpus import Corpus
 from moot.grounding.documents.reading import Document
-from moot.grounding.findings import save_findings
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.selection import select
 from moot.grounding.retriever import Retriever
@@ -56,13 +55,11 @@ class NamedSources:
             return SourceRead(at=time.time(), key="", findings=Findings(notices=(read,)))
         source = corpus.add_document(read)
         passages, room = corpus.passages[source.id], thread.bench.evidence_characters // 4
-        rankings = {step.id: self._ranker.rank(step.text, passages, 2) for step in thread.steps}
-        whole = self._ranker.rank(thread.question, passages, 4)
-        pairs = sorted([*whole, *(p for r in rankings.values() for p in r)], key=lambda p: -p[1])
-        excerpts = select(pairs, room, [source.id])
-        by_step = tuple((name, tuple(select(r, room))) for name, r in rankings.items())
-        findings = save_findings(corpus, excerpts, notices=_unread_parts(read), keep=[source])
-        return SourceRead(at=time.time(), key="", findings=findings, by_step=by_step)
+        queries = (thread.question, *(step.text for step in thread.steps))
+        pairs = (pair for query in queries for pair in self._ranker.rank(query, passages, 3))
+        excerpts = select(sorted(pairs, key=lambda pair: -pair[1]), room, [source.id])
+        findings = corpus.findings(excerpts, keep=[source]).but(notices=tuple(_unread_parts(read)))
+        return SourceRead(at=time.time(), key="", findings=findings)
 
 
 def _unread_parts(document: Document) -> list[str]:

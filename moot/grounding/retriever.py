@@ -4,15 +4,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from moot.config.settings import Settings
-from moot.deliberation.plan import SubQuestion
-from moot.deliberation.research import second_query
 from moot.deliberation.thread import Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search
 from moot.grounding.corpus import Corpus, named_ids
 from moot.grounding.documents.reading import Document, read_file
+from moot.grounding.notes.filter import NoteFilter
 from moot.grounding.notes.index import NoteHit, NotesIndex
-from moot.grounding.outgoing import bounds_of, owner_urls, reach_of, would_leak
+from moot.grounding.outgoing import bounds_of, owner_urls, reach_of
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.ranking.selection import ANSWERS, Ranking
 from moot.grounding.titles import Titles
@@ -20,14 +19,12 @@ from moot.grounding.web.fetch import Fetcher
 from moot.grounding.web.search import Found, WebSearch
 from moot.grounding.web.standing import Standing, standing_of
 from moot.paths import Places
-from moot.sequences import in_turn
 from moot.store.snapshots import Snapshots
 from moot.store.store import Store
 from moot.text.logins import without_logins
 from moot.text.urls import is_url, same_page_key
 from moot.text.words import counted, coverage
 
-PRIVATE = "it holds words found only in the owner's notes"
 OUT_OF_SCOPE = "it lies outside the sites or dates that the owner asked for"
 
 _CANDIDATES = 24
@@ -51,7 +48,7 @@ class Retriever:
     def __init__(
         self, places: Places, settings: Settings, fetcher: Fetcher, ranker: Ranker, store: Store
     ) -> None:
-        self._places, self._settings, self._fetcher = places, settings, fetcher
+        self._places, self._settings = places, settings
         self._ranker, self._store = ranker, store
         self._titles = Titles({})
         self._web = WebSearch(settings.web, fetcher)
@@ -76,7 +73,8 @@ class Retriever:
         """A page or a file, or why it could not be read."""
         try:
             if is_url(locator):
-                return self._fetcher.read(locator, reach_of(thread, self._settings.web))
+                reach = reach_of(thread, self._settings.web)
+                return self._web.read(locator, reach, bounds_of(thread))
             return read_file(locator)
         except MootError as error:
             return str(error)
@@ -93,25 +91,31 @@ class Retriever:
     def reaches_a_service(self, thread: Thread) -> bool:
         return self._web.available(reach_of(thread, self._settings.web), bounds_of(thread))
 
-    def ask_about_the_question(self, thread: Thread) -> Found:
-        reach = reach_of(thread, self._settings.web)
-        return self._web.for_question(thread.brief.question, reach, bounds_of(thread))
-
-    def ask_the_web(self, thread: Thread, query: str, corpus: Corpus, is_private: bool) -> Found:
-        """For a query that a model wrote. Pages that the corpus holds are not fetched again."""
-        if not self.reaches_a_service(thread):
-            return Found()
-        if is_private or would_leak(thread, query, self._store):
-            return withheld("search", query, PRIVATE)
-        reach = reach_of(thread, self._settings.web)
-        return self._web.for_query(query, reach, corpus.page_keys, bounds_of(thread))
+    def ask_the_web(
+        self,
+        thread: Thread,
+        query: str,
+        corpus: Corpus,
+        is_the_question: bool,
+        notify: Callable[[str], None],
+    ) -> Found:
+        """Pages that the corpus holds are not fetched again."""
+        reach, bounds = reach_of(thread, self._settings.web), bounds_of(thread)
+        if is_the_question:
+            return self._web.for_question(query, reach, bounds, notify)
+        return self._web.for_query(query, reach, corpus.page_keys, bounds, notify)
 
     def rank(
-        self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt] = ()
+        self,
+        thread: Thread,
+        query: str,
+        corpus: Corpus,
+        seeds: Sequence[Excerpt],
+        where: NoteFilter,
     ) -> Ranking:
         """Best first, with the best passage of each note that good passages or `seeds` lead to."""
         folders = note_folders(thread)
-        hits = self.notes.search(query, folders, _CANDIDATES) if folders else []
+        hits = self.notes.search(query, folders, _CANDIDATES, where) if folders else []
         filed = next((hit for hit in hits if hit.panel_output_of), None)
         scores = {corpus.add_note(hit): hit.score for hit in hits if not hit.panel_output_of}
         if filed:
@@ -119,9 +123,10 @@ class Retriever:
                 scores[own_output] = filed.score * _OWN_OUTPUT_WEIGHT
             for cited in self._cited_by(filed, corpus, folders):
                 scores[cited] = max(scores.get(cited, 0), filed.score * _OWN_OUTPUT_WEIGHT)
-        scores |= self._rank_documents(thread, query, corpus)
+        is_filtered = where != NoteFilter()
+        scores |= {} if is_filtered else self._rank_documents(thread, query, corpus)
         ranking = self._ranker.rerank(query, _best_first(scores))
-        if not folders:
+        if is_filtered or not folders:
             return self._primary_first(thread, ranking, corpus)
         scores = dict(ranking)
         leading = [(seed, 1.0) for seed in seeds]
@@ -134,26 +139,16 @@ class Retriever:
                     scores[best] = own + (1 - own) * worth * _LEAD_WORTH
         return self._primary_first(thread, _best_first(scores), corpus)
 
-    def rank_for(
-        self, thread: Thread, step: SubQuestion, corpus: Corpus, seeds: Sequence[Excerpt]
-    ) -> Ranking:
-        """By a step's second query and by its own words, in turn."""
-        own = self.rank(thread, step.text, corpus, seeds)
-        if not (context := second_query(thread, step)):
-            return own
-        quoted = {seed.text for seed in seeds}
-        wider = [p for p in self.rank(thread, context, corpus, seeds) if p[0].text not in quoted]
-        merged: dict[Excerpt, float] = {}
-        for excerpt, score in in_turn([wider, own]):
-            merged[excerpt] = max(score, merged.get(excerpt, 0))
-        return list(merged.items())
+    def rank_pages(self, thread: Thread, query: str, corpus: Corpus) -> Ranking:
+        scores = self._rank_documents(thread, query, corpus, only_pages=True)
+        return self._primary_first(thread, self._ranker.rerank(query, _best_first(scores)), corpus)
 
     def follow_links(
         self, thread: Thread, query: str, corpus: Corpus, seeds: Sequence[Excerpt]
     ) -> list[Search]:
         """Read a few of the pages that good web passages link to. A note's links are not sent."""
         known = set(corpus.page_keys)
-        known |= {same_page_key(s.query) for s in thread.searches if s.service == "link"}
+        known |= {same_page_key(s.query) for s in thread.evidence.searches if s.service == "link"}
         links = {
             same_page_key(link): link.partition("#")[0]
             for seed in seeds
@@ -166,9 +161,7 @@ class Retriever:
         searches = []
         for link in sorted(fresh, key=lambda link: -coverage(query, link))[:_FOLLOWED_PAGES]:
             search = Search(service="link", query=without_logins(link), outcome="found")
-            if would_leak(thread, link, self._store):
-                search = search.but(outcome="withheld", detail=PRIVATE)
-            elif isinstance(read := self.read_found(thread, link), str):
+            if isinstance(read := self.read_found(thread, link), str):
                 search = search.but(outcome="failed", detail=read)
             else:
                 corpus.add_document(read)
@@ -189,11 +182,14 @@ class Retriever:
         best = iter(sorted(pages, key=lambda pair: -pair[1] * weights[pair[0].source]))
         return [next(best) if pair[0].source in weights else pair for pair in ranking]
 
-    def _rank_documents(self, thread: Thread, query: str, corpus: Corpus) -> dict[Excerpt, float]:
+    def _rank_documents(
+        self, thread: Thread, query: str, corpus: Corpus, only_pages: bool = False
+    ) -> dict[Excerpt, float]:
         named, others = list[Excerpt](), list[Excerpt]()
         ids = named_ids(thread, corpus)
         for source_id, passages in corpus.passages.items():
-            (named if source_id in ids else others).extend(passages)
+            if not only_pages or corpus.sources[source_id].kind == "web":
+                (named if source_id in ids else others).extend(passages)
         scores = dict(self._ranker.rank(query, named, _CANDIDATES, _EVERY_PASSAGE_UP_TO))
         scores |= dict(self._ranker.rank(query, others, _CANDIDATES))
         return {
@@ -240,10 +236,6 @@ class Retriever:
 
 def note_folders(thread: Thread) -> list[Path]:
     return [Path(folder) for folder in thread.brief.notes if Path(folder).is_dir()]
-
-
-def withheld(service: str, query: str, why: str) -> Found:
-    return Found(searches=(Search(service=service, query=query, outcome="withheld", detail=why),))
 
 
 def _has_another_passage(thread: Thread, excerpt: Excerpt) -> bool:

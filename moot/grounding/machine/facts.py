@@ -16,9 +16,7 @@ from moot.text.words import counted
 _VECTOR_EXTENSIONS = {"avx2": "AVX2", "avx512f": "AVX-512", "amx_tile": "AMX", "asimd": "NEON"}
 
 
-def describe_machine(
-    models: Sequence[str], backend: str, disk: Path, computer: Computer | None = None
-) -> str:
+def describe_machine(models: Sequence[str], backend: str, computer: Computer | None = None) -> str:
     """One fact a line, each complete by itself. What cannot be measured is said to be unknown."""
     computer = computer or Computer()
     installed = (
@@ -32,11 +30,16 @@ def describe_machine(
             *_memory(computer),
             *_graphics(find_gpus(computer)),
             f"This computer's operating system is {_system(computer)}, on {computer.architecture}.",
-            _disk(disk),
             f"On this computer llama.cpp uses the {backend} back end.",
             installed,
         ]
     )
+
+
+def describe_state(disk: Path) -> str:
+    """What changes by the minute, and would make each thread's prompt another."""
+    free = _size(psutil.virtual_memory().available)
+    return f"{free} of this computer's memory was available when measured.\n{_disk(disk)}"
 
 
 def _processor(computer: Computer) -> Iterator[str]:
@@ -62,7 +65,6 @@ def _processor(computer: Computer) -> Iterator[str]:
 def _memory(computer: Computer) -> Iterator[str]:
     memory = psutil.virtual_memory()
     yield f"This computer has {_size(memory.total)} of memory (RAM)."
-    yield f"{_size(memory.available)} of this computer's memory was available when measured."
     limit = computer.number("sys/fs/cgroup/memory.max") or computer.number(
         "sys/fs/cgroup/memory/memory.limit_in_bytes"
     )

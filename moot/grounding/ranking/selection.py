@@ -43,11 +43,3 @@ def with_second_opinions(ranking: Ranking) -> Ranking:
     floor = max(ANSWERS, _NEARLY_AS_GOOD * max((score for _, score in ranking[:2]), default=0))
     other = [pair for pair in ranking[2:] if pair[0].source not in leaders and pair[1] >= floor][:1]
     return [*ranking[:2], *other, *(pair for pair in ranking[2:] if pair not in other)]
-
-
-def best_of_each(ranking: Ranking, sources: Collection[str]) -> list[Excerpt]:
-    best: dict[str, Excerpt] = {}
-    for excerpt, _ in ranking:
-        if excerpt.source in sources:
-            best.setdefault(excerpt.source, excerpt)
-    return list(best.values())
