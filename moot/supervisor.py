@@ -38,7 +38,7 @@ _TIDYING_SECONDS = 60
 _ERRAND_TRIES = 4
 _ERRANDS_OF_A_KIND = 2
 _CLOCK_JUMP = 120
-_REPORTING = ("ground", "search")
+_REPORTING = ("survey", "act")
 """The errands that say how far they are."""
 
 
@@ -246,7 +246,7 @@ class Supervisor:
             ]
             if running:
                 seat, pulse = running[0].seat, running[0].pulse
-                doing = status.at_work((r.seat, r.pulse.doing or "starting") for r in running)
+                doing = status.at_work((r.seat, r.doing) for r in running)
                 line = status.progress_line(thread, doing)
                 turns = tuple(r.progress for r in running)
                 progress.append(

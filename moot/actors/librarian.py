@@ -8,7 +8,7 @@ from functools import partial
 from moot.config.settings import Settings
 from moot.deliberation import events
 from moot.deliberation.effects import Job
-from moot.deliberation.thread import Post, Thread
+from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
 from moot.models.capacity import cores
 from moot.paths import Places
@@ -57,26 +57,12 @@ class Librarian:
                 self._gatherer.unload()
 
     def _do(self, job: Job, thread: Thread) -> events.JobEvent:
-        at, key, examiner = time.time(), job.key, self._examiner
         if job.kind in self._gathers:
             with self._gathering(job) as report:
                 return self._gatherer.do(job, thread, report)
+        if job.kind == "appoint":
+            return self._examiner.appoint(thread).but(key=job.key)
         if job.kind == "review":
-            post = thread.written(job.subject)
-            sentences = examiner.support(thread, post)
-            unchecked = {s.support.reason for s in sentences if s.support and not s.support.checked}
-            return events.Reviewed(
-                at=at,
-                key=key,
-                sentences=sentences,
-                links=examiner.links(thread, post) if isinstance(post, Post) else (),
-                notices=tuple(f"Support was not checked: {why.rstrip('.')}." for why in unchecked),
-            )
-        if job.kind == "compare":
-            try:
-                conflicts, disputes = examiner.conflicts(thread), examiner.disputes(thread)
-                return events.Compared(at=at, key=key, conflicts=conflicts, disputes=disputes)
-            except MootError as error:
-                notice = f"Contradictions were not looked for. {error}"
-                return events.Compared(at=at, key=key, conflicts=(), notices=(notice,))
-        return events.Inspected(at=at, key=key, inspection=examiner.inspect(thread))
+            return self._examiner.review(thread, thread.post(job.subject)).but(key=job.key)
+        inspection = self._examiner.inspect(thread)
+        return events.Inspected(at=time.time(), key=job.key, inspection=inspection)

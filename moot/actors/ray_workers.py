@@ -1,6 +1,8 @@
 """The supervisor's workers as Ray actors, each started by the first call to it."""
 
 import os
+import zlib
+from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -8,22 +10,25 @@ import ray
 from ray.util.metrics import Counter, Gauge
 
 from moot.actors.librarian import Librarian
-from moot.actors.remote import plain_future, spawn
+from moot.actors.model_host import ModelHost
+from moot.actors.remote import RemoteModel, plain_future, spawn
 from moot.actors.seat import SeatActor
 from moot.config.panel import Panel
+from moot.deliberation.bench import Seat
+from moot.deliberation.closing import Lesson
 from moot.deliberation.effects import Job
-from moot.deliberation.events import Draft, JobEvent
+from moot.deliberation.events import JobEvent, Replied
 from moot.deliberation.thread import Thread
+from moot.deliberation.work import Turn
 from moot.models.engine import Footprint
 from moot.models.loader import Loader
 from moot.models.spec import ModelSpec
-from moot.prompts.assignment import Assignment
 from moot.scheduling.workers import LIBRARIAN, Pulses, WorkerLost
 
 _HUGE_PAGES = {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}
 """A model loads and reads faster from these. Other processes would only grow."""
 _BESIDE_TURNS = 4
-"""Threads of a seat that stay free to measure, answer a pulse and take a cancel."""
+"""Threads of an actor that stay free to measure, answer a pulse and take a cancel."""
 
 
 class RayWorkers:
@@ -31,20 +36,37 @@ class RayWorkers:
         self._panel, self._loader = panel, loader
         self._labels = {seat.lower(): label for seat, label in placement.items()}
         self._actors: dict[str, Any] = {}
-        self._turns = Counter("moot_turns", "Turns taken", ("seat",))
+        self._hosts: dict[str, tuple[ModelSpec, str]] = {}
+        self._lessons: dict[str, Sequence[Lesson]] = {}
+        self._turns = Counter("moot_turns", "Requests of turns", ("seat",))
         self._tokens = Counter("moot_tokens", "Tokens read, restored and written", ("seat", "kind"))
-        self._cache_hits = Counter("moot_cache_hits", "Turns that restored state", ("seat",))
+        self._cache_hits = Counter("moot_cache_hits", "Requests that restored state", ("seat",))
         self._queue = Gauge("moot_queue_length", "Turns waiting for a lease")
 
-    def node_of(self, seat: str) -> str:
-        return self._labels.get(seat.lower(), "")
+    def host_of(self, seat: Seat) -> str:
+        place = seat.model, self._labels.get(seat.name.lower(), "")
+        name = f"model:{seat.model.label}:{zlib.crc32(repr(place).encode()):08x}"
+        self._hosts[name] = place
+        return name
 
-    def measure(self, host: str, model: ModelSpec) -> Future[Footprint]:
-        return self._call(host, "measure", model, self.node_of(host))
+    def measure(self, host: str) -> Future[Footprint]:
+        return self._call(host, "measure", self._hosts[host][1])
 
-    def take_turn(self, host: str, key: str, assignment: Assignment, share: int) -> Future[Draft]:
-        future = self._call(host, "take_turn", key, assignment, share, task=assignment.occasion)
-        future.add_done_callback(lambda done: self._count(assignment.seat, done))
+    def teach(self, seat: str, lessons: Sequence[Lesson]) -> Future[None]:
+        self._lessons[seat] = lessons
+        return self._call(seat, "learn", lessons)
+
+    def take_turn(
+        self, host: str, key: str, thread: Thread, turn: Turn, share: int
+    ) -> Future[Replied]:
+        try:
+            model = RemoteModel(self._actor(host), key, share)
+        except (WorkerLost, ValueError) as error:
+            return _failed(error)
+        # Ray keeps metrics for each distinct name, so it holds no id.
+        task = f"{turn.seat}: {f'round {turn.round}' if turn.task == 'round' else turn.task}"
+        future = self._call(turn.seat, "take_turn", thread, turn, model, task=task)
+        future.add_done_callback(lambda done: self._count(turn.seat, done))
         return future
 
     def pulse(self, host: str) -> Future[Pulses]:
@@ -54,10 +76,14 @@ class RayWorkers:
         self._call(host, "cancel", key)
 
     def unload(self, host: str) -> Future[None]:
-        return self._call(host, "unload")
+        unloading: Future[None] = self._call(host, "unload")
+        # Only the end of its process gives back what a GPU's driver holds for it.
+        if host != LIBRARIAN and (actor := self._actors.pop(host, None)):
+            unloading.add_done_callback(lambda _: ray.kill(actor))
+        return unloading
 
-    def kill(self, host: str) -> None:
-        if actor := self._actors.pop(host, None):
+    def kill(self, name: str) -> None:
+        if actor := self._actors.pop(name, None):
             ray.kill(actor)
 
     def dismiss(self) -> None:
@@ -75,11 +101,9 @@ class RayWorkers:
 
     def _call(self, name: str, method: str, *args: Any, task: str = "") -> Future[Any]:
         try:
-            actor = self._actors.get(name) or self._start(name)
+            actor = self._actor(name)
         except (WorkerLost, ValueError) as error:
-            failed: Future[Any] = Future()
-            failed.set_exception(error)
-            return failed
+            return _failed(error)
         # Only real work is listed in the dashboard; the polling would bury it.
         options = {"name": task} if task else {"enable_task_events": False}
         future = plain_future(getattr(actor, method).options(**options).remote(*args))
@@ -91,24 +115,24 @@ class RayWorkers:
         future.add_done_callback(forget_if_dead)
         return future
 
-    def _start(self, name: str) -> Any:
-        if name == LIBRARIAN:
-            parts = self._panel.places, self._panel.settings
-            actor = spawn(Librarian, name, *parts, threads=16)
-        else:
-            actor = spawn(
-                SeatActor,
-                name,
-                name,
-                self._loader,
-                label=self.node_of(name) or None,
-                threads=self._panel.settings.engine.max_parallel + _BESIDE_TURNS,
-                environment=_HUGE_PAGES,
-            )
-        self._actors[name] = actor
-        return actor
+    def _actor(self, name: str) -> Any:
+        if name not in self._actors:
+            self._actors[name] = self._start(name)
+        return self._actors[name]
 
-    def _count(self, seat: str, done: Future[Draft]) -> None:
+    def _start(self, name: str) -> Any:
+        panel = self._panel
+        threads = panel.settings.engine.max_parallel + _BESIDE_TURNS
+        if name == LIBRARIAN:
+            return spawn(Librarian, name, panel.places, panel.settings, threads=16)
+        if name in self._hosts:
+            spec, label = self._hosts[name]
+            parts = ModelHost, name, name, spec, self._loader
+            return spawn(*parts, label=label or None, threads=threads, environment=_HUGE_PAGES)
+        node, lessons = self._labels.get(name.lower()), self._lessons.get(name, ())
+        return spawn(SeatActor, name, name, lessons, label=node, threads=threads)
+
+    def _count(self, seat: str, done: Future[Replied]) -> None:
         if done.exception():
             return
         usage = done.result().usage
@@ -122,3 +146,9 @@ class RayWorkers:
         ):
             if tokens:
                 self._tokens.inc(tokens, {"seat": seat, "kind": kind})
+
+
+def _failed(error: Exception) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_exception(error)
+    return future

@@ -7,6 +7,7 @@ import ray
 from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from moot.models.request import Completion, Conversation, Request, Watcher
 from moot.scheduling.workers import WorkerLost
 
 SUPERVISOR, ZULIP = "moot:supervisor", "moot:zulip"
@@ -42,6 +43,31 @@ def spawn(
         # The name still belongs to an actor whose creator died a moment ago.
         ray.kill(ray.get_actor(name))
         return options.remote(*args)
+
+
+class RemoteModel:
+    """A model in its host's process, as one turn sees it."""
+
+    def __init__(self, host: Any, key: str, share: int) -> None:
+        self.notices: list[str] = []
+        self._host, self._turn = host, (key, share)
+
+    def room(self, conversation: Conversation) -> int:
+        return int(self._call("room", conversation))
+
+    def complete(self, request: Request, watch: Watcher) -> Completion:
+        completion: Completion = self._call("complete", request)
+        return completion
+
+    def close(self) -> None:
+        """Its host decides that."""
+
+    def _call(self, method: str, argument: object) -> Any:
+        call = getattr(self._host, method).options(enable_task_events=False)
+        try:
+            return ray.get(call.remote(*self._turn, argument))
+        except RayError as error:
+            raise plain_error(error) from None
 
 
 def plain_error(error: BaseException) -> BaseException:

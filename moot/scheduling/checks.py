@@ -10,7 +10,7 @@ from moot.models.spec import ModelSpec
 from moot.scheduling.leases import Want
 from moot.scheduling.workers import LIBRARIAN, lane_of
 
-_NEED_THE_CHECKER = ("review", "compare")
+_NEED_THE_CHECKER = ("review", "appoint")
 _BESIDE_THE_SUPERVISOR = Footprint(need=0, budget=0, lane=lane_of(node=""))
 """It needs none of the budget, which leaves room for the librarian already."""
 

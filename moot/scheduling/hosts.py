@@ -1,11 +1,9 @@
-"""The seat that hosts each model for all that share it, and what that seat last said."""
+"""What each model's host takes, and what it last said."""
 
 import time
 from concurrent.futures import Future
 
-from moot.deliberation.bench import Seat
 from moot.models.engine import Footprint
-from moot.models.spec import ModelSpec
 from moot.scheduling.workers import Pulses, Workers
 
 _PULSE_SECONDS, _PULSE_SECONDS_READING = 0.6, 1.5
@@ -14,21 +12,16 @@ _PULSE_SECONDS, _PULSE_SECONDS_READING = 0.6, 1.5
 class Hosts:
     def __init__(self, workers: Workers, stall_seconds: float) -> None:
         self._workers, self._stall_seconds = workers, stall_seconds
-        self._names: dict[tuple[str, ModelSpec], str] = {}
-        self._footprints: dict[tuple[str, ModelSpec], Future[Footprint]] = {}
+        self._footprints: dict[str, Future[Footprint]] = {}
         self._pulsing: dict[str, tuple[float, Future[Pulses]]] = {}
 
-    def of(self, seat: Seat) -> str:
-        """The first seat that was asked about with this model on this node, in any thread."""
-        return self._names.setdefault((self._workers.node_of(seat.name), seat.model), seat.name)
+    def footprint(self, host: str) -> Future[Footprint]:
+        if host not in self._footprints:
+            self._footprints[host] = self._workers.measure(host)
+        return self._footprints[host]
 
-    def footprint(self, host: str, model: ModelSpec) -> Future[Footprint]:
-        if (host, model) not in self._footprints:
-            self._footprints[host, model] = self._workers.measure(host, model)
-        return self._footprints[host, model]
-
-    def measure_again(self, host: str, model: ModelSpec) -> None:
-        self._footprints.pop((host, model), None)
+    def measure_again(self, host: str) -> None:
+        self._footprints.pop(host, None)
 
     def pulses(self, host: str) -> Pulses:
         """The host's latest answer, if it is in. Asking costs its model time, so it is spaced."""

@@ -13,10 +13,12 @@ class Want:
     key: str
     thread: str
     host: str
-    """The seat whose process holds the model."""
+    """The process that holds the model."""
     model: ModelSpec
     footprint: Footprint
     urgent: bool = False
+    goes_on: bool = False
+    """Whether its turn has begun, and this is the request after an action."""
     alone: bool = False
     """Whether it must have its host to itself."""
 
@@ -41,7 +43,7 @@ class Leases:
         self._grants = 0
 
     def grant(self, wants: Sequence[Want]) -> Grant | None:
-        """Direct questions first, then threads in rotation, then whoever needs no loading."""
+        """Direct questions, turns under way, threads in rotation, then whoever needs no loading."""
         if len(self._busy) >= self._settings.max_parallel:
             return None
         passed_over: list[Want] = []
@@ -58,6 +60,9 @@ class Leases:
                 reserved.add(lane)
             passed_over.append(want)
         return None
+
+    def is_loaded(self, host: str) -> bool:
+        return host in self._loaded
 
     def release(self, key: str) -> None:
         if want := self._busy.pop(key, None):
@@ -85,17 +90,16 @@ class Leases:
         self._last_served[want.thread] = self._grants
         return Grant(want, unload)
 
-    def _rank(self, want: Want) -> tuple[bool, int, bool]:
-        held = self._loaded.get(want.host)
-        is_loaded = held is not None and held.model == want.model
-        return not want.urgent, self._last_served.get(want.thread, 0), not is_loaded
+    def _rank(self, want: Want) -> tuple[bool, bool, int, bool]:
+        is_loaded, served = self.is_loaded(want.host), self._last_served.get(want.thread, 0)
+        return not want.urgent, not (want.goes_on and is_loaded), served, not is_loaded
 
     def _turns_of(self, host: str) -> list[Want]:
         return [want for want in self._busy.values() if want.host == host]
 
     def _may_join(self, want: Want, passed_over: Sequence[Want]) -> bool:
         """A batch fills up ahead of those who wait, but is not topped up: it would never end."""
-        if want.alone or any(w.alone or w.model != want.model for w in self._turns_of(want.host)):
+        if want.alone or any(w.alone for w in self._turns_of(want.host)):
             return False
         lane = want.footprint.lane
         ahead = [w for w in passed_over if w.footprint.lane == lane or w.host == want.host]

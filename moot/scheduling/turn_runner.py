@@ -6,17 +6,19 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from moot.deliberation import events
+from moot.deliberation.closing import Lesson
 from moot.deliberation.effects import Job
-from moot.deliberation.thread import Lesson, Thread, Turn
+from moot.deliberation.thread import Thread
 from moot.deliberation.turns import MAX_CRASHES
+from moot.deliberation.work import Turn
 from moot.errors import MootError, explain
 from moot.models.engine import EngineSettings
-from moot.prompts.briefing import assign
 from moot.scheduling.checks import CheckerLease
 from moot.scheduling.hosts import Hosts
 from moot.scheduling.leases import Leases, Want
 from moot.scheduling.workers import LIBRARIAN, MEASURING, Pulse, WorkerLost, Workers
 from moot.store.messages import RunningTurn
+from moot.tasks.table import TASKS
 
 _KILL_AFTER = 3.0
 
@@ -24,9 +26,12 @@ _KILL_AFTER = 3.0
 @dataclass
 class Running:
     seat: str
+    task: str
+    """What the seat is doing, in the owner's words."""
     want: Want
     unloading: list[Future[None]]
-    draft: Future[events.Draft] | None = None
+    """And whatever else must be done before it begins."""
+    draft: Future[events.Replied] | None = None
     pulse: Pulse = field(default_factory=Pulse)
     most_tokens: int = 0
     alive_at: float = field(default_factory=time.monotonic)
@@ -35,8 +40,14 @@ class Running:
     """Whether only the end of its host's process will end it."""
 
     @property
+    def doing(self) -> str:
+        """A model that is deciding shows no text, and then its task says more than its pulse."""
+        is_deciding = self.pulse.doing in ("", "writing") and not self.pulse.text
+        return self.task if is_deciding else self.pulse.doing
+
+    @property
     def progress(self) -> RunningTurn:
-        told = self.pulse.model_dump(exclude={"beats"})
+        told = self.pulse.model_dump(exclude={"beats"}) | {"doing": self.doing}
         return RunningTurn(key=self.want.key, seat=self.seat, most_tokens=self.most_tokens, **told)
 
 
@@ -58,6 +69,7 @@ class TurnRunner:
         self._faulty: set[str] = set()
         """Hosts that get no new turn, and are killed once their sound turns have ended."""
         self._unloading: list[Future[None]] = []
+        self._taught: dict[str, tuple[Sequence[Lesson], Future[None]]] = {}
         self.running: dict[str, Running] = {}
         self.preparing: dict[str, str] = {}
         """For each thread that waits on a download: how far it is."""
@@ -83,7 +95,7 @@ class TurnRunner:
         self._leases.keep_only(set(threads))
         self.preparing = {}
         wants = self._checker.wants(jobs.values())
-        seats: dict[str, str] = {}
+        waiting_turns: dict[str, Turn] = {}
         for thread in threads.values():
             waiting = {
                 job.subject: job
@@ -91,26 +103,28 @@ class TurnRunner:
                 if job.thread == thread.id and job.kind == "turn" and job.key not in self.running
             }
             turns = [turn for turn in thread.turns if turn.id in waiting]
-            seats |= {waiting[turn.id].key: turn.seat for turn in turns}
+            waiting_turns |= {waiting[turn.id].key: turn for turn in turns}
             measured = [self._want(waiting[turn.id], thread, turn) for turn in turns]
             # Nobody overtakes a seat that is still starting, or posts would come out of order.
             ready = measured.index(None) if None in measured else len(measured)
             wants += [want for want in measured[:ready] if want]
-        only_urgent = _is_preparing_an_answer(jobs, threads)
-        while grant := self._leases.grant([w for w in wants if w.urgent or not only_urgent]):
+        acting = [t for thread in threads.values() for t in thread.turns if t.status == "acting"]
+        while grant := self._leases.grant([want for want in wants if self._may_run(want, acting)]):
             wants.remove(want := grant.want)
             unloading = self._unload(grant.unload)
             if want.host == LIBRARIAN:
                 self._checker.take(want.key, unloading)
             else:
-                self.running[want.key] = Running(seats[want.key], want, unloading)
+                turn = waiting_turns[want.key]
+                before = [*unloading, self._teach(turn.seat)]
+                self.running[want.key] = Running(turn.seat, TASKS[turn.task][1], want, before)
         self._workers.count_queue(sum(want.host != LIBRARIAN for want in wants))
 
     def has_room_for(self, errand: Job) -> bool:
         return self._checker.admits(errand)
 
     def begin_errand(self, job: Job, thread: Thread) -> Future[events.JobEvent]:
-        if job.kind == "ground":
+        if job.kind == "survey":
             return self._begin_grounding(job, thread)
         errand = self._workers.errand(job, thread)
         self._checker.began(job, errand)
@@ -118,8 +132,9 @@ class TurnRunner:
 
     def wake_hosts(self, thread: Thread) -> None:
         """A process takes seconds to start, which are better spent beside grounding than after."""
-        for host in dict.fromkeys(map(self._hosts.of, thread.bench.seats)):
-            self._workers.pulse(host)
+        self._workers.pulse(self._workers.host_of(thread.bench.editor))
+        for seat in reversed(thread.bench.seats):
+            self._teach(seat.name)
 
     def make_room_for_ranking(self) -> None:
         """The last thread's model would otherwise sit idle beside the librarian's."""
@@ -129,6 +144,19 @@ class TurnRunner:
         """For when no turn runs and the seats are gone."""
         self._leases = Leases(self._settings)
         self._hosts = Hosts(self._workers, self._settings.stall_seconds)
+        self._taught = {}
+
+    def _teach(self, seat: str) -> Future[None]:
+        lessons = self._lessons_of(seat)
+        if seat not in self._taught or self._taught[seat][0] != lessons:
+            self._taught[seat] = lessons, self._workers.teach(seat, lessons)
+        return self._taught[seat][1]
+
+    def _may_run(self, want: Want, acting: Sequence[Turn]) -> bool:
+        """An action takes seconds. A turn that slipped in could take minutes, or its memory."""
+        if want.urgent or not acting:
+            return True
+        return self._leases.is_loaded(want.host) and all(turn.task != "answer" for turn in acting)
 
     def _unload(self, hosts: Sequence[str]) -> list[Future[None]]:
         """All unloading that is under way. Any turn of a batch may be the one that loads."""
@@ -145,16 +173,16 @@ class TurnRunner:
 
     def _want(self, job: Job, thread: Thread, turn: Turn) -> Want | None:
         seat = thread.bench.seat(turn.seat)
-        if (host := self._hosts.of(seat)) in self._faulty:
+        if (host := self._workers.host_of(seat)) in self._faulty:
             return None
-        future = self._hosts.footprint(host, seat.model)
+        future = self._hosts.footprint(host)
         if not future.done():
             if pulse := self._hosts.pulses(host).get(MEASURING):
                 self.preparing[thread.id] = pulse.doing
             return None
         if error := future.exception():
             self._report(job.thread, job.key, error)
-            self._hosts.measure_again(host, seat.model)
+            self._hosts.measure_again(host)
             return None
         return Want(
             job.key,
@@ -162,7 +190,8 @@ class TurnRunner:
             host,
             seat.model,
             future.result(),
-            urgent=turn.purpose == "answer",
+            urgent=turn.task == "answer",
+            goes_on=bool(turn.entries),
             # A turn that brings its process down must not cost its neighbours their last try.
             alone=turn.crashes + 1 >= MAX_CRASHES,
         )
@@ -173,22 +202,21 @@ class TurnRunner:
         thread = self._apply(thread.id, events.TurnStarted(at=self._clock(), key=job.key))
         turn = next((t for t in thread.turns if t.id == job.subject and t.run == job.serial), None)
         if turn is not None:
-            want, assignment = running.want, assign(thread, turn, self._lessons_of(turn.seat))
+            want = running.want
             # The only model of a bench has no other to leave cores to.
             share = min(want.footprint.width, len({seat.model for seat in thread.bench.seats}))
-            running.draft = self._workers.take_turn(want.host, job.key, assignment, share)
-            running.most_tokens = assignment.max_tokens
+            running.draft = self._workers.take_turn(want.host, job.key, thread, turn, share)
+            running.most_tokens = 2 * thread.bench.post_tokens
             running.alive_at = time.monotonic()
 
-    def _finish(self, running: Running, draft: Future[events.Draft]) -> None:
+    def _finish(self, running: Running, draft: Future[events.Replied]) -> None:
         want, error = running.want, draft.exception()
         # If the commit fails, the turn stays here with its result and is committed later.
         if error is None:
-            event = events.Drafted(at=self._clock(), key=want.key, draft=draft.result())
-            self._apply(want.thread, event)
+            self._apply(want.thread, draft.result().but(at=self._clock(), key=want.key))
         else:
             self._report(want.thread, want.key, error)
-            self._hosts.measure_again(want.host, want.model)
+            self._hosts.measure_again(want.host)
             if not isinstance(error, MootError):
                 self._faulty.add(want.host)
         self._end(running)
@@ -234,19 +262,15 @@ class TurnRunner:
                 self._faulty.remove(host)
                 self._leases.forget(host)
                 for running in turns:
+                    # With its host gone it would fail at once, unless it is itself what hangs.
+                    if all(other in turns for other in self._turns_of(running.seat)):
+                        self._workers.kill(running.seat)
                     self._end(running)
+
+    def _turns_of(self, seat: str) -> list[Running]:
+        return [running for running in self.running.values() if running.seat == seat]
 
     def _end(self, running: Running) -> None:
         self._leases.release(running.want.key)
         self._hosts.forget_pulses(running.want.host)
         del self.running[running.want.key]
-
-
-def _is_preparing_an_answer(jobs: Mapping[str, Job], threads: Mapping[str, Thread]) -> bool:
-    """The search for a direct question takes seconds. A turn that slipped in would take minutes."""
-    return any(
-        turn.id == job.subject and turn.purpose == "answer"
-        for job in jobs.values()
-        if job.kind == "lookup"
-        for turn in threads[job.thread].turns
-    )

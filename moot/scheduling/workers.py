@@ -1,14 +1,16 @@
 """The workers, as the supervisor sees them. No call here waits."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Protocol
 
+from moot.deliberation.bench import Seat
+from moot.deliberation.closing import Lesson
 from moot.deliberation.effects import Job
-from moot.deliberation.events import Draft, JobEvent
+from moot.deliberation.events import JobEvent, Replied
 from moot.deliberation.thread import Thread
+from moot.deliberation.work import Turn
 from moot.models.engine import Footprint
-from moot.models.spec import ModelSpec
-from moot.prompts.assignment import Assignment
 from moot.records import Record
 
 LIBRARIAN = "moot:librarian"
@@ -42,17 +44,20 @@ Pulses = dict[str, Pulse]
 class Workers(Protocol):
     """A future fails with MootError where trying again cannot help, or with anything else.
 
-    A host is the seat whose process holds a model for all the seats that share it.
+    A host is the process that holds a model for all the seats that share it on one node.
     """
 
-    def node_of(self, seat: str) -> str:
-        """The label of the node that it is placed on, if any."""
+    def host_of(self, seat: Seat) -> str: ...
 
-    def measure(self, host: str, model: ModelSpec) -> Future[Footprint]: ...
+    def measure(self, host: str) -> Future[Footprint]: ...
+
+    def teach(self, seat: str, lessons: Sequence[Lesson]) -> Future[None]:
+        """Give a seat its lessons, which it holds from then on."""
 
     def take_turn(
-        self, host: str, key: str, assignment: Assignment, share: int
-    ) -> Future[Draft]: ...
+        self, host: str, key: str, thread: Thread, turn: Turn, share: int
+    ) -> Future[Replied]:
+        """Have the turn's seat make its next request."""
 
     def pulse(self, host: str) -> Future[Pulses]: ...
 
@@ -62,8 +67,8 @@ class Workers(Protocol):
     def unload(self, host: str) -> Future[None]:
         """A host's model, or for LIBRARIAN the checker's."""
 
-    def kill(self, host: str) -> None:
-        """End a host's process. The next call starts a new one."""
+    def kill(self, name: str) -> None:
+        """End a host's or a seat's process. The next call starts a new one."""
 
     def dismiss(self) -> None:
         """End every worker's process. The next calls start new ones."""
