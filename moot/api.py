@@ -13,7 +13,7 @@ from moot.client.result import GatherResult, ThreadResult, gather_result
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
 from moot.config.settings import load_settings
-from moot.deliberation.thread import Format
+from moot.deliberation.brief import Format
 from moot.errors import UsageError
 from moot.paths import Places, expand_home
 

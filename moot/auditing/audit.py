@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from moot.auditing.cited_text import Cited, CitedText, read_cited_text
 from moot.auditing.reading import Read, Unread, read_sources
 from moot.auditing.text_file import markdown_of
-from moot.checking.citing import citations_of
+from moot.checking.citing import check_of, citations_of
 from moot.checking.support import Checker, checker_for
 from moot.config.settings import Settings
 from moot.errors import UsageError
@@ -128,7 +128,9 @@ def _judged(
     if read:
         finding = checker.examine(sentence.statement, [text for s in read for text in s.texts])
         support, passages = finding.support, [p for source in read for p in source.passages]
-        sentence = sentence.but(support=support, citations=citations_of(finding, passages))
+        sentence = sentence.but(
+            check=check_of(finding, passages), citations=citations_of(finding, passages)
+        )
         row.quote, row.quotes, row.derived = support.quote, [*support.quotes], [*support.derived]
         row.score = support.score if support.checked else None
         reasons = [support.reason, *gaps, *(gap for source in read for gap in source.gaps)]

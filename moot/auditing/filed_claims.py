@@ -16,6 +16,7 @@ from moot.store.store import Store
 from moot.text.markdown import split_front_matter
 from moot.text.urls import is_url
 
+_MARK = re.compile(r"⟨[^⟨⟩]*⟩|⚠(?: Doubted:| Contradicted:)?")
 _FOOTNOTES = re.compile(r"^\[\^1\]: .*", re.MULTILINE | re.DOTALL)
 
 
@@ -45,7 +46,7 @@ def filed_notes(store: Store, ids: Sequence[str], vault: Path, only_there: bool)
     summaries = store.database.read(read_summaries)
     threads = {s["id"]: store.thread(s["id"]) for s in summaries if s["state"] == "filed"}
     for name, thread in threads.items():
-        path = Path(thread.filing.path) if thread.filing else None
+        path = Path(thread.review.filing.path) if thread.review.filing else None
         if path and path.is_file() and (path.is_relative_to(vault) or not only_there):
             paths[name] = path
     chosen = []
@@ -66,7 +67,7 @@ def _of_thread(thread: Thread) -> Iterator[tuple[str, list[Quoted]]]:
         if claim.citations and (verdict is None or verdict.accepted):
             cited = ((thread.source(c.source), c.quote) for c in claim.citations)
             quoted = [
-                Quoted("" if s.kind == "machine" else s.locator, q, bool(s.service))
+                Quoted("" if s.kind in ("machine", "computed") else s.locator, q, bool(s.service))
                 for s, q in cited
             ]
             yield claim.statement, quoted
@@ -78,8 +79,8 @@ def _of_note(path: Path) -> Iterator[tuple[str, list[Quoted]]]:
     text = read_cited_text("\n\n".join([conclusion_of(body), *_FOOTNOTES.findall(body)]))
     for claim, cited in zip(text.prose.sentences, text.cited, strict=True):
         quoted = [Quoted(_locator(note.addresses), note.quotation) for note in cited.footnotes]
-        if quoted and not claim.text.startswith("~~"):
-            yield claim.statement.strip("⚠ "), quoted
+        if quoted and not (said := _MARK.sub("", claim.statement).strip()).startswith("~~"):
+            yield said, quoted
 
 
 def _locator(addresses: Sequence[str]) -> str:

@@ -22,8 +22,9 @@ from moot.client.background import Background
 from moot.client.result import GatherResult, ThreadResult, gather_result
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
+from moot.deliberation.brief import Format
 from moot.deliberation.states import WORKING, State
-from moot.deliberation.thread import Format, Thread
+from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
 from moot.grounding.web.fetch import Reach
 from moot.paths import expand_home

@@ -64,9 +64,11 @@ def _require_unattended(store: "Store", threads: list["Thread"]) -> None:
 
 def _what_stays(thread: "Thread", follow_ups: list["Thread"]) -> list[str]:
     stays = []
-    if thread.filing:
+    if thread.review.filing:
         is_sure = thread.state == "filed"
-        stays.append(f"Its note stays{'' if is_sure else ', if written'}: {thread.filing.path}")
+        stays.append(
+            f"Its note stays{'' if is_sure else ', if written'}: {thread.review.filing.path}"
+        )
     for later in follow_ups:
         if later.brief.parent and later.brief.parent.id == thread.id:
             stays.append(

@@ -76,21 +76,23 @@ def approve(
     folder = expand_home(vault or Path(thread.brief.vault or panel.vault)).resolve()
     override = override and _as_text(override)
     found = find_note(panel, thread, folder) if is_filed else None
-    if thread.filing is None:
+    if thread.review.filing is None:
         if thread.conclusion:
             _print_decision(TerminalConsole(stderr=True), thread, notices=True)
         review.require_approvable(thread, override)
         if not yes:
             options.confirm(f"File this in {folder}?", otherwise="nothing was filed")
     elif is_filed and not found:
-        print(f"It was filed as {thread.filing.path}, which is gone.", file=sys.stderr)
+        print(f"It was filed as {thread.review.filing.path}, which is gone.", file=sys.stderr)
         # Unless another is named, it goes back to the vault that it was filed in.
-        folder = folder if vault else vault_of(panel, Path(thread.filing.path))
+        folder = folder if vault else vault_of(panel, Path(thread.review.filing.path))
         if not yes:
             options.confirm(f"File it again in {folder}?", otherwise="nothing was filed")
     elif not is_filed:
-        print(f"Finishing the approval that was begun as {thread.filing.path}", file=sys.stderr)
-        if vault and not Path(thread.filing.path).is_relative_to(folder):
+        print(
+            f"Finishing the approval that was begun as {thread.review.filing.path}", file=sys.stderr
+        )
+        if vault and not Path(thread.review.filing.path).is_relative_to(folder):
             print("--vault does not apply to that.", file=sys.stderr)
     try:
         thread = file_note(panel, thread.id, revision or review.revision(thread), folder, override)
@@ -98,10 +100,10 @@ def approve(
     except KeyboardInterrupt:
         print(f"\nInterrupted. To finish, run: moot approve {thread.id}", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
-    assert thread.filing is not None
-    print(f"Already filed: {found}" if found else f"Filed: {thread.filing.path}")
-    if thread.filing.commit:
-        print(f"Committed as {thread.filing.commit[:10]}. moot pushes nothing.")
+    assert thread.review.filing is not None
+    print(f"Already filed: {found}" if found else f"Filed: {thread.review.filing.path}")
+    if thread.review.filing.commit:
+        print(f"Committed as {thread.review.filing.commit[:10]}. moot pushes nothing.")
     else:
         print("It is not committed: that folder is not a git repository, or git ignores it.")
 
@@ -145,13 +147,13 @@ def print_thread(
         )
     _print_decision(console, thread, notices)
     print(f"Report: {run_directory(places, thread) / 'report.html'}")
-    if thread.filing and thread.state != "filed":
+    if thread.review.filing and thread.state != "filed":
         print(f"Its approval is unfinished. To finish, run: moot approve {thread.id}")
     elif thread.state in ("ready", "blocked"):
         print(f"Revision {revision(thread)}. {status.how_to_approve(thread)}")
-    elif thread.filing:
-        print(f"Filed: {thread.filing.path}")
-        if not Path(thread.filing.path).exists():
+    elif thread.review.filing:
+        print(f"Filed: {thread.review.filing.path}")
+        if not Path(thread.review.filing.path).exists():
             print(f"It is no longer there. To find it or file it again: moot approve {thread.id}")
     return thread
 

@@ -20,11 +20,12 @@ from moot.deliberation import events
 from moot.deliberation.effects import Job
 from moot.deliberation.flow import NO_SOURCES
 from moot.deliberation.jobs import wanted_jobs
-from moot.deliberation.research import most_useful
+from moot.deliberation.passages import most_useful
+from moot.deliberation.research import MACHINE_BLOCK_IS
 from moot.deliberation.step import new_thread, step
 from moot.deliberation.thread import Thread
 from moot.errors import MootError, explain
-from moot.grounding.gatherer import MACHINE_BLOCK_IS, Gatherer
+from moot.grounding.gatherer import Gatherer
 from moot.grounding.web.fetch import Fetcher
 from moot.models.capacity import cores
 from moot.models.files.progress import Report
@@ -32,9 +33,9 @@ from moot.models.loader import Loader, ModelLoader
 from moot.models.request import WAITING, Model
 from moot.models.time_shares import TimeShares
 from moot.paths import Places, private_directory, write_atomically
-from moot.prompts.briefing import assign
-from moot.prompts.drafts import write_draft
 from moot.store.snapshots import run_directory
+from moot.tasks.desk import Desk
+from moot.tasks.table import perform
 
 _DOING = {"plan": "planning", "read": "reading for"}
 _MARK = "gathered.txt"
@@ -55,6 +56,7 @@ def gather_thread(
     brief, bench = panel.prepare(ask, "terminal")
     loader, now = loader or ModelLoader(panel.settings.engine), time.time()
     thread = new_thread(secrets.token_hex(3), brief, bench.but(seats=(bench.editor,)), now)
+    thread.plan.reads_every_step = True
     try:
         footprint = loader.measure(bench.editor.model, report)
         width = min(footprint.batch * footprint.width, panel.settings.engine.max_parallel)
@@ -65,8 +67,8 @@ def gather_thread(
             thread = _research(panel, step(thread, events.Opened(at=now))[0], model, width, say)
     except OSError as error:
         raise MootError(explain(error)) from error
-    core = most_useful(thread, bench.evidence_characters)
-    return thread.model_copy(update={"core": core, "notices": _notices(thread)})
+    thread.notices = _notices(thread)
+    return thread
 
 
 def _research(
@@ -111,15 +113,14 @@ def _do(
         if job.kind != "turn":
             return gatherer.do(job, thread, say)
         turn = next(turn for turn in thread.turns if turn.id == job.subject)
-        say(doing := f"{_DOING[turn.purpose]} {turn.subject}".strip())
+        say(doing := f"{_DOING[turn.task]} {turn.subject}".strip())
 
         def watch(now: str, _: str) -> None:
             say(f"{doing}, {now}" if now.startswith(WAITING) else doing)
 
         with shares.turn() as own_part:
-            draft = write_draft(model, assign(thread, turn), watch)
-            draft = draft.but(usage=own_part(draft.usage))
-        return events.Drafted(at=time.time(), key=job.key, draft=draft)
+            event = perform(Desk(thread, turn, model, watch))
+            return event.but(at=time.time(), key=job.key, usage=own_part(event.usage))
     except MootError as error:
         return events.JobFailed(at=time.time(), key=job.key, reason=str(error))
     except ConnectionError as error:
@@ -147,9 +148,9 @@ def _snapshots(places: Places, thread: Thread) -> Iterator[None]:
         raise
 
 
-def _notices(thread: Thread) -> list[str]:
+def _notices(thread: Thread) -> tuple[str, ...]:
     """Less those about a discussion, and with what a conclusion would have added."""
     notices = [n for n in thread.notices if n != NO_SOURCES and not n.startswith(MACHINE_BLOCK_IS)]
-    if not thread.core:
+    if not most_useful(thread, thread.steps, 1):
         notices.append("No passage was found.")
-    return notices
+    return tuple(notices)

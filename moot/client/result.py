@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import reduce
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from moot.deliberation.closing import Gate, Outcome
+from moot.deliberation.discussion import Post
 from moot.deliberation.outcomes import outcome_of
+from moot.deliberation.passages import most_useful
 from moot.deliberation.provenance import caveats
 from moot.deliberation.review import revision
 from moot.deliberation.states import State
-from moot.deliberation.thread import Gate, Outcome, Post, Thread
-from moot.evidence.records import Block, Citation, Mark, Search, Sentence, SourceKind
+from moot.deliberation.thread import Thread
+from moot.evidence.records import Block, Citation, Mark, Ruling, Search, Sentence, SourceKind
 from moot.models.request import Usage
 from moot.paths import Places
 from moot.render.markdown import with_legend
@@ -68,6 +73,9 @@ class SentenceResult(BaseModel):
     id: str = ""
     """Of a claim, such as `K7`. Empty for a remark."""
     mark: Mark = "remark"
+    verdict: Ruling | None = None
+    reason: str = ""
+    """The judge's."""
     derived: list[str] = []
     """How code worked its figures out from the quoted ones."""
     origins: list[str] = []
@@ -79,12 +87,32 @@ class SentenceResult(BaseModel):
     """In a table: the names of its row and column."""
 
 
+class ChangeResult(BaseModel):
+    was: str
+    """Empty for what was added."""
+    now: str
+    """Empty for what was withdrawn."""
+    reason: str
+
+
+class ActionResult(BaseModel):
+    id: str
+    seat: str | None
+    """None for the first searches, which moot makes."""
+    action: str
+    input: dict[str, Any]
+    reason: str
+    outcome: str
+
+
 class TextResult(BaseModel):
     text: str
     """Markdown, in which `[1]` stands for the first of `citations`."""
     citations: list[Citation]
     sentences: list[SentenceResult]
     blocks: list[Block] = []
+    changes: list[ChangeResult] = []
+    """What its author changed after the checks."""
 
 
 class PostResult(TextResult):
@@ -121,6 +149,9 @@ class ThreadResult(BaseModel):
     plan: list[StepResult] = []
     follows: str | None = None
     """The id of the thread that it follows up."""
+    actions: list[ActionResult] = []
+    usage: Usage | None = None
+    """Of every request, planning and judging included."""
 
 
 def thread_result(places: Places, thread: Thread) -> ThreadResult:
@@ -133,13 +164,13 @@ def thread_result(places: Places, thread: Thread) -> ThreadResult:
         question=thread.brief.question,
         state=thread.state,
         reason=thread.reason,
-        rounds=thread.rounds,
+        rounds=thread.discussion.rounds,
         bench=thread.bench.name,
         run_dir=str(run_directory(places, thread)),
         context=thread.context,
-        notices=thread.notices,
-        requirements=list(thread.requirements),
-        searches=thread.searches,
+        notices=list(thread.notices),
+        requirements=list(thread.plan.requirements),
+        searches=list(thread.evidence.searches),
         sources=[
             SourceResult(**dict(source), snapshot=str(snapshots.path(source)))
             for source in thread.sources
@@ -149,21 +180,29 @@ def thread_result(places: Places, thread: Thread) -> ThreadResult:
         conclusion=conclusion,
         gate=thread.gate,
         revision=revision(thread),
-        note=thread.filing.path if thread.filing and thread.state == "filed" else None,
+        note=thread.review.filing.path
+        if thread.review.filing and thread.state == "filed"
+        else None,
         plan=_plan(thread),
         follows=thread.brief.parent.id if thread.brief.parent else None,
+        actions=[
+            ActionResult(**dict(action), action=action.name, input=action.input)
+            for action in thread.evidence.actions
+        ],
+        usage=reduce(Usage.plus, thread.usages, Usage(model="")).but(model="", stop_reason=""),
     )
 
 
 def gather_result(places: Places, thread: Thread) -> GatherResult:
-    snapshots, passages = Snapshots(places, thread), list(map(thread.passage, thread.core))
+    handles = most_useful(thread, thread.steps, thread.bench.evidence_characters)
+    snapshots, passages = Snapshots(places, thread), list(map(thread.passage, handles))
     return GatherResult(
         plan=_plan(thread),
         sources=[
             SourceResult(**dict(source), snapshot=str(snapshots.path(source)))
             for source in dict.fromkeys(thread.source(passage.source) for passage in passages)
         ],
-        searches=thread.searches,
+        searches=list(thread.evidence.searches),
         passages=[
             PassageResult.model_validate(
                 dict(passage)
@@ -188,18 +227,21 @@ def _text(thread: Thread, post: Post, notes: Iterable[str] = ()) -> TextResult:
         text=with_legend(thread, post, notes),
         blocks=list(post.blocks),
         citations=post.citations,
+        changes=[ChangeResult(**dict(change)) for change in post.changes],
         sentences=[_sentence(thread, sentence) for sentence in post.sentences],
     )
 
 
 def _sentence(thread: Thread, sentence: Sentence) -> SentenceResult:
-    support = sentence.support
+    check = sentence.check
     return SentenceResult(
         **sentence.model_dump(
             include={"text", "id", "mark", "origins", "block", "cell", "subject"}
         ),
         label=label(thread, sentence),
-        derived=list(sentence.derived),
+        verdict=sentence.verdict,
+        reason=check.reason if check else "",
+        derived=list(check.derived) if check else [],
         citations=list(sentence.citations),
-        support=support.score if support and support.checked else None,
+        support=check.score if check else None,
     )

@@ -41,7 +41,11 @@ def seconds_left(thread: Thread, earlier: Sequence[Thread], now: float) -> list[
     is_concluding = thread.state in ("concluding", "gating")
     if not (is_concluding or thread.state in ("grounding", "discussing")):
         return []
-    to_come: list[float] = [] if is_concluding else [*range(thread.round or 1, thread.rounds + 1)]
+    to_come: list[float] = (
+        []
+        if is_concluding
+        else [*range(thread.discussion.round or 1, thread.discussion.rounds + 1)]
+    )
     to_come += [_CONCLUSION] * (is_concluding or not thread.brief.hold)
     if not to_come or _was_reopened(thread):
         return []
@@ -59,7 +63,7 @@ def _stages(thread: Thread) -> dict[float, tuple[float, float]]:
     entered = dict(reversed(thread.history))
     stages: dict[float, tuple[float, float]] = {}
     start = entered.get("discussing", 0)
-    for number in range(1, thread.round + 1):
+    for number in range(1, thread.discussion.round + 1):
         posts = [
             p for p in thread.posts if p.round == number and p.role != "editor" and not p.asked
         ]

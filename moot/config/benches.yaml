@@ -27,10 +27,10 @@ benches:
       the same mistakes: read the quotations, not only the conclusion.
     seats: [Analyst, Pragmatist, Explorer, Investigator, Skeptic, Editor]
     models: [smollm2-1.7b]
-    guided: true
+    judge: encoder
     post_tokens: 120
     evidence_characters: 2400
-    lookups: 0
+    actions: 0
 
   small:
     description: Five families of small models, for a machine with 16 GB.
@@ -69,7 +69,7 @@ benches:
     post_tokens: 1500
     thinking_tokens: 4000
     evidence_characters: 24000
-    lookups: 3
+    actions: 40
     steps: 30
     research_minutes: 60
 

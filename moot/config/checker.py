@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from moot.deliberation.bench import JudgeChoice
 from moot.records import Record
 
 _BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -35,11 +36,10 @@ class CheckerSettings(Record):
         lt=1,
         description="A claim that scores below this is flagged. Raise it to flag more.",
     )
-    conflict_threshold: float = Field(
-        default=0.95,
-        gt=0,
-        lt=1,
-        description="How sure the model must be that two seats' claims contradict each other.",
+    judge: JudgeChoice = Field(
+        default="auto",
+        description="Who judges a thread's sentences: the critic's `model`, the `encoder`, or with "
+        "`auto` the model if it beats the encoder in the built-in trial.",
     )
 
     @property

@@ -1,15 +1,43 @@
-"""Settings that are not proper YAML, but which release 1 opened and so must still open.
+"""Settings that earlier releases opened, and that must still open: slips of YAML, and retired keys.
 
-The list is closed: any other slip is an error. The file itself is never changed.
+The lists are closed: any other slip is an error. The file itself is never changed.
 """
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import yaml
 
 _CURLY_QUOTED = re.compile(r"[“„‘]([^“”]*)[”“’]")
+_RETIRED = {
+    "benches.*.guided": "every model now takes the same path",
+    "benches.*.lookups": "`actions` takes its place",
+    "checker.conflict_threshold": "the critic now finds contradictions",
+    "notes.reader": "the seats now read for themselves",
+    "notes.reader_languages": "the seats now read for themselves",
+    "notes.multilingual_reader": "the seats now read for themselves",
+    "opener": "no words are put in a model's mouth now",
+}
+
+
+def drop_retired(settings: dict[Any, Any]) -> Iterator[str]:
+    """Takes them out, and says so of each."""
+    for path, why in _RETIRED.items():
+        *parents, key = path.split(".")
+        for holder in _holders(settings, parents):
+            if key in holder:
+                del holder[key]
+                yield f"`{key}` is no longer used, since {why}. Remove it."
+
+
+def _holders(settings: object, path: Sequence[str]) -> Iterator[dict[Any, Any]]:
+    if isinstance(settings, dict) and not path:
+        yield settings
+    elif isinstance(settings, dict):
+        for inner in settings.values() if path[0] == "*" else [settings.get(path[0])]:
+            yield from _holders(inner, path[1:])
 
 
 def migrate(text: str) -> tuple[str, list[str]]:

@@ -56,18 +56,6 @@ class NotesSettings(Record):
     reranker_languages: tuple[str, ...] = Field(
         default=("en",), description="The languages that the reranker reads, as two-letter codes."
     )
-    reader: str = Field(
-        default="cross-encoder/qnli-electra-base",
-        description="The cross-encoder that tells a passage that answers a question from one that "
-        "is only on its subject, or `''`. It is used only with an `embedding_model`.",
-    )
-    reader_languages: tuple[str, ...] = Field(
-        default=("en",), description="The languages that the reader knows, as two-letter codes."
-    )
-    multilingual_reader: str = Field(
-        default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
-        description="The reader for every other language, downloaded when first needed, or `''`.",
-    )
 
     # "~" is expanded as the config is read, because Ray's workers see another HOME.
     @field_validator("excluded_folders")

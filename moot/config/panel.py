@@ -9,10 +9,11 @@ from moot.config.roster import Roster
 from moot.config.settings import Settings, load_settings
 from moot.config.trust import ProjectFiles
 from moot.deliberation.bench import Bench
+from moot.deliberation.brief import UNTITLED_LENGTH, Brief, Format
 from moot.deliberation.follow_up import build_on
 from moot.deliberation.replanning import MAX_SOURCES
 from moot.deliberation.scope import Scope, read_scope
-from moot.deliberation.thread import UNTITLED_LENGTH, Brief, Format, Thread
+from moot.deliberation.thread import Thread
 from moot.errors import UsageError
 from moot.paths import Places, expand_home
 from moot.records import Record
@@ -127,6 +128,7 @@ class Panel(Record):
             format=ask.format or config.format,
             channel=channel,
             hold=ask.hold,
+            trusts_queries=self.settings.web.trust_queries,
             hold_seconds=self.settings.hold_hours * 3600,
             answer_seconds=self.settings.answer_minutes * 60,
             scope=self._scope(ask, earlier),

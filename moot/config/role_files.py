@@ -36,9 +36,8 @@ class RoleHeader(Record):
     )
     skills: tuple[str, ...] = Field((), description="Style guides, by file name.")
     digs_for: str = Field(
-        "", description="What it looks for in its share of the plan. By default, its description."
+        "", description="What it looks for when it researches. By default, its description."
     )
-    opener: str = Field("", description="How its own view begins on a guided bench.")
 
     @field_validator("role", mode="before")
     @classmethod

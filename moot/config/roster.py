@@ -13,7 +13,7 @@ from moot.config.settings import BenchConfig, Catalogue, Settings
 from moot.config.settings_file import closest, did_you_mean, parse_settings
 from moot.deliberation.bench import Bench, Role, Seat, Tool
 from moot.errors import UsageError
-from moot.models.files.sources import absolute_source, is_small, is_tiny
+from moot.models.files.sources import absolute_source, is_tiny
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 
@@ -21,13 +21,8 @@ _Entry = TypeVar("_Entry")
 
 _BUILT_IN = Path(__file__).with_name("benches.yaml")
 _TUNING = (
-    "post_tokens",
-    "thinking_tokens",
-    "evidence_characters",
-    "lookups",
-    "steps",
-    "research_minutes",
-    "guided",
+    *("post_tokens", "thinking_tokens", "evidence_characters"),
+    *("actions", "steps", "research_minutes"),
 )
 
 
@@ -85,8 +80,8 @@ class Roster:
             for key in _TUNING
         }
         notices = (*reasons, *_notices(config.notice or lender.notice, seats))
-        bench = Bench(name=name, seats=seats, notices=notices, **tuning)
-        return bench.but(has_small_grader=is_small(bench.critic.model))
+        judge = config.judge or self._settings.checker.judge
+        return Bench(name=name, seats=seats, notices=notices, judge=judge, **tuning)
 
     def models_of(self, name: str | None) -> list[ModelSpec]:
         """Every model that a bench may need, whatever the question."""
@@ -171,7 +166,6 @@ class Roster:
             reasoning=role.reasoning,
             tools=tuple(tool for tool in get_args(Tool) if tool in role.tools),
             skills=self._library.skills_of(role),
-            opener=role.opener,
             digs_for=role.digs_for or role.description,
         )
 

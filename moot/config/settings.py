@@ -11,7 +11,8 @@ from moot.config.notes import NotesSettings
 from moot.config.settings_file import parse_settings, read_text
 from moot.config.web import WebSettings
 from moot.config.zulip import ZulipSettings
-from moot.deliberation.thread import Format
+from moot.deliberation.bench import JudgeChoice
+from moot.deliberation.brief import Format
 from moot.errors import UsageError
 from moot.models.engine import EngineSettings
 from moot.models.spec import ModelSpec
@@ -44,9 +45,8 @@ class SeatConfig(Record):
 
 
 class BenchConfig(Record):
-    """A bench that borrows the default bench's models also takes the lengths, budgets and
-    `guided` that it leaves unset from there. If all its models are very small, it takes them from
-    `starter`."""
+    """A bench that borrows the default bench's models also takes the lengths and budgets that it
+    leaves unset from there. If all its models are very small, it takes them from `starter`."""
 
     description: str = Field("", description="Shown by `moot models`.")
     notice: str = Field("", description="Said at the start of each thread.")
@@ -64,14 +64,12 @@ class BenchConfig(Record):
     post_tokens: int = Field(400, ge=30, description="About how long a post is.")
     thinking_tokens: int = Field(600, ge=0, description="Room for reasoning before a post.")
     evidence_characters: int = Field(8000, ge=300, description="How much passage text is shown.")
-    lookups: int = Field(2, ge=0, le=10, description="Searches and reads that one turn may make.")
+    actions: int = Field(10, ge=0, le=200, description="Things that one turn may look up.")
     steps: int = Field(12, ge=1, le=60, description="The most sub-questions that are researched.")
     research_minutes: float = Field(
         15, gt=0, description="The model's time for planning and reading. Later steps are skipped."
     )
-    guided: bool = Field(
-        False, description="Lead models sentence by sentence, as very small ones need."
-    )
+    judge: JudgeChoice | None = Field(None, description="Goes before `checker.judge`.")
 
 
 class Catalogue(Record):
@@ -114,8 +112,6 @@ class Settings(Catalogue):
             folders=tuple(_beside_the_file(path, info) for path in notes.folders),
             embedding_model=_hub_name_or_folder(notes.embedding_model, info),
             reranker=_hub_name_or_folder(notes.reranker, info),
-            reader=_hub_name_or_folder(notes.reader, info),
-            multilingual_reader=_hub_name_or_folder(notes.multilingual_reader, info),
         )
 
     @field_validator("checker")
@@ -138,7 +134,6 @@ class Settings(Catalogue):
         named = {
             "notes.embedding_model": self.notes.embedding_model,
             "notes.reranker": self.notes.reranker,
-            "notes.reader": self.notes.reader if self.notes.embedding_model else "",
             "checker.model": self.checker.model if self.checker.languages else "",
         }
         return {key: name for key, name in named.items() if name}

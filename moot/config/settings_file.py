@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from moot.config.migration import migrate
+from moot.config.migration import drop_retired, migrate
 from moot.errors import MootError, UsageError
 from moot.text.decoding import decode, encoding_of
 from moot.text.words import shorten
@@ -122,6 +122,8 @@ def _mapping(text: str, path: Path) -> dict[Any, Any]:
         raise UsageError(f"{path}: a line of `---` splits the settings in two. Remove it.")
     if documents and not isinstance(documents[0], dict):
         raise UsageError(f"{path} should hold lines of the form `key: value`, with the space.")
+    for retired in drop_retired(documents[0]) if documents else ():
+        warn_once(f"{path}: {retired}")
     return documents[0] if documents else {}
 
 

@@ -186,6 +186,11 @@ class WebSettings(Record):
         description="If false, every command and open thread acts as with `--no-web`. "
         "`web: false` says the same.",
     )
+    trust_queries: bool = Field(
+        default=False,
+        description="If true, a seat that has seen your notes may use the web without your leave, "
+        "and can then send their contents out.",
+    )
     contact: str = Field(
         default="",
         pattern=_ONE_ASCII_LINE,

@@ -1,6 +1,6 @@
 """What an owner can ask for in chat. `moot.dispatch.parsing` makes these from text."""
 
-from moot.deliberation.thread import Format
+from moot.deliberation.brief import Format
 from moot.records import Record
 
 

@@ -11,8 +11,9 @@ from collections.abc import Callable
 from moot.config.panel import Ask, Panel
 from moot.deliberation import effects, events
 from moot.deliberation.bench import Bench
+from moot.deliberation.brief import Brief
 from moot.deliberation.step import new_thread, step
-from moot.deliberation.thread import Brief, Thread
+from moot.deliberation.thread import Thread
 from moot.dispatch import commands
 from moot.dispatch.parsing import parse
 from moot.errors import MootError, UsageError
@@ -168,8 +169,6 @@ class Dispatcher:
                 return plan(thread)
             case commands.Approve():
                 return status.how_to_approve(thread)
-            case commands.RuleOnQuery():
-                return "No web query is waiting for your word."
             case commands.Research():
                 # The intake may have been renamed, so the name in the settings is not given.
                 return "This place belongs to one thread. Type `/research` in the intake stream."
@@ -201,6 +200,8 @@ def _event_for(command: commands.Command, at: float) -> events.OwnerEvent | None
             return events.StepAdded(at=at, question=command.question)
         case commands.DropSteps():
             return events.StepsDropped(at=at, ids=command.ids)
+        case commands.RuleOnQuery():
+            return events.LeaveGiven(at=at, allowed=command.allowed, ids=command.ids)
         case commands.Conclude():
             return events.ConcludeRequested(at=at)
         case commands.Claims():
@@ -234,6 +235,9 @@ def _step(
                 _reply(transaction, message, thread, effect.text)
             case effects.Show(what="claims") if message:
                 _reply(transaction, message, thread, announce.claims(thread))
+            # There the line of progress shows each action, and a message for each would flood it.
+            case effects.Show(what="actions") if thread.brief.channel == "zulip":
+                pass
             case effects.Show() | effects.Say():
                 said = announce.show(thread, effect)
                 opens = message and isinstance(event, events.Opened)
@@ -261,10 +265,10 @@ def _placed(
     match effect:
         case effects.Show(what="gate"):
             return entry.but(conclusion=announce.conclusion(thread))
-        case effects.Show(what="post") if asked := thread.post(effect.post).asked:
+        case effects.Show(what="post") if asked := thread.post(effect.ids[0]).asked:
             return entry.but(asked_in=transaction.recall(_asking_key(thread, asked)))
         case effects.Show(what="post"):
-            return entry.but(is_turn=thread.post(effect.post).kind == "turn")
+            return entry.but(is_turn=thread.post(effect.ids[0]).kind == "turn")
     return entry
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import get_args
 
-from moot.deliberation.thread import Format
+from moot.deliberation.brief import Format
 from moot.dispatch.commands import (
     AddSource,
     AddStep,

@@ -4,9 +4,11 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from moot.deliberation.closing import Verdict
+from moot.deliberation.discussion import Post
 from moot.deliberation.provenance import origins
-from moot.deliberation.thread import Post, Thread, Verdict
-from moot.evidence.records import Citation, Mark, Sentence
+from moot.deliberation.thread import Thread
+from moot.evidence.records import Citation, Mark, Ruling, Sentence
 
 
 class Evidence(BaseModel):
@@ -33,9 +35,11 @@ class Claim(BaseModel):
     mark: Mark
     evidence: list[Evidence]
     confidence: float | None
-    """The checker's score; None where nothing is cited or nothing was checked."""
+    """The encoder's score; None where it did not judge."""
+    ruling: Ruling | None
+    """The judge's. `verdict` is the owner's."""
     flag: str | None
-    """Why it is flagged, or why it lost its citation."""
+    """Why it is doubted."""
     derived: list[str]
     first_wording: str | None
     origin_seats: list[str]
@@ -55,21 +59,23 @@ def claim_records(thread: Thread) -> list[Claim]:
 
 def _claim(thread: Thread, post: Post, sentence: Sentence, numbered: list[str]) -> Claim:
     sources = origins(thread, sentence) if post.role == "editor" else []
-    support = sentence.support
+    check = sentence.check
+    rewritten = (change.was for change in post.changes if sentence.id in change.claims)
     is_numbered = post.role == "editor" and sentence.statement in numbered
     return Claim(
         id=sentence.id,
         post=post.id,
         seat=post.seat,
-        in_conclusion=post.id == thread.conclusion_id,
+        in_conclusion=post.id == thread.closing.conclusion_id,
         number=f"C{numbered.index(sentence.statement) + 1}" if is_numbered else None,
         text=sentence.statement,
         mark=sentence.mark,
         evidence=[_evidence(thread, citation) for citation in sentence.citations],
-        confidence=support.score if support and support.checked else None,
-        flag=support.reason if support and support.checked and not support.supported else None,
-        derived=list(sentence.derived),
-        first_wording=sentence.first_wording or None,
+        confidence=check.score if check else None,
+        ruling=sentence.verdict,
+        flag=check.reason if check and sentence.is_doubted else None,
+        derived=list(check.derived) if check else [],
+        first_wording=next(rewritten, None) or None,
         origin_seats=list(dict.fromkeys(ref.seat for ref in sources)) or [post.seat],
         origin_posts=list(dict.fromkeys(ref.post for ref in sources)) or [post.id],
         origin_claims=[ref.id for ref in sources],

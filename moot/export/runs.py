@@ -14,6 +14,7 @@ from moot.export.report import render_report
 from moot.models.request import Usage
 from moot.paths import Places, private_directory, write_atomically
 from moot.render import announce
+from moot.render.actions import action_line
 from moot.render.fences import code_block
 from moot.render.inert import inert
 from moot.render.markdown import bullets, heading_of, with_sources
@@ -93,11 +94,11 @@ def _brief(thread: Thread) -> str:
     parts = [
         f"# {inert(thread.title)}",
         inert(thread.brief.question),
-        f"Understood as: {inert(thread.meaning)}" if thread.meaning else "",
+        f"Understood as: {inert(thread.plan.meaning)}" if thread.plan.meaning else "",
         f"It follows up thread {parent.id}: {inert(parent.title)}" if parent else "",
     ]
     sections = {
-        "Requirements": list(map(inert, thread.requirements)),
+        "Requirements": list(map(inert, thread.plan.requirements)),
         "Plan": outcome_lines(thread),
         "From the owner": steering_lines(thread),
         "Notices": list(map(inert, thread.notices)),
@@ -116,7 +117,7 @@ def _state(thread: Thread) -> dict[str, object]:
             {"name": seat.name, "role": seat.role, "model": without_logins(seat.model.source)}
             for seat in thread.bench.seats
         ],
-        "rounds": thread.rounds,
+        "rounds": thread.discussion.rounds,
         "created_at": _time(thread.created_at),
         "updated_at": _time(thread.updated_at),
         "history": [{"state": state, "at": _time(at)} for state, at in thread.history],
@@ -139,7 +140,7 @@ def _sources(thread: Thread, snapshots: Snapshots) -> str:
             parts.append(f"{' · '.join(filter(None, about))}\n{passage_text(passage.text)}")
     if thread.steps:
         parts += ["# What each sub-question found", *(findings_of(thread, s) for s in thread.steps)]
-    parts.append(f"# Searches\n\n{bullets(map(_search, thread.searches)) or 'None.'}")
+    parts.append(f"# Searches\n\n{bullets(map(_search, thread.evidence.searches)) or 'None.'}")
     return "\n\n".join(parts) + "\n"
 
 
@@ -153,6 +154,8 @@ def _agent(thread: Thread, seat: Seat) -> str:
         f"# {seat.name}",
         f"{seat.role.capitalize()} on {seat.model.label}. {seat.description}",
     ]
+    if actions := [a for a in thread.evidence.actions if a.seat == seat.name and a.name != "write"]:
+        parts.append(f"## What it looked up\n\n{bullets(map(action_line, actions))}")
     for post in thread.posts:
         if post.seat == seat.name:
             usage = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in post.usage)

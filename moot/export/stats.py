@@ -78,7 +78,7 @@ def _of_seat(seat: Seat, threads: list[Thread]) -> SeatStats:
     own = [post for thread in threads for post in thread.posts if post.seat == seat.name]
     turns = [post for post in own if post.kind != "question"]
     written = [post for post in turns if post.kind != "missing"]
-    verdicts = [verdict for thread in threads for verdict in thread.verdicts]
+    verdicts = [verdict for thread in threads for verdict in thread.review.verdicts]
     return SeatStats(
         seat=seat.name,
         role=seat.role,

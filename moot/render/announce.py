@@ -1,14 +1,18 @@
 """What moot says as a thread moves on."""
 
+from itertools import starmap
+
 from moot.deliberation.cautions import cautions
+from moot.deliberation.discussion import Comparison, Post
 from moot.deliberation.effects import Say, Show
 from moot.deliberation.flow import duration
 from moot.deliberation.provenance import disagreements, disputes, origins, shared_sources
-from moot.deliberation.thread import Post, Thread
+from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation
+from moot.render.actions import action_line, asking_for_leave
 from moot.render.body import words
 from moot.render.inert import code, inert
-from moot.render.markdown import bullets, heading_of, titled, with_sources
+from moot.render.markdown import bullets, changes, heading_of, titled, with_sources
 from moot.render.marks import label
 from moot.render.plan import findings_of, plan, step_line
 from moot.render.quotations import quotation
@@ -23,19 +27,23 @@ def show(thread: Thread, effect: Show | Say) -> Say:
     if isinstance(effect, Say):
         return _as_text(effect)
     if effect.what == "post":
-        return _post(thread, thread.post(effect.post))
+        return _post(thread, thread.post(effect.ids[0]))
     if effect.what == "opening":
         return _opening(thread)
     if effect.what == "plan":
         return Say(heading="Plan", text=plan(thread))
     if effect.what == "step":
-        return Say(heading="Researched", text=findings_of(thread, thread.sub_question(effect.step)))
+        return Say(heading="Researched", text=findings_of(thread, thread.step(effect.ids[0])))
     if effect.what == "grounding":
         return _grounding(thread)
     if effect.what == "comparison":
-        notes = [*disputes(thread), *disagreements(thread), *shared_sources(thread)]
-        nothing = "No contradiction between the seats is known."
-        return Say(heading="Before the editor writes", text=bullets(map(inert, notes)) or nothing)
+        return _comparison(thread)
+    if effect.what == "actions":
+        actions = list(map(thread.action, effect.ids))
+        heading = f"{actions[0].seat or 'moot'} looked up"
+        return Say(heading=heading, text=bullets(map(action_line, actions)))
+    if effect.what == "leave":
+        return asking_for_leave(thread, thread.action(effect.ids[0]))
     heading = GATE_HEADINGS[thread.state]
     return Say(
         heading=heading, text=f"{findings(thread)}\n\n{how_to_approve(thread)}", mention=True
@@ -53,7 +61,7 @@ def _as_text(said: Say) -> Say:
 
 def _opening(thread: Thread) -> Say:
     seats = ", ".join(f"{seat.name} ({seat.model.label})" for seat in thread.bench.seats)
-    rounds = f", {counted(thread.rounds, 'round')}" if thread.rounds else ""
+    rounds = f", {counted(thread.discussion.rounds, 'round')}" if thread.discussion.rounds else ""
     parent = thread.brief.parent
     parts = [
         inert(thread.brief.question),
@@ -73,8 +81,22 @@ def _grounding(thread: Thread) -> Say:
         and (count := sum(p.source == source.id for p in thread.passages))
     ]
     lines += [inert(notice) for notice in thread.notices if notice not in thread.opening_notices]
+    lines += [action_line(a) for a in thread.evidence.actions if a.status == "withheld"]
     found = bullets(step_line(thread, step) for step in thread.steps)
     return Say(heading="Sources", text=f"{bullets(lines)}\n\nFound so far:\n{found}")
+
+
+def _comparison(thread: Thread) -> Say:
+    comparison = thread.discussion.comparison or Comparison(is_made=False)
+    lists = {
+        "Agreed": [comparison.agreed],
+        "Not agreed": [*disputes(thread), *disagreements(thread)],
+        "Bear in mind": shared_sources(thread),
+        "It would help to know": [comparison.would_help],
+    }
+    parts = (titled(title, map(inert, filter(None, lines))) for title, lines in lists.items())
+    text = "\n\n".join(filter(None, parts)) or "No contradiction between the seats is known."
+    return Say(heading=f"Where the panel stands, by {thread.bench.critic.name}", text=text)
 
 
 def _post(thread: Thread, post: Post) -> Say:
@@ -115,7 +137,8 @@ def requirement_lines(thread: Thread) -> list[str]:
 
 def findings(thread: Thread) -> str:
     lists = {"What was asked": requirement_lines(thread), "Bear in mind": warnings(thread)}
-    return "\n\n".join(titled(title, lines) for title, lines in lists.items() if lines)
+    changed = changes(thread.conclusion) if thread.conclusion else ""
+    return "\n\n".join(filter(None, [changed, *starmap(titled, lists.items())]))
 
 
 def claims(thread: Thread) -> str:
@@ -128,8 +151,8 @@ def claims(thread: Thread) -> str:
             f"from {', '.join(seats) or thread.bench.editor.name}",
             inert(label(thread, sentence)),
         ]
-        if sentence.support and sentence.support.checked:
-            facts.append(f"support {sentence.support.score:.2f}")
+        if sentence.check and sentence.check.score is not None:
+            facts.append(f"support {sentence.check.score:.2f}")
         facts.append("accepted by the owner" if verdict and verdict.accepted else "")
         quotations = bullets(
             quotation(thread, c, f"{cited_place(thread, c)}, read {_day_read(thread, c)}")

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from moot.deliberation.thread import Post, Thread
-from moot.evidence.records import Sentence
+from moot.deliberation.discussion import Post
+from moot.deliberation.thread import Thread
+from moot.evidence.records import Citation, Sentence
+from moot.evidence.records import Run as Words
 from moot.render.fences import code_block, indented
 from moot.render.formulas import acts, formula_block, inline_formula, spans
-from moot.render.inert import ZERO_WIDTH, could_end_formula, inert, without_prices
-from moot.render.marks import FLAG, HYPOTHESIS, REJECTED, mark_of
+from moot.render.inert import ZERO_WIDTH, code, could_end_formula, inert, without_prices
+from moot.render.marks import FLAG, REJECTED, TAGS, mark_of
 from moot.render.nesting import Item, Node, Run, nested
 
 _OWN_LEVELS = 2
@@ -55,7 +57,9 @@ class _Writer:
                 level = min(_OWN_LEVELS + max(block.level, 1), 6)
                 return f"{'#' * level} {words(block.text, escape_prices=self.escape_prices)}"
             case "code":
-                return code_block(block.text, block.language)
+                names = ", ".join(map(code, block.unsourced))
+                warning = f"\n\n{FLAG} No source has {names}." * bool(names)
+                return code_block(block.text, block.language) + warning
             case "math":
                 tex = block.text
                 return code_block(tex, "latex") if acts(tex) else formula_block(tex)
@@ -88,19 +92,39 @@ class _Writer:
         return " ".join(self._sentence(sentence, in_cell, escape) for sentence in sentences)
 
     def _sentence(self, sentence: Sentence, in_cell: bool, escape_prices: bool) -> str:
-        text = words(_with_recalled(sentence.text, self.post.recalled), in_cell, escape_prices)
+        text, placed = "", {run.handle for run in sentence.runs}
+        for run in sentence.runs or [Words(text=sentence.text)]:
+            own = [c for c in sentence.citations if c.passage == run.handle]
+            said = _with_recalled(run.text, self.post.recalled)
+            text = _joined(
+                text, self._references(own) or _styled(run, said, in_cell, escape_prices)
+            )
+        references = self._references(c for c in sentence.citations if c.passage not in placed)
         mark, reason = mark_of(self.thread, sentence)
-        after = {"hypothesis": HYPOTHESIS, "flagged": f" {FLAG}"}.get(mark, "")
         if mark == REJECTED:
             why = f": {words(reason, in_cell, escape_prices=True)}" if reason else ""
-            text, after = f"~~{text}~~", f" *({REJECTED}{why})*"
-        elif mark in ("inference", "hypothesis") and text:
-            text = f"*{text}*"
-        cited = self.post.citations if sentence.citations else []
-        references = "".join(self.reference.format(cited.index(c) + 1) for c in sentence.citations)
-        if text.endswith("!") and references.startswith("["):
-            text += ZERO_WIDTH  # or the two would open an image
-        return text + references + after
+            return f"~~{text}~~{references} ⟨{REJECTED}{why}⟩"
+        if mark == "contradicted":
+            return f"{FLAG} Contradicted: ~~{text}~~{references}"
+        text = _joined(text, references)
+        if mark == "flagged":
+            return f"{FLAG} Doubted: {text}"
+        return f"{text} ⟨{TAGS[sentence.mark]}⟩" if sentence.mark in TAGS else text
+
+    def _references(self, citations: Iterable[Citation]) -> str:
+        return "".join(self.reference.format(self.post.citations.index(c) + 1) for c in citations)
+
+
+def _styled(run: Words, text: str, in_cell: bool, escape_prices: bool) -> str:
+    edge = "**" * run.is_strong + "*" * run.is_emphasised
+    inner = text.strip() and f"{edge}{words(text, in_cell, escape_prices)}{edge}"
+    return " " * text[:1].isspace() + inner + " " * bool(inner and text[-1].isspace())
+
+
+def _joined(first: str, second: str) -> str:
+    """Pieces that are harmless apart must not make an image, a link or a mention together."""
+    would_act = first[-1:] + second[:1] in ("![", "](", "]:", "@*", "#*", "**", "``", "$$")
+    return first + ZERO_WIDTH * would_act + second
 
 
 def _with_recalled(text: str, urls: Iterable[str]) -> str:

@@ -25,7 +25,7 @@ _MARKUP = re.compile(
     | ~~ | ^~ | ~$ | == | ::
     | \$(?!\d)                                      # a price stays prose
     | (?<![^\W_])\#(?!\d+(?![\w/-])) | (?<!\w)\^ | \^$
-    | [†⚠]                                          # moot's own signs
+    | [⟨⟩⚠]                                         # moot's own signs
     | // | \bwww\. | \bmailto: | (?<=\S)@(?=\S)     # what renderers turn into links
     """,
     re.VERBOSE | re.IGNORECASE,

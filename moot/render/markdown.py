@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 
-from moot.deliberation.thread import Post, Thread
+from moot.deliberation.discussion import Post
+from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation, LinkCheck
 from moot.render.body import body
 from moot.render.fences import indented
 from moot.render.inert import code
 from moot.render.inert import inert as inert
-from moot.render.marks import check_lines, legend
+from moot.render.marks import change_lines, check_lines, legend
 from moot.render.quotations import quotation
 from moot.render.references import place_in_source, source_reference
 
 RULE = "---"
 """Ends a post's own text. No model can write one, so all below it is moot's."""
+CHANGES = "Changed after the checks"
 
 
 def with_legend(thread: Thread, post: Post, notes: Iterable[str] = ()) -> str:
@@ -23,7 +25,8 @@ def with_legend(thread: Thread, post: Post, notes: Iterable[str] = ()) -> str:
         for number, lines in enumerate(check_lines(thread, post).values(), 1)
         for line in lines
     ]
-    below = [legend(thread, post), bullets(reasons), titled("Bear in mind", map(inert, notes))]
+    below = [legend(thread, post), bullets(reasons), changes(post)]
+    below.append(titled("Bear in mind", map(inert, notes)))
     return _ruled_off(body(thread, post), below)
 
 
@@ -37,6 +40,10 @@ def with_sources(thread: Thread, post: Post, links: Iterable[LinkCheck] | None =
     ]
     below = [legend(thread, post), *_quotations(thread, post, checks), *recalled]
     return _ruled_off(body(thread, post), below)
+
+
+def changes(post: Post) -> str:
+    return titled(CHANGES, map(inert, change_lines(post)))
 
 
 def _ruled_off(text: str, below: Iterable[str]) -> str:
@@ -75,7 +82,7 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def titled(title: str, items: Iterable[str]) -> str:
-    """A list of moot's own. Its title is bold, which a model's words never are."""
+    """A list of moot's own."""
     lines = bullets(items)
     return lines and f"**{title}:**\n{lines}"
 

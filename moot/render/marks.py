@@ -1,24 +1,32 @@
-"""What a reader must know about each sentence, and the legend that explains the marks."""
+"""What a reader must know about each sentence, and the legend that explains the marks.
 
-from collections.abc import Iterable
+A mark is a word in ⟨angle brackets⟩, or begins with ⚠. Neither sign survives in a model's text, so
+its own emphasis is never taken for one.
+"""
 
-from moot.deliberation.thread import Post, Thread
+from collections.abc import Iterable, Iterator
+
+from moot.deliberation.discussion import Post
+from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation, Sentence
 from moot.render.inert import inert
+from moot.text.words import shorten
 
-HYPOTHESIS, FLAG = "†", "⚠"
+FLAG = "⚠"
 REJECTED = "rejected by the owner"
+TAGS = {"applied": "applied", "computed": "computed", "inference": "own", "hypothesis": "guess"}
+"""By mark: the word that follows such a sentence."""
 LEGEND, BETWEEN_MARKS = "**Marks:** ", " · "
 """By these a chat knows a legend and its entries, and gives each once in a thread."""
 
 
 def label(thread: Thread, sentence: Sentence) -> str:
     """The mark in words, and after a colon its reason. Scripts read it, so the words stay."""
-    verdict, support = thread.verdict_on(sentence), sentence.support
+    verdict, check = thread.verdict_on(sentence), sentence.check
     if verdict and not verdict.accepted:
         return REJECTED + (f": {verdict.reason}" if verdict.reason else "")
-    if support and sentence.flagged:
-        return f"flagged: {support.reason}"
+    if check and sentence.flagged:
+        return f"flagged: {check.reason}"
     checks = thread.gate.sources if thread.gate else ()
     if any(c.quote in check.quotes_gone for check in checks for c in sentence.citations):
         return "flagged: the source has changed and no longer says this"
@@ -28,23 +36,25 @@ def label(thread: Thread, sentence: Sentence) -> str:
         thread.source(c.source).panel_output_of for c in sentence.citations
     ):
         return "earlier panel output"
-    if sentence.mark == "cited":
-        return "" if support and support.checked else "not checked"
-    return "" if sentence.mark == "remark" else sentence.mark
+    if sentence.citations and not sentence.verdict:
+        return "not checked"
+    return "" if sentence.mark in ("cited", "remark") else sentence.mark
 
 
 def mark_of(thread: Thread, sentence: Sentence) -> tuple[str, str]:
     """The mark, which is empty for a remark, and its reason."""
     mark, _, reason = label(thread, sentence).partition(": ")
+    if mark == "flagged" and sentence.verdict == "contradicted":
+        return "contradicted", reason
     return mark or ("cited" if sentence.citations else ""), reason
 
 
 def flags(thread: Thread, post: Post) -> dict[Citation, list[str]]:
-    """Why sentences are flagged, each reason under the last quotation of its sentence."""
+    """Why sentences are doubted, each reason under the last quotation of its sentence."""
     reasons: dict[Citation, dict[str, None]] = {}
     for sentence in post.sentences:
         mark, reason = mark_of(thread, sentence)
-        if mark == "flagged" and sentence.citations:
+        if mark in ("flagged", "contradicted") and sentence.citations:
             reasons.setdefault(sentence.citations[-1], {})[reason] = None
     return {citation: list(found) for citation, found in reasons.items()}
 
@@ -61,13 +71,15 @@ def legend(thread: Thread, post: Post, reference: str = "[{}]") -> str:
         return " ".join(map(reference.format, cited))
 
     unchecked, earlier = marked.get("not checked", []), marked.get("earlier panel output", [])
-    is_any_checked = "cited" in marked or "flagged" in marked
+    is_any_checked = any(sentence.verdict for sentence in post.sentences if sentence.citations)
     entries = {
         "a number is a quoted source": numbers,
-        "*italics* are inference": "inference" in marked,
-        f"*italics* with {HYPOTHESIS} are hypothesis": "hypothesis" in marked,
-        f"{FLAG} is flagged: its source may not support it": "flagged" in marked,
-        f"~~struck~~ is {REJECTED}": REJECTED in marked,
+        "⟨applied⟩ follows from its quotations and what you said": "applied" in marked,
+        "⟨computed⟩ was worked out by moot": "computed" in marked,
+        "⟨own⟩ is the seat's view, with no source": "inference" in marked,
+        "⟨guess⟩ is its guess": "hypothesis" in marked,
+        f"{FLAG} Doubted: its source may not support it": "flagged" in marked,
+        f"{FLAG} Contradicted: a source says otherwise": "contradicted" in marked,
         f"earlier panel output, no independent support: {references(earlier)}": earlier,
         f"support not checked: {references(unchecked)}": unchecked and is_any_checked,
         "support not checked": unchecked and not is_any_checked,
@@ -80,13 +92,13 @@ def derivations(post: Post) -> dict[Citation, list[str]]:
     """How figures were worked out, each under the last quotation of its sentence."""
     found: dict[Citation, dict[str, None]] = {}
     for sentence in post.sentences:
-        for working in sentence.derived if sentence.citations else ():
+        for working in sentence.check.derived if sentence.check and sentence.citations else ():
             found.setdefault(sentence.citations[-1], {})[working] = None
     return {citation: list(workings) for citation, workings in found.items()}
 
 
 def check_lines(thread: Thread, post: Post) -> dict[Citation, list[str]]:
-    """What the checker has to say under each quotation, as Markdown."""
+    """What the judge has to say under each quotation, as Markdown."""
     reasons, workings = flags(thread, post), derivations(post)
     return {
         citation: [
@@ -95,3 +107,11 @@ def check_lines(thread: Thread, post: Post) -> dict[Citation, list[str]]:
         ]
         for citation in post.citations
     }
+
+
+def change_lines(post: Post) -> Iterator[str]:
+    """What its author changed after the checks, as plain text. The first wording is whole."""
+    for change in post.changes:
+        was, now = f"“{change.was}”", f"“{shorten(change.now, 300)}”"
+        line = f"{was} became {now}" if change.was and change.now else f"Withdrawn: {was}"
+        yield f"{line if change.was else f'Added: {now}'} ({change.reason.rstrip('.')})."

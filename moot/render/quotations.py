@@ -34,6 +34,8 @@ def stretches(text: str, start: int = 0, end: int | None = None) -> list[Stretch
 
 
 def quoted_stretches(thread: Thread, citation: Citation) -> list[Stretch]:
+    if thread.source(citation.source).kind == "computed":
+        return [Stretch(citation.quote, "")]
     return stretches_of(thread.passage(citation.passage), citation)
 
 

@@ -24,6 +24,8 @@ def source_reference(source: Source, name: str = "") -> str:
         return link(source.title, source.locator)
     if source.kind == "machine":
         return "measured on this machine"
+    if source.kind == "computed":
+        return f"moot's {source.locator}"
     kind = "your note" if source.kind == "note" else "the file"
     reference = f"{kind} {name or inert(PurePath(source.locator).name)}"
     if source.panel_output_of:

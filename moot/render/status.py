@@ -9,27 +9,26 @@ from moot.store.index import Summary
 from moot.text.words import counted, shorten
 
 ERRANDS = {
-    "ground": "gathering sources",
-    "search": "searching for a sub-question",
+    "survey": "gathering sources",
     "source": "reading a new source",
-    "lookup": "looking something up",
+    "act": "looking something up",
+    "appoint": "choosing the judge",
     "review": "checking citations",
-    "compare": "comparing the seats' claims",
     "inspect": "checking links and quotations",
     "turn": "waiting for a model",
 }
 _TURN_STATUS = {
     "running": "Speaking",
     "queued": "Queued",
-    "looking": "Looking something up",
+    "acting": "Looking something up",
     "waiting": "Waiting for your answer",
 }
 _LISTED = 20
 
 
 def stage(thread: Thread) -> str:
-    if thread.state == "discussing":
-        return f"Round {thread.round} of {thread.rounds}"
+    if thread.state == "discussing" and thread.discussion.rounds:
+        return f"Round {thread.discussion.round} of {thread.discussion.rounds}"
     return thread.state.capitalize()
 
 
@@ -84,10 +83,9 @@ def overview(open_threads: Sequence[Thread], in_review: Sequence[Summary]) -> st
 
 
 def of_context(thread: Thread) -> str:
-    if thread.state == "grounding" and thread.brief.context is None:
+    if not thread.plan.steps and thread.brief.context is None:
         return "The machine block is not decided yet. `/context on` or `/context off` decides it."
-    is_on = thread.context or thread.brief.context
-    return f"The machine block is {'on' if is_on else 'off'}."
+    return f"The machine block is {'on' if thread.context else 'off'}."
 
 
 def how_to_approve(thread: Thread) -> str:

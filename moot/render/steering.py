@@ -13,10 +13,13 @@ def steering_lines(thread: Thread, name_source: Callable[[str], str] = inert) ->
     for post in thread.posts:
         if post.asked:
             asked.setdefault(post.asked, {})[post.seat] = None
-    dropped = [step for step in thread.plan if step.status == "dropped"]
+    dropped = [step for step in thread.plan.steps if step.status == "dropped"]
     return [
-        *(f"**Said:** {inert(remark)}" for remark in thread.remarks),
-        *(f"**Brief for round {n}:** {inert(text)}" for n, text in thread.round_briefs.items()),
+        *(f"**Said:** {inert(remark)}" for remark in thread.discussion.remarks),
+        *(
+            f"**Brief for round {n}:** {inert(text)}"
+            for n, text in thread.discussion.briefs.items()
+        ),
         *(f"**Asked {' and '.join(seats)}:** {inert(text)}" for text, seats in asked.items()),
         *(f"**Added {step.id}:** {inert(step.text)}" for step in thread.added_steps),
         *(f"**Dropped {step.id}:** {inert(step.text)}" for step in dropped),

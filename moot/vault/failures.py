@@ -39,7 +39,11 @@ def aftermath(thread: Thread, note: Path | None, repository: Repository, made: P
         return f"{_state_of(note, repository)} To finish, mend that and run: {again}"
     folder = f" but the new folder {made}" if made else ""
     # With a full disk, the store cannot even record that the approval was given up.
-    state = "Its approval is unfinished" if thread.filing else f"The thread is still {thread.state}"
+    state = (
+        "Its approval is unfinished"
+        if thread.review.filing
+        else f"The thread is still {thread.state}"
+    )
     return f"Nothing{folder} was left in the vault. {state}. Once that is mended, run: {again}"
 
 

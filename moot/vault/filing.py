@@ -17,8 +17,9 @@ from filelock import FileLock
 
 from moot.config.panel import Panel
 from moot.deliberation import events
+from moot.deliberation.closing import Filing
 from moot.deliberation.review import require_approvable
-from moot.deliberation.thread import Filing, Thread
+from moot.deliberation.thread import Thread
 from moot.dispatch.dispatcher import Dispatcher
 from moot.errors import MootError
 from moot.paths import private_directory
@@ -40,15 +41,19 @@ def file_note(
         thread = dispatcher.store.thread(thread_id)
         if thread.state == "filed":
             return _file_again(panel, dispatcher.store, thread, vault)
-        if thread.filing is None:
+        if thread.review.filing is None:
             require_approvable(thread, override)
-        folder = Path(thread.filing.path).parent if thread.filing else _folder_in(panel, vault)
+        folder = (
+            Path(thread.review.filing.path).parent
+            if thread.review.filing
+            else _folder_in(panel, vault)
+        )
         absent = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
         try:
-            if thread.filing is None:
+            if thread.review.filing is None:
                 thread = _begin(panel, dispatcher, thread, revision, vault, override)
-            assert thread.filing is not None
-            commit = _write_and_commit(thread, thread.filing, _repository(panel, folder))
+            assert thread.review.filing is not None
+            commit = _write_and_commit(thread, thread.review.filing, _repository(panel, folder))
             return dispatcher.apply(thread_id, events.Filed(at=time.time(), commit=commit))
         except (MootError, OSError) as error:
             left = _give_up(dispatcher, thread, _repository(panel, folder), absent)
@@ -57,8 +62,8 @@ def file_note(
 
 def find_note(panel: Panel, thread: Thread, vault: Path) -> Path | None:
     """Where a filed thread's note is now. The owner may have edited, renamed or moved it."""
-    assert thread.filing is not None
-    path = Path(thread.filing.path)
+    assert thread.review.filing is not None
+    path = Path(thread.review.filing.path)
     if path.is_file() and thread_of(path) in (thread.id, None):
         return path
     found = (notes_in(folder) for folder in dict.fromkeys([vault_of(panel, path), vault]))
@@ -67,8 +72,8 @@ def find_note(panel: Panel, thread: Thread, vault: Path) -> Path | None:
 
 def _file_again(panel: Panel, store: Store, thread: Thread, vault: Path) -> Thread:
     """Put a note that is gone back as it was approved, or finish doing so."""
-    assert thread.filing is not None
-    filing, path = thread.filing, Path(thread.filing.path)
+    assert thread.review.filing is not None
+    filing, path = thread.review.filing, Path(thread.review.filing.path)
     found = find_note(panel, thread, vault)
     if found and (found != path or filing.commit or not _is_ours(thread, filing)):
         return thread
@@ -115,10 +120,10 @@ def _give_up(
     dispatcher: Dispatcher, thread: Thread, repository: Repository, absent: list[Path]
 ) -> str:
     """Undo what can be undone, and say what is left. `absent` were the missing folders."""
-    if thread.filing and _is_ours(thread, thread.filing):
-        return aftermath(thread, Path(thread.filing.path), repository, None)
+    if thread.review.filing and _is_ours(thread, thread.review.filing):
+        return aftermath(thread, Path(thread.review.filing.path), repository, None)
     with suppress(MootError):
-        if thread.filing:
+        if thread.review.filing:
             thread = dispatcher.apply(thread.id, events.ApprovalAbandoned(at=time.time()))
     for folder in absent:
         with suppress(OSError):
@@ -142,7 +147,8 @@ def _earlier_note(dispatcher: Dispatcher, thread: Thread) -> str | None:
     earlier = parent and dispatcher.store.read(
         lambda stored: stored.thread(parent.id) if stored.has_thread(parent.id) else None
     )
-    return earlier.filing.path if earlier and earlier.filing and earlier.state == "filed" else None
+    filing = earlier.review.filing if earlier and earlier.state == "filed" else None
+    return filing.path if filing else None
 
 
 def _repository(panel: Panel, folder: Path) -> Repository:
@@ -181,7 +187,7 @@ def _require_never_used(store: Store, vault: Path) -> None:
     """A disk that is not mounted leaves an empty folder, in which a second vault would hide."""
     filed = (s["id"] for s in store.database.read(read_summaries) if s["state"] == "filed")
     for thread in map(store.thread, filed):
-        if thread.filing and Path(thread.filing.path).is_relative_to(vault):
+        if thread.review.filing and Path(thread.review.filing.path).is_relative_to(vault):
             raise MootError(
                 f"The vault {vault} is not there, although notes were filed in it. Mount its "
                 "disk, name its new place with --vault, or make that folder to start anew."

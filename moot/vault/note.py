@@ -6,16 +6,18 @@ import unicodedata
 from datetime import date
 from pathlib import Path
 
+from moot.deliberation.closing import Verdict
+from moot.deliberation.discussion import Post
 from moot.deliberation.review import revision
-from moot.deliberation.thread import Post, Thread, Verdict
+from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation
 from moot.grounding.documents.filed_note import END_OF_CONCLUSION
 from moot.render.announce import requirement_lines, warnings
 from moot.render.body import body, words
 from moot.render.fences import indented
 from moot.render.inert import ZERO_WIDTH, inert, without_prices, without_templates
-from moot.render.markdown import RULE, bullets
-from moot.render.marks import check_lines, legend
+from moot.render.markdown import CHANGES, RULE, bullets
+from moot.render.marks import change_lines, check_lines, legend
 from moot.render.plan import outcome_lines
 from moot.render.quotations import quotation
 from moot.render.references import link, place_in_source, source_reference
@@ -86,11 +88,12 @@ def _sections(thread: Thread, vault: Path | None) -> list[str]:
         return link(given.partition("//")[2], given) if is_url(given) else file_link(given, vault)
 
     sections = {
+        CHANGES: map(_line, change_lines(thread.conclusion) if thread.conclusion else ()),
         "Bear in mind": map(without_prices, warnings(thread)),
         "What was asked": map(without_prices, requirement_lines(thread)),
         "What was researched": map(without_prices, outcome_lines(thread)),
         "How the owner steered": map(without_prices, steering_lines(thread, name_source)),
-        "The owner's verdicts": map(_verdict, thread.verdicts),
+        "The owner's verdicts": map(_verdict, thread.review.verdicts),
     }
     return [f"## {name}\n\n{text}" for name, lines in sections.items() if (text := bullets(lines))]
 

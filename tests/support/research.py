@@ -5,6 +5,7 @@ import re
 from urllib.parse import unquote_plus
 
 from moot.prompts.hops import NOT_FOUND
+
 from tests.support.rig import QUICK_CONFIG
 from tests.support.scripted import asked, sensible, speaker
 from tests.support.web import Page

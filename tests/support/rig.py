@@ -6,6 +6,7 @@ from concurrent.futures import Future
 import yaml
 
 from moot.actors.librarian import Librarian
+from moot.actors.model_host import ModelHost
 from moot.actors.seat import SeatActor
 from moot.config.panel import Ask, Panel
 from moot.dispatch.dispatcher import Dispatcher
@@ -49,39 +50,62 @@ def settled(call, *args):
     return future
 
 
+class HostedModel:
+    def __init__(self, host, key, share):
+        self.notices, self._host, self._turn = [], host, (key, share)
+
+    def room(self, conversation):
+        return self._host.room(*self._turn, conversation)
+
+    def complete(self, request, watch):
+        return self._host.complete(*self._turn, request)
+
+
 class InlineWorkers:
     """Does each piece of work at once, in the caller's thread."""
 
     def __init__(self, panel, loader):
-        self._loader, self._seats = loader, {}
+        self._loader, self.seats, self.hosts = loader, {}, {}
+        self._specs, self._lessons = {}, {}
         self._librarian = Librarian(panel.places, panel.settings)
 
     def _seat(self, name):
-        return self._seats.setdefault(name, SeatActor(name, self._loader))
+        return self.seats.setdefault(name, SeatActor(name, self._lessons.get(name, ())))
 
-    def node_of(self, seat):
-        return ""
+    def _host(self, name):
+        return self.hosts.setdefault(name, ModelHost(name, self._specs[name], self._loader))
 
-    def measure(self, seat, model):
-        return settled(self._seat(seat).measure, model)
+    def host_of(self, seat):
+        self._specs[name := f"model:{seat.model.label}"] = seat.model
+        return name
 
-    def take_turn(self, host, key, assignment, share):
-        return settled(self._seat(host).take_turn, key, assignment, share)
+    def measure(self, host):
+        return settled(self._host(host).measure)
 
-    def pulse(self, seat):
-        return settled(self._seat(seat).pulse)
+    def teach(self, seat, lessons):
+        self._lessons[seat] = lessons
+        return settled(self._seat(seat).learn, lessons)
 
-    def cancel(self, seat, key):
-        self._seat(seat).cancel(key)
+    def take_turn(self, host, key, thread, turn, share):
+        model = HostedModel(self._host(host), key, share)
+        return settled(self._seat(turn.seat).take_turn, thread, turn, model)
 
-    def unload(self, seat):
-        return settled((self._librarian if seat == LIBRARIAN else self._seat(seat)).unload)
+    def pulse(self, host):
+        return settled(self._host(host).pulse)
 
-    def kill(self, seat):
-        self._seats.pop(seat, None)
+    def cancel(self, host, key):
+        self._host(host).cancel(key)
+
+    def unload(self, host):
+        return settled((self._librarian if host == LIBRARIAN else self._host(host)).unload)
+
+    def kill(self, name):
+        self.seats.pop(name, None)
+        self.hosts.pop(name, None)
 
     def dismiss(self):
-        self._seats.clear()
+        self.seats.clear()
+        self.hosts.clear()
 
     def errand(self, job, thread):
         return settled(self._librarian.errand, job, thread)

@@ -1,26 +1,27 @@
-"""The pure core on a table top: events go in by hand, and nothing else runs."""
+"""The pure core and the tasks on a table top: jobs are done by hand, and nothing else runs."""
 
 from datetime import UTC, datetime
 
 from moot.deliberation import effects, events
 from moot.deliberation.bench import Bench, Seat
+from moot.deliberation.brief import Brief
+from moot.deliberation.closing import Inspection
 from moot.deliberation.jobs import job_for, wanted_jobs
 from moot.deliberation.step import new_thread, step
-from moot.deliberation.thread import Brief, Inspection
 from moot.evidence.records import Excerpt, Search, Source
-from moot.models.request import Completion, Usage
 from moot.models.spec import ModelSpec
-from moot.prompts.briefing import assign
-from moot.prompts.drafts import read_draft
-from tests.support.scripted import sensible, speaker, whole
+from moot.tasks.desk import Desk
+from moot.tasks.table import perform
+from tests.support.scripted import ScriptedLoader, sensible, speaker
 
 RESEARCHERS = ["Analyst", "Pragmatist", "Explorer", "Investigator"]
-RESEARCH = ("plan", "read")
+SPEAKING = ("round", "object", "answer", "conclude")
 FACT = "The harbour is 14 metres deep."
 URL = "http://harbour.example/depth"
 
 
 def bench(solo=False, **tuning):
+    """With no actions unless they are asked for, so that a turn is one request."""
     roles = {**dict.fromkeys(RESEARCHERS, "researcher"), "Skeptic": "critic", "Editor": "editor"}
     seats = [
         Seat(
@@ -29,11 +30,12 @@ def bench(solo=False, **tuning):
             description="",
             prompt="Do your part.",
             model=ModelSpec(source=f"/models/{name}.gguf"),
-            tools=("web", "ask_owner") if role == "researcher" else (),
+            tools=("web", "ask_owner") if role == "researcher" else ("web",),
         )
         for name, role in roles.items()
     ]
-    return Bench(**{"name": "test", **tuning}, seats=tuple(seats[-1:] if solo else seats))
+    tuning = {"name": "test", "actions": 0, "judge": "encoder", **tuning}
+    return Bench(**tuning, seats=tuple(seats[-1:] if solo else seats))
 
 
 def source(id="page", kind="web", locator=URL, **more):
@@ -44,7 +46,7 @@ def source(id="page", kind="web", locator=URL, **more):
 def findings(*pairs):
     """From (source, text) pairs."""
     return events.Findings(
-        sources=tuple(source for source, _ in pairs),
+        sources=tuple(dict.fromkeys(source for source, _ in pairs)),
         excerpts=tuple(Excerpt(source=s.id, start=0, text=t) for s, t in pairs),
     )
 
@@ -60,7 +62,7 @@ def library(**pages):
         names = [name for name in pages if name.lower() in query.lower()]
         found = findings(*((source(n, locator=f"http://{n}.example"), pages[n]) for n in names))
         asked = Search(service="web", query=query, outcome="found" if names else "nothing")
-        return found.but(likely=found.excerpts, searches=(asked,))
+        return found.but(searches=(asked,))
 
     return search
 
@@ -71,21 +73,11 @@ GROUNDS = findings(
 )
 
 
-def scripted(**replies):
-    """A script with other replies for some speakers: each a text, or a function of the prompt."""
-
-    def script(prompt):
-        reply = replies.get(speaker(prompt), sensible)
-        return reply(prompt) if callable(reply) else reply
-
-    return script
-
-
 class Table:
-    """It begins with the research done, or with `grounds=None` before anything is.
+    """It begins with the first searches done, or with `grounds=None` before anything is.
 
-    `search` gives the findings for a query. Without it, the plan's searches find the grounds again
-    and the seats' find nothing.
+    `search` gives the findings for a query. Without it, moot's own searches find the grounds and
+    the seats' find nothing. The encoder passes everything unchecked.
     """
 
     def __init__(
@@ -95,10 +87,12 @@ class Table:
         question="How deep is the harbour?",
         script=sensible,
         search=None,
+        reaches_web=False,
         **brief,
     ):
-        self.now, self.effects, self.grounds = 1000.0, [], grounds
-        self.script, self.search, self.queries = script, search, []
+        self.now, self.effects, self.grounds, self.reaches_web = 1000.0, [], grounds, reaches_web
+        self.script, self.search, self.queries, self.prompts = script, search, [], []
+        self.lessons, self.context_characters = (), 1_000_000
         brief = Brief(title="Harbour", question=question, **brief)
         self.thread = new_thread("abc123", brief, bench(**(tuning or {})), self.now)
         self.send(events.Opened)
@@ -106,17 +100,19 @@ class Table:
             self.prepare()
 
     def prepare(self):
-        """Do the research and the lookups that turns wait for."""
-        while self.thread.is_researching or any(t.status == "looking" for t in self.thread.turns):
-            speaking = {turn.id for turn in self.thread.turns if turn.purpose not in RESEARCH}
-            jobs = wanted_jobs(self.thread)
-            self.do(next(j for j in jobs if j.kind == "lookup" or j.subject not in speaking))
+        """Do the searches and actions that turns wait for."""
+        while self.thread.is_researching or any(t.status == "acting" for t in self.thread.turns):
+            speaking = {turn.id for turn in self.thread.turns if turn.task in SPEAKING}
+            self.do(next(j for j in wanted_jobs(self.thread) if j.subject not in speaking))
         return self
 
     def send(self, kind, **fields):
         """Returns the effects of this event alone."""
+        return self.take(kind(**{"at": self.now + 1, **fields}))
+
+    def take(self, event):
         self.now += 1
-        self.thread, caused = step(self.thread, kind(**{"at": self.now, **fields}))
+        self.thread, caused = step(self.thread, event)
         self.effects += caused
         return caused
 
@@ -127,70 +123,78 @@ class Table:
     def job(self, kind):
         return next(job for job in wanted_jobs(self.thread) if job.kind == kind)
 
-    def turn(self, seat, purpose=None):
-        return next(t for t in self.thread.turns if t.seat == seat and purpose in (None, t.purpose))
+    def turn(self, seat, task=None):
+        return next(t for t in self.thread.turns if t.seat == seat and task in (None, t.task))
 
-    def key(self, seat):
-        return job_for(self.thread, self.turn(seat)).key
+    def key(self, seat, task=None):
+        return job_for(self.thread, self.turn(seat, task)).key
 
-    def prompt(self, seat, purpose=None, lessons=()):
-        return whole(assign(self.thread, self.turn(seat, purpose), lessons).prompt)
+    def reply(self, turn, text=None, stop_reason="stop"):
+        """The event of the turn's next request. It is not sent."""
 
-    def draft(self, turn, text=None, stop_reason="stop"):
-        assignment = assign(self.thread, turn)
-        text = self.script(whole(assignment.prompt)) if text is None else text
-        usage = Usage(
-            model="m", completion_tokens=5, seconds=1, stop_reason=stop_reason, attempts=1
-        )
-        return read_draft(assignment, Completion(text=text, usage=usage))
+        def script(prompt):
+            self.prompts.append(prompt)
+            return self.script(prompt) if text is None else text
 
-    def write(self, seat, text=None, stop_reason="stop", purpose=None):
-        """One attempt at a seat's turn, and the check of the post if it was accepted."""
-        if self.turn(seat, purpose).purpose not in RESEARCH:
+        loader = ScriptedLoader(script, None, 0, self.context_characters, stop_reason=stop_reason)
+        model = loader.load(self.thread.bench.seat(turn.seat).model, 1)
+        event = perform(Desk(self.thread, turn, model, lambda *_: None, self.lessons))
+        usage = event.usage.but(seconds=1)
+        return event.but(at=self.now + 1, key=job_for(self.thread, turn).key, usage=usage)
+
+    def prompt(self, seat, task=None):
+        """What the seat's next request would say."""
+        self.reply(self.turn(seat, task))
+        return self.prompts.pop()
+
+    def prompts_of(self, name):
+        return [prompt for prompt in self.prompts if speaker(prompt) == name]
+
+    def write(self, seat, text=None, stop_reason="stop", task=None):
+        """One request of a seat's turn, and the checks of the post if that made one."""
+        if self.turn(seat, task).task in SPEAKING:
             self.prepare()
-        turn = self.turn(seat, purpose)
-        key = job_for(self.thread, turn).key
-        self.send(events.TurnStarted, key=key)
-        self.send(events.Drafted, key=key, draft=self.draft(turn, text, stop_reason))
-        for job in wanted_jobs(self.thread):
-            if job.kind == "review":
-                self.do(job)
+        turn = self.turn(seat, task)
+        self.send(events.TurnStarted, key=job_for(self.thread, turn).key)
+        self.take(self.reply(self.thread.turn(turn.id), text, stop_reason))
+        while job := next(filter(self._is_a_check, wanted_jobs(self.thread)), None):
+            self.do(job)
+
+    def _is_a_check(self, job):
+        turn = self.thread.turn(job.subject)
+        return job.kind in ("appoint", "review") or (turn and turn.task == "judge")
 
     def do(self, job):
         """Finish any job, successfully."""
         key, thread = job.key, self.thread
-        if job.kind == "ground":
-            self.send(events.Grounded, key=key, findings=self.grounds or GROUNDS)
-        elif job.kind == "search":
-            found = self._find(thread.sub_question(job.subject).text, self.grounds or GROUNDS)
-            self.send(events.Searched, key=key, findings=found)
+        if job.kind == "survey":
+            found = self.grounds or GROUNDS
+            self.send(events.Surveyed, key=key, findings=found, reaches_web=self.reaches_web)
         elif job.kind == "source":
             self.send(events.SourceRead, key=key, findings=events.Findings())
+        elif job.kind == "act":
+            self.send(events.Acted, key=key, **self._act(thread.action(job.subject)))
         elif job.kind == "turn":
-            turn = next(turn for turn in thread.turns if turn.id == job.subject)
-            self.send(events.Drafted, key=key, draft=self.draft(turn))
+            self.take(self.reply(thread.turn(job.subject)))
+        elif job.kind == "appoint":
+            self.send(events.Appointed, key=key, who=thread.bench.judge)
         elif job.kind == "review":
-            self.send(
-                events.Reviewed, key=key, sentences=thread.written(job.subject).sentences, links=()
-            )
-        elif job.kind == "lookup":
-            owed = next(turn for turn in thread.turns if turn.id == job.subject).owed_lookups
-            found = tuple(self._find(lookup.target, events.Findings()) for lookup in owed)
-            self.send(events.LookedUp, key=key, findings=found)
-        elif job.kind == "compare":
-            self.send(events.Compared, key=key, conflicts=())
+            post = thread.post(job.subject)
+            self.send(events.Reviewed, key=key, sentences=post.sentences, blocks=post.blocks)
         elif job.kind == "inspect":
             self.send(events.Inspected, key=key, inspection=Inspection())
         else:
             self.now = max(self.now, job.due)
             self.send(events.TimerFired, key=key)
 
-    def _find(self, query, otherwise):
+    def _act(self, action):
+        query = action.input.get("query", "")
+        if action.input.get("where") == "web" and not action.may_go_out:
+            return {"outcome": "Withheld.", "is_withheld": True}
         self.queries.append(query)
-        if self.search:
-            return self.search(query)
-        found = tuple(excerpt for excerpt in otherwise.excerpts if excerpt.source != "machine")
-        return otherwise.but(excerpts=found, likely=found)
+        grounds = events.Findings() if action.seat else self.grounds or GROUNDS
+        found = grounds.but(excerpts=tuple(e for e in grounds.excerpts if e.source != "machine"))
+        return {"outcome": "Done.", "findings": self.search(query) if self.search else found}
 
     def run(self, until=lambda thread: False):
         while not until(self.thread):
@@ -202,7 +206,7 @@ class Table:
 
     def run_to(self, seat, round=None):
         def has_turn(thread):
-            turns = (turn for turn in thread.turns if turn.purpose not in RESEARCH)
+            turns = (turn for turn in thread.turns if turn.task in SPEAKING)
             return any(turn.seat == seat and round in (None, turn.round) for turn in turns)
 
         return self.run(has_turn).prepare()
@@ -210,12 +214,12 @@ class Table:
     def run_to_job(self, kind):
         return self.run(lambda thread: any(job.kind == kind for job in wanted_jobs(thread)))
 
-    def run_to_turn(self, purpose):
-        return self.run(lambda thread: any(turn.purpose == purpose for turn in thread.turns))
+    def run_to_turn(self, task):
+        return self.run(lambda thread: any(turn.task == task for turn in thread.turns))
 
     def said(self):
         return [effect for effect in self.effects if isinstance(effect, effects.Say)]
 
     def shown(self):
         shows = [e for e in self.effects if isinstance(e, effects.Show) and e.what == "post"]
-        return [self.thread.post(show.post) for show in shows]
+        return [self.thread.post(show.ids[0]) for show in shows]

@@ -15,8 +15,6 @@ class Matrix:
     """Seats with no claim to compare: finding no conflict with them means nothing."""
     cells: dict[tuple[str, str], list[int]]
     """For a pair of seats, in either order: the places of their conflicts in the list, from 1."""
-    is_partial: bool
-    """Whether the checker is known to have been unable to read some of the claims."""
 
 
 @dataclass(frozen=True)
@@ -32,20 +30,19 @@ class SourceUse:
 
 def contradiction_matrix(thread: Thread) -> Matrix | None:
     """None until contradictions have been looked for."""
-    if thread.conflicts is None:
+    comparison = thread.discussion.comparison
+    if comparison is None or not comparison.is_made:
         return None
     seats = [seat.name for seat in thread.bench.seats if seat.role != "editor"]
     cells: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for number, conflict in enumerate(thread.conflicts, 1):
+    for number, conflict in enumerate(comparison.conflicts, 1):
         cells[conflict.first.seat, conflict.second.seat].append(number)
         cells[conflict.second.seat, conflict.first.seat].append(number)
     claims = positions(thread)
-    compared = map(thread.post, {claim.post for claim in claims})
     return Matrix(
         seats=seats,
         silent=set(seats) - {claim.seat for claim in claims},
         cells=dict(cells),
-        is_partial=any(s.support and not s.support.checked for p in compared for s in p.claims),
     )
 
 

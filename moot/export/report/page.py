@@ -19,7 +19,7 @@ from moot.export.report.research import step_records
 from moot.export.report.statements import MEANINGS, Statement, Statements
 from moot.export.report.timing import clock_time, model_times, stage_times
 from moot.render.formulas import spans
-from moot.render.marks import derivations, flags
+from moot.render.marks import TAGS, change_lines, derivations, flags
 from moot.render.nesting import nested
 from moot.render.quotations import quoted_stretches
 from moot.render.references import place_in_source
@@ -103,8 +103,19 @@ def _template(name: str) -> "Template":
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
-    environment.globals.update(style=style, script=script, policy=policy, meanings=MEANINGS)
-    shared = (derivations, flags, mathml, nested, place_in_source, quoted_stretches, spans)
+    environment.globals.update(
+        style=style, script=script, policy=policy, meanings=MEANINGS, tags=TAGS
+    )
+    shared = (
+        change_lines,
+        derivations,
+        flags,
+        mathml,
+        nested,
+        place_in_source,
+        quoted_stretches,
+        spans,
+    )
     environment.globals.update({function.__name__: function for function in shared})
     return environment.get_template(name)
 
@@ -118,8 +129,8 @@ def _headline(thread: Thread) -> str:
 
 def _has_discussion(thread: Thread) -> bool:
     """A seat that works alone has none, unless it was steered or wrote a second draft."""
-    has_other_posts = any(post.id != thread.conclusion_id for post in thread.posts)
-    return not thread.bench.is_solo or has_other_posts or bool(thread.remarks)
+    has_other_posts = any(post.id != thread.closing.conclusion_id for post in thread.posts)
+    return not thread.bench.is_solo or has_other_posts or bool(thread.discussion.remarks)
 
 
 def _asset(name: str) -> str:

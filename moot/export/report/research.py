@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from moot.deliberation.outcomes import outcome_of
-from moot.deliberation.plan import SubQuestion
+from moot.deliberation.plan import Step
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Search, Source
 
 
 @dataclass(frozen=True)
 class StepRecord:
-    step: SubQuestion
+    step: Step
     outcome: str
     """Or its status, if it is still open or was dropped."""
     answer: str | None
@@ -20,10 +20,10 @@ class StepRecord:
 
 
 def step_records(thread: Thread) -> list[StepRecord]:
-    return [_record(thread, step) for step in thread.plan]
+    return [_record(thread, step) for step in thread.plan.steps]
 
 
-def _record(thread: Thread, step: SubQuestion) -> StepRecord:
+def _record(thread: Thread, step: Step) -> StepRecord:
     has_outcome = not step.is_open and step.status != "dropped"
     outcome, answer = outcome_of(thread, step) if has_outcome else (step.status, None)
     # The whole question is searched for before there is a plan.
@@ -33,6 +33,6 @@ def _record(thread: Thread, step: SubQuestion) -> StepRecord:
         step=step,
         outcome=outcome,
         answer=answer,
-        searches=[search for search in thread.searches if search.step in names],
+        searches=[search for search in thread.evidence.searches if search.step in names],
         read={thread.source(name): sources.count(name) for name in dict.fromkeys(sources)},
     )

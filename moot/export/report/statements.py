@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
+from moot.deliberation.discussion import ClaimRef, Post
 from moot.deliberation.provenance import origins, same_source
-from moot.deliberation.thread import ClaimRef, Post, Thread
+from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation, LinkCheck, Passage, Sentence, Source
 from moot.render.marks import mark_of
 from moot.render.quotations import stretches_of
@@ -17,9 +18,12 @@ CONTEXT_CHARACTERS = 220
 _LONGEST_WORD = 30
 
 MEANINGS = {
-    "cited": "It cites a passage, and the checker raised no doubt. The checker can be wrong.",
+    "cited": "Its quotation states it, in the judge’s view. The judge can be wrong.",
+    "applied": "It follows from its quotations and from what the owner said.",
+    "computed": "moot worked it out. The statement and its inputs are shown.",
     "flagged": "Its source may not support it.",
-    "not checked": "It cites a passage, but no checker has compared the two.",
+    "contradicted": "A source says otherwise.",
+    "not checked": "It cites a passage, but no judge has compared the two.",
     "earlier panel output": "It cites only what moot wrote before: no independent support.",
     "inference": "The model’s own reasoning. It cites no passage.",
     "hypothesis": "The model’s guess. It cites no passage.",
@@ -57,6 +61,15 @@ class Statement:
     home: str = "conclusion"
     """The id of the part of the page in which it stands."""
     is_accepted: bool = False
+    against: tuple[Quotation, ...] = ()
+    """What contradicts it, and is not among its own quotations."""
+
+    @property
+    def last_numbers(self) -> list[int]:
+        """Those that follow the sentence. The others stand inside it, where its author put them."""
+        inside = {run.handle for run in self.sentence.runs}
+        placed = [citation.passage in inside for citation in self.sentence.citations]
+        return [n for at, n in enumerate(self.numbers) if not any(placed[at : at + 1])]
 
 
 class Statements:
@@ -87,7 +100,7 @@ class Statements:
 
     def links(self, post: Post) -> dict[str, LinkCheck]:
         """The latest verdict on each address, which for the conclusion is the gate's."""
-        gate = self._thread.gate if post.id == self._thread.conclusion_id else None
+        gate = self._thread.gate if post.id == self._thread.closing.conclusion_id else None
         return {check.url: check for check in (*post.links, *(gate.links if gate else ()))}
 
     def _statement(self, post: Post, place: int) -> Statement:
@@ -104,8 +117,13 @@ class Statements:
             numbers=tuple(post.citations.index(c) + 1 for c in sentence.citations),
             origins=tuple(origins(self._thread, sentence)) if is_derived else (),
             author=post.seat,
-            home="conclusion" if post.id == self._thread.conclusion_id else post.id,
+            home="conclusion" if post.id == self._thread.closing.conclusion_id else post.id,
             is_accepted=bool(verdict and verdict.accepted),
+            against=tuple(
+                self._quotation(post, citation)
+                for citation in (sentence.check.against if sentence.check else ())
+                if citation not in sentence.citations
+            ),
         )
 
     def _quotation(self, post: Post, citation: Citation) -> Quotation:

@@ -4,9 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
+from moot.deliberation.discussion import Post
 from moot.deliberation.states import State
-from moot.deliberation.thread import Post, Thread
+from moot.deliberation.thread import Thread
 from moot.models.request import Usage
+from moot.tasks.table import TASKS
 
 _STAGES: dict[State, str] = {
     "grounding": "Gathering sources",
@@ -32,17 +34,20 @@ def stage_times(thread: Thread) -> list[Span]:
     ):
         # The clock may have been set back.
         seconds[state] += max(0, ended - began)
-    if thread.bench.is_solo and not thread.rounds:
+    if thread.bench.is_solo and not thread.discussion.rounds:
         seconds.pop("discussing", None)
     return [Span(name, seconds[state]) for state, name in _STAGES.items() if state in seconds]
 
 
 def model_times(thread: Thread) -> list[Span]:
+    others: dict[str, Usage] = {}
+    for spent in thread.work.spent:
+        name = f"{spent.seat}, {TASKS[spent.task][1]}"
+        others[name] = (
+            others[name].plus(spent.usage).but(attempts=1) if name in others else spent.usage
+        )
     named = [(f"{post.seat}, {_occasion(post)}", post.usage) for post in thread.in_order]
-    named[:0] = [
-        (f"{thread.bench.editor.name}, research", usage) for usage in thread.research_usage
-    ]
-    named += [(f"{thread.bench.critic.name}, grading", usage) for usage in thread.other_usage]
+    named += others.items()
     return [Span(name, usage.seconds, usage) for name, usage in named]
 
 

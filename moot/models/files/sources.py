@@ -16,7 +16,7 @@ _HUB_PAGE = re.compile(
 )
 """A repository or a file in it, as copied from the browser."""
 _PARAMETERS = re.compile(r"(?<![a-z\d])(?:(\d+(?:\.\d+)?)b|(\d{2,3})m)(?![a-z\d])")
-_TINY_BILLIONS, _SMALL_BILLIONS = 2, 4
+_TINY_BILLIONS = 2
 TINY_FILE = 1.2e9
 """Bytes: about what that many parameters take at four bits."""
 
@@ -41,18 +41,11 @@ def absolute_source(source: str, base: Path) -> str:
 
 def is_tiny(spec: ModelSpec) -> bool:
     """Under two billion parameters, going by its name or else by its file's size."""
-    if spec.kind == "server":
-        return False  # Nothing can be done for it: a server cannot be led through a post.
     if billions := _billions(spec):
         return billions < _TINY_BILLIONS
     files = parts(Path(spec.source))
     is_here = spec.kind == "file" and all(file.is_file() for file in files)
     return is_here and sum(file.stat().st_size for file in files) < TINY_FILE
-
-
-def is_small(spec: ModelSpec) -> bool:
-    """Under four billion parameters, going by its name."""
-    return 0 < _billions(spec) < _SMALL_BILLIONS
 
 
 def _billions(spec: ModelSpec) -> float:
