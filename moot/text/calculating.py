@@ -11,6 +11,7 @@ from moot.text.figures import DIGITS, magnitude
 from moot.text.units import (
     SYMBOLS,
     converted,
+    currencies,
     is_plain,
     plain,
     quantity,
@@ -150,7 +151,7 @@ class _Parser:
             if (unit := self._unit()) is None:
                 return value
             return quantity(_number(value), unit)
-        currency = self._tokens.pop() if token in SYMBOLS or _is_code(token) else None
+        currency = self._tokens.pop() if _is_currency(token) else None
         sign = -1 if self._take("-") else 1
         digits, _, exponent = self._tokens[-1].lower().partition("e")
         number = magnitude(digits, ".")
@@ -180,15 +181,15 @@ class _Parser:
     def _is_unit(self, place: int) -> bool:
         token, following = self._tokens[place], self._tokens[place - 1]
         # In `€10 / €4` the second sign opens a number, and `in minutes` has no inches.
-        opens = following[:1].isdigit() or following == "("
+        opens = following == "(" or (following[:1].isdigit() and _is_currency(token))
         converts = token in ("in", "as") and following != "to" and re.fullmatch(_NAME, following)
         if opens or converts:
             return False
         return bool(re.fullmatch(_NAME, token)) and unit_named(token) is not None
 
 
-def _is_code(token: str) -> bool:
-    return bool(re.fullmatch("[A-Z]{3}", token)) and unit_named(token) is not None
+def _is_currency(token: str) -> bool:
+    return token in SYMBOLS or token in currencies()
 
 
 def _amount(value: _Value) -> _Value:
@@ -211,7 +212,16 @@ def _add(left: _Value, right: _Value, sign: int = 1) -> _Value:
     if str(_amount(right).units) == "percent" != str(left.units):
         # As on a pocket calculator: €200 + 19% is €238.
         return left * (1 + sign * _number(right))
-    return left + converted(right, left.units) if sign > 0 else left - converted(right, left.units)
+    left, right = _alike([left, right])
+    return left + right if sign > 0 else left - right
+
+
+def _alike(values: list[_Value]) -> list[_Value]:
+    """In one unit. Beside money, a bare number is money, as in a column of accounts."""
+    units = [_amount(value).units for value in values]
+    if money := next((unit for unit in units if str(unit) in currencies()), None):
+        values = [value * money if is_plain(value) else value for value in values]
+    return [converted(value, money or units[0]) for value in values]
 
 
 def _moved(day: date, span: _Value) -> date:
@@ -236,8 +246,8 @@ def _call(name: str, values: list[_Value]) -> _Value:
         places = int(_number(values[1])) if values[1:] else 0
         return quantity(round(_amount(first).magnitude, places), first.units)
     if name in ("sum", "mean") or not all(isinstance(value, date) for value in values):
-        values = [converted(_amount(value), _amount(first).units) for value in values]
+        values = _alike(values)
     if name in ("min", "max"):
         return min(values) if name == "min" else max(values)
     total = sum((value.magnitude for value in values), Decimal())
-    return quantity(total / len(values) if name == "mean" else total, first.units)
+    return quantity(total / len(values) if name == "mean" else total, values[0].units)

@@ -13,7 +13,7 @@ DIGITS = rf"(?:\d+|(?<![\w.])(?=\.\d))(?:[.,]\d+|['’{_SPACES}]\d{{3}}(?!\d))*"
 """A pattern for a run of digits with the marks between them."""
 _SPELLINGS = {
     mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}([{other}'’{_SPACES}])(?:\d{{3}}\2)*\d{{3}}"
+        rf"(\d*|(?!0+\D)\d{{1,3}}([{other}'’{_SPACES}])(?:\d{{3}}\2)*\d{{3}}"
         # India's lakhs and crores.
         rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}(?!,))(?:[{mark}](\d+))?"
     )

@@ -75,6 +75,8 @@ def shown(value: Any, expression: str) -> str:
     if name in currencies() and number.as_tuple().exponent == -1:
         number = round(number, 2)
     digits = f"{number:,f}" if abs(number) >= 10_000 or name in currencies() else f"{number:f}"
+    if number.adjusted() >= 30:
+        digits = f"{number:.6e}"
     if sign := next((s for s, code in SYMBOLS.items() if code == name and s in expression), ""):
         return f"{'-' * (number < 0)}{sign}{digits.lstrip('-')}"
     if name in _IN_WORDS:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -21,7 +22,10 @@ _NUMBER = re.compile(
     rf"(?P<exponent>[eE][-+]\d\d?)?(?P<close>[-) ]*)"
     rf"(?P<unit>{_MONEY}|%|°?[^\W\d_]{{1,12}}(?:/[^\W\d_]+)?\.?)?(?P<after>[-) ]*)"
 )
-_MINUS = str.maketrans("−–", "--")
+_PLAIN = str.maketrans("−–－＋．，（）％／：＄￥", "---+.,()%/:$¥")
+_REMARK = re.compile(r"(?<=\S)(?: ?(?:[*†‡]+|\[[^][]*\]|(?<![$€£A-Z])(?<![$€£A-Z] )\([^()]*\)))+$")
+_DATE_COLUMN = re.compile(r"(?<![a-z])(?:date|datum|fecha)\b", re.IGNORECASE)
+_SERIAL = re.compile(r"[2-5]\d{4}")
 _TIME = re.compile(
     r"(?:T|,? )(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(?i:([ap])\.?m\.?)?"
     r" ?(?:Z|UTC|[-+]\d\d:?\d\d)?$"
@@ -53,9 +57,9 @@ class _Reading(NamedTuple):
 def read_columns(
     names: Sequence[str], columns: Sequence[Sequence[str]]
 ) -> Iterator[tuple[Column, Sequence[Value]]]:
-    """A column with cells that cannot be read is followed by its cells as they are written."""
+    """A column that loses a cell or a remark is followed by its cells as they are written."""
     counts = [Counter(cells) for cells in columns]
-    choices = [_best_readings(count) for count in counts]
+    choices = list(map(_best_readings, names, counts))
     # What one column settles holds for the others.
     settled = {readings[0].way for readings in choices if len(readings) == 1}
     for name, cells, count, readings in zip(names, columns, counts, choices, strict=True):
@@ -76,18 +80,25 @@ def read_columns(
         if column.kind == "number":
             column = _described(column, cells, values)
         yield column, [stored.get(cell) for cell in cells]
-        if unread:
+        if unread or any(map(_REMARK.search, values)):
             yield Column(name=f"{name} as written"), [cell or None for cell in cells]
 
 
-def _best_readings(count: Counter[str]) -> list[_Reading]:
-    """Those that read the most cells, if that is over half. With none, the column is text."""
+def _best_readings(name: str, count: Counter[str]) -> list[_Reading]:
+    """The one that reads most cells, if over half, and its rivals. Text has none."""
     filled = [cell for cell in count if not (_BLANK.fullmatch(cell) or _MISSING.fullmatch(cell))]
+    if filled and _DATE_COLUMN.search(name) and all(map(_SERIAL.fullmatch, filled)):
+        days = {cell: str(date(1899, 12, 30) + timedelta(int(cell))) for cell in filled}
+        return [_Reading("date", days, "as a spreadsheet counts days")]
+
+    def size(cells: Iterable[str]) -> int:
+        return sum(count[cell] for cell in cells)
+
     for readings_of in (_as_dates, _as_numbers):
-        readings = list(readings_of(filled))
-        sizes = [sum(count[cell] for cell in reading.values) for reading in readings]
-        if max(sizes, default=0) * 2 > sum(count[cell] for cell in filled):
-            return [r for r, size in zip(readings, sizes, strict=True) if size == max(sizes)]
+        readings = sorted(readings_of(filled), key=lambda reading: -size(reading.values))
+        if readings and (most := size(readings[0].values)) * 2 > size(filled):
+            # A few mistyped cells must not settle in silence how all the others are read.
+            return [reading for reading in readings if size(reading.values) >= 0.95 * most]
     return []
 
 
@@ -96,8 +107,8 @@ def _as_dates(cells: Sequence[str]) -> Iterator[_Reading]:
     for way in ("day first", "month first"):
         values = {}
         for cell in cells:
-            time = _TIME.search(cell) if ":" in cell else None
-            written = _COMPACT_DATE.sub(r"\1-\2-\3", cell) if is_compact else cell
+            written = _COMPACT_DATE.sub(r"\1-\2-\3", cell) if is_compact else _bare(cell)
+            time = _TIME.search(written) if ":" in written else None
             if day := read_date(written[: time and time.start()], way == "day first"):
                 values[cell] = f"{day}{_clock(time) if time else ''}"
         has_times = any(" " in value for value in values.values())
@@ -130,8 +141,13 @@ def _as_numbers(cells: Sequence[str]) -> Iterator[_Reading]:
         yield _Reading("number", values, way)
 
 
+def _bare(cell: str) -> str:
+    """Without a footnote or a remark in brackets. A long cell is no number or date."""
+    return _REMARK.sub("", cell.translate(_PLAIN)) if len(cell) < 80 else ""
+
+
 def _match(cell: str) -> re.Match[str] | None:
-    if len(cell) > 50 or not (match := _NUMBER.fullmatch(cell.translate(_MINUS))):
+    if not (match := _NUMBER.fullmatch(_bare(cell))):
         return None
     # Banks put the minus after an amount. After a year or before a letter it is a dash.
     has_dash = "-" in match["close"] + match["after"] and match["digits"].isdigit()
@@ -145,21 +161,24 @@ def _is_word(affix: str | None) -> bool:
 def _ambiguity(readings: Sequence[_Reading]) -> Iterator[str]:
     chosen, other = readings[0], readings[-1]
     for cell, value in chosen.values.items():
-        if other.values.get(cell) != value:
+        if other.values.get(cell, value) != value:
             yield f"it can be read two ways, and was read {chosen.way}: “{cell}” as {value}"
             return
 
 
 def _described(column: Column, cells: Sequence[str], values: Mapping[str, Decimal | str]) -> Column:
     numbers = {cell: Decimal(value) for cell, value in values.items()}
-    affixes = (match["currency"] or match["unit"] for match in map(_match, numbers) if match)
+    affixes = [match["currency"] or match["unit"] for match in map(_match, numbers) if match]
     units = sorted({SYMBOLS.get(affix, affix) for affix in affixes if affix})
     caveats = [f"it mixes {' and '.join(units)}, and none is converted"] if units[1:] else []
     *above, last = [numbers[cell] for cell in cells if cell in numbers]
     if len(above) > 1 and last and sum(above) == last:
         caveats.append("its last number is the sum of those above, so a sum may count them twice")
     return column.but(
-        unit="/".join(units),
+        # Accounts give the currency in a few rows only, but a percentage among amounts is apart.
+        unit="/".join(
+            unit for unit in units if unit != "%" or affixes.count("%") * 2 > len(affixes)
+        ),
         places=max(0, *(-int(number.as_tuple().exponent) for number in numbers.values())),
         caveats=(*column.caveats, *caveats),
     )

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from functools import partial
 
 from moot.grounding.documents.builder import Table
 from moot.grounding.documents.document import Document
+from moot.grounding.documents.tables import is_figure
 from moot.grounding.tables.columns import Column, Value, read_columns
 from moot.records import Record
 from moot.text.words import counted, shorten
@@ -49,8 +51,13 @@ def tables_of(document: Document, name: str) -> list[NamedTable]:
 def typed_tables(tables: Sequence[Table]) -> Iterator[tuple[Outline, str]]:
     parts = _distinct([table.name or str(number) for number, table in enumerate(tables, 1)])
     for table, part in zip(tables, parts, strict=True):
-        names = [name or f"column {number}" for number, name in enumerate(table.columns, 1)]
-        typed = list(read_columns(names, list(zip(*table.rows, strict=True))))
+        names, rows = table.columns, table.rows
+        # Markdown has one row of names, so a report's years and units land among its figures.
+        while any(names) and "" in names[:2] and rows[1:] and _is_heading(rows[0], rows[1]):
+            names = tuple(" ".join(pair).strip() for pair in zip(names, rows[0], strict=True))
+            rows = rows[1:]
+        names = tuple(name or f"column {number}" for number, name in enumerate(names, 1))
+        typed = list(read_columns(names, list(zip(*rows, strict=True))))
         yield outlined(typed, f"#{part}" if len(tables) > 1 else "")
 
 
@@ -88,6 +95,13 @@ def describe_tables(tables: Sequence[NamedTable], characters: int = 2500) -> str
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def _is_heading(row: Sequence[str], below: Sequence[str]) -> bool:
+    """Words or years without a label, over figures, a section's name or another such row."""
+    has_figures = any(is_figure(cell) and not re.fullmatch(r"(19|20)\d\d", cell) for cell in row)
+    is_record = below[0] and any(below[1:]) and not any(map(is_figure, below))
+    return not (row[0] or has_figures or is_record)
 
 
 def _described(table: NamedTable) -> str:

@@ -96,7 +96,7 @@ class _Database:
         for name in ("sum", "total", "avg"):
             self._connection.create_window_function(
                 name, 1, partial(_ExactSum, name, self._caveats)
-            )  # type: ignore[arg-type]
+            )
 
     def query(self, sql: str, tables: Sequence[NamedTable], limit: int) -> QueryResult:
         self._forget_changed(tables)

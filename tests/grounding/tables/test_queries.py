@@ -38,6 +38,10 @@ def read(cells):
         ("1 234,5|1'000|7,50- €", [1234.5, 1000, -7.5]),
         ("(12)|$ (1,452.4)|−3|-$4|$-5|—|", [-12, -1452.4, -3, -4, -5, None, None]),
         ("€4.99|5 EUR|EUR 6.50|7€", [4.99, 5, 6.5, 7]),
+        ("09,380|17,204|1,000.5", [9380, 17204, 1000.5]),
+        ("－１２．５|3", [-12.5, 3]),
+        ("4000*|24(a)|7 [2]|€(5)|EUR (6)", [4000, 24, 7, -5, -6]),
+        ("August 7, 1986 (age 27)", ["1986-08-07"]),
         ("12%|(3.5)%|0.5 %", [12, -3.5, 0.5]),
         ("426 kWh|474kWh", [426, 474]),
         ("31.12.2026|1.2.26", ["2026-12-31", "2026-02-01"]),
@@ -61,6 +65,7 @@ def test_a_column_is_read_however_it_is_spelled(cells, values):
     ("cells", "values", "said"),
     [
         ("1,234|5,678", [1234, 5678], "two ways, and was read with a decimal point"),
+        ("1,234|" * 30 + "9,5", [1.234] * 30 + [9.5], "two ways"),
         ("01/02/2026|03/04/2026", ["2026-02-01", "2026-04-03"], "was read day first"),
         ("3|5k|4|n/a|8", [3, None, 4, None, 8], "2 of 5 cells could not be read as a number"),
         ("1999|2000|2001–", [1999, 2000, None], "such as “2001–”"),
@@ -78,6 +83,14 @@ def test_one_column_settles_anothers_spelling_and_only_those_used_are_reported()
     tables = named(Table(columns=("a", "A", ""), rows=rows))
     result = run_query('SELECT SUM(a), SUM("A 2"), MAX("column 3 as written") FROM t', tables)
     assert (result.rows, result.unreadable) == (((3241, 5, "soon"),), ())
+
+
+def test_a_reports_years_name_its_columns_and_a_spreadsheets_day_numbers_are_dates():
+    rows = (("", "2019", "2018"), ("Sales", "$ 5.5", "$ 6.5"), ("", "5.5", "6.5"))
+    result = run_query("SELECT * FROM t", named(Table(columns=("", "Fiscal", ""), rows=rows)))
+    assert (result.columns, result.total) == (("column 1", "Fiscal 2019", "2018"), 2)
+    days = named(Table(columns=("Due date", "Sum"), rows=(("46023", "46023"),)))
+    assert run_query("SELECT * FROM t", days).rows == (("2026-01-01", 46023),)
 
 
 def test_money_shows_no_float_noise_and_text_is_compared_in_any_case():
