@@ -51,8 +51,9 @@ def ready_thread(title="Harbour depth", vault="", **fields):
 
 
 def blocked(thread, failure="The link https://example.org/gone is missing (404)."):
-    gate = thread.gate.but(passed=False, failures=(failure,))
-    return thread.model_copy(update={"state": "blocked", "reason": failure, "gate": gate})
+    thread = thread.model_copy(deep=True, update={"state": "blocked", "reason": failure})
+    thread.closing.gate = thread.gate.but(passed=False, failures=(failure,))
+    return thread
 
 
 def store():

@@ -3,25 +3,17 @@
 import resource
 import signal
 import stat
-import uuid
 from contextlib import closing, contextmanager
 from unittest import mock
 
 from moot.paths import Places
 from moot.store.database import TABLES, Database
-from moot.store.messages import Incoming
 from tests.support.review import moot, store
 from tests.support.rig import Rig
 
 
 def contents(database):
     return database.read(lambda tables: {name: dict(tables.scan(name)) for name in TABLES})
-
-
-def say_anew(rig, thread_id, text):
-    """`Rig.say` would use a message id that an earlier rig has used in this store."""
-    message = Incoming(id=str(uuid.uuid4()), channel="terminal", text=text, thread=thread_id)
-    rig.dispatcher.receive(message)
 
 
 def open_to_others(root):

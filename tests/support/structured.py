@@ -1,9 +1,10 @@
 """A conclusion with every kind of block, read by the real parser."""
 
+from moot.deliberation.closing import Grading
 from moot.deliberation.gate import judge_conclusion
-from moot.deliberation.plan import SubQuestion
+from moot.deliberation.plan import Step
 from moot.evidence.prose import Shown, read_prose
-from moot.evidence.records import Passage, Search, Support
+from moot.evidence.records import Check, Passage, Search
 from moot.store.snapshots import new_source
 from tests.support.troubled_thread import START, troubled_thread
 
@@ -34,7 +35,7 @@ The harbour is 14 metres deep at low water [S1]. So most coasters can enter.
    ```python
 {"".join(f"   {line}" if line.strip() else line for line in CODE.splitlines(keepends=True))}
    ```
-3. Moor at the north berth with 4 lines [S5 "{QUOTED_CODE}"].
+3. Moor at the north berth with 4 lines [S5].
 
 $$
 {FORMULA}
@@ -47,33 +48,43 @@ def structured_thread(places, markdown=CONCLUSION, manual=MANUAL, locator="/note
     thread, snapshots = troubled_thread(places)
     source = new_source("note", str(locator), "Mooring", manual)
     snapshots.save(source, manual)
-    thread.sources.append(source)
-    thread.passages.append(
-        Passage(handle="S5", source=source.id, start=0, text=manual, heading="Lines: how many?")
+    thread.evidence.sources += (source,)
+    passage = Passage(
+        handle="S5", source=source.id, start=0, text=manual, heading="Lines: how many?"
     )
+    thread.evidence.passages += (passage,)
     prose = read_prose(markdown, Shown(passages=thread.passages))
-    sentences = tuple(_checked(s, f"K{100 + place}") for place, s in enumerate(prose.sentences))
-    thread.posts[-1] = thread.conclusion.but(blocks=prose.blocks, sentences=sentences)
-    step = SubQuestion(
+    sentences = tuple(
+        _checked(s, f"K{100 + place}", passage) for place, s in enumerate(prose.sentences)
+    )
+    conclusion = thread.conclusion.but(blocks=prose.blocks, sentences=sentences)
+    thread.discussion.posts = (*thread.posts[:-1], conclusion)
+    step = Step(
         id="Q3",
         question="How is a boat moored?",
         status="done",
         passages=("S5",),
         findings=tuple(s for s in sentences if any(c.passage == "S5" for c in s.citations)),
     )
-    thread.plan.append(step)
-    thread.searches.append(Search(service="notes", query="mooring", outcome="found", step="Q3"))
-    thread.verdicts = []
-    thread.gate = judge_conclusion(thread, START + 125)
+    thread.plan.steps += (step,)
+    search = Search(service="notes", query="mooring", outcome="found", step="Q3")
+    thread.evidence.searches += (search,)
+    thread.review.verdicts = ()
+    first = tuple(claim.id for claim in conclusion.claims[:1])
+    thread.closing.grades = (Grading(grade="pass", claims=first), Grading(grade="fail"))
+    thread.closing.gate, _ = judge_conclusion(thread, START + 125)
     return thread, snapshots
 
 
-def _checked(sentence, claim_id):
-    is_wrong = "1997" in sentence.text
-    reason = "the passage says 1987, not 1997" * is_wrong
-    support = Support(
-        supported=not is_wrong, score=0.1 if is_wrong else 0.9, quote="", reason=reason
-    )
+def _checked(sentence, claim_id, manual):
+    """As by a judge, who quotes only the code of the manual."""
+    check = Check(verdict="stated", by="encoder", score=0.9)
+    if "1997" in sentence.text:
+        check = check.but(
+            verdict="unsupported", score=0.1, reason="the passage says 1987, not 1997"
+        )
+    if sentence.handles == [manual.handle] and (start := manual.text.find(QUOTED_CODE)) >= 0:
+        sentence = sentence.but(citations=(manual.quoted(start, start + len(QUOTED_CODE)),))
     return sentence.but(
-        id=claim_id * (sentence.mark != "remark"), support=support if sentence.citations else None
+        id=claim_id * (sentence.mark != "remark"), check=check if sentence.citations else None
     )
