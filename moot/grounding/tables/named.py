@@ -10,12 +10,13 @@ from functools import partial
 
 from moot.grounding.documents.builder import Table
 from moot.grounding.documents.document import Document
-from moot.grounding.documents.tables import is_figure
 from moot.grounding.tables.columns import Column, Value, read_columns
 from moot.records import Record
 from moot.text.words import counted, shorten
 
 _DESCRIBED_COLUMNS = 30
+_FIGURE = re.compile(r"\W*\d[\d\W]*")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Outline(Record):
@@ -25,6 +26,7 @@ class Outline(Record):
     """What follows its file's name: `#Sheet`, `#2`, or nothing for the only table."""
     columns: tuple[Column, ...]
     row_count: int
+    is_sheet: bool = False
     example: tuple[Value, ...]
     digest: str
     """Changes whenever the table does."""
@@ -58,7 +60,8 @@ def typed_tables(tables: Sequence[Table]) -> Iterator[tuple[Outline, str]]:
             rows = rows[1:]
         names = tuple(name or f"column {number}" for number, name in enumerate(names, 1))
         typed = list(read_columns(names, list(zip(*rows, strict=True))))
-        yield outlined(typed, f"#{part}" if len(tables) > 1 else "")
+        outline, text = outlined(typed, f"#{part}" if len(tables) > 1 else "")
+        yield outline.but(is_sheet=bool(table.name)), text
 
 
 def outlined(
@@ -99,8 +102,8 @@ def quoted(name: str) -> str:
 
 def _is_heading(row: Sequence[str], below: Sequence[str]) -> bool:
     """Words or years without a label, over figures, a section's name or another such row."""
-    has_figures = any(is_figure(cell) and not re.fullmatch(r"(19|20)\d\d", cell) for cell in row)
-    is_record = below[0] and any(below[1:]) and not any(map(is_figure, below))
+    has_figures = any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in row)
+    is_record = below[0] and any(below[1:]) and not any(map(_FIGURE.fullmatch, below))
     return not (row[0] or has_figures or is_record)
 
 

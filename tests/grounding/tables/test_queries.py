@@ -166,8 +166,9 @@ def test_a_wrong_statement_is_refused_with_the_remedy(sql, message, monkeypatch)
 
 
 def test_several_tables_of_a_file_are_named_by_sheet_or_number():
-    sheets = [Table(name=name, columns=("a",), rows=(("x",),)) for name in ("Costs", "Costs", "")]
+    sheets = [Table(name=name, columns=("a",), rows=(("1",),)) for name in ("Costs", "Costs", "")]
     assert [table.name for table in named(*sheets)] == ["t#Costs", "t#Costs 2", "t#3"]
+    assert "may be rounded" in run_query('SELECT a FROM "t#Costs"', named(*sheets)).unreadable[0]
 
 
 def test_a_description_is_bounded_and_counts_what_it_leaves_out():
