@@ -1,7 +1,6 @@
 """How well the support checker does.
 
 python -m benchmarks.support wice wice-dev.jsonl --xquad xquad.en.json
-python -m benchmarks.support memerag memerag-dev.jsonl [--group de]
 python -m benchmarks.support passages benchmarks/data/planted-held-out.yaml --xquad xquad.en.json
 
 The model's judgements are saved in `--saved` as they come, so a run can be stopped and taken up.
@@ -15,11 +14,10 @@ from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
-import yaml
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 from sklearn.model_selection import StratifiedKFold  # type: ignore[import-untyped]
 
-from benchmarks.support_cases import Case, memerag_cases, passage_cases, wice_cases
+from benchmarks.support_cases import Case, describe, passage_cases, wice_cases
 from moot.checking.entailment import Judgement
 from moot.checking.scoring import Signals
 from moot.checking.support import Checker
@@ -45,17 +43,6 @@ class SavingChecker(Checker):
         return [self._saved[keys[pair]] for pair in pairs]
 
 
-def describe(cases: Sequence[Case], passed: Sequence[bool]) -> str:
-    pairs = list(zip(cases, passed, strict=True))
-    good = [not verdict for case, verdict in pairs if case.should_pass]
-    bad = [verdict for case, verdict in pairs if not case.should_pass]
-    return (
-        f"balanced accuracy {1 - (fmean(good) + fmean(bad)) / 2:.1%}, "
-        f"good claims flagged {fmean(good):.1%} ({sum(good)} of {len(good)}), "
-        f"bad claims passed {fmean(bad):.1%} ({sum(bad)} of {len(bad)})"
-    )
-
-
 def fit(examined: Sequence[tuple[Case, Finding]]) -> Signals:
     """Weights for the claims on long sources that the rules left to the model."""
     rows = [
@@ -76,16 +63,16 @@ def cross_validate(
     """Fitted on WiCE alone, the score lets short planted faults through, so those are added."""
     known = list(zip(cases, findings, strict=True))
     added = [(case, checker.examine(case.claim, case.texts)) for case in planted]
-    labels, tried, passed = [case.should_pass for case in cases], list[Case](), list[bool]()
+    labels, outcomes = [case.should_pass for case in cases], list[tuple[bool, bool]]()
     for seed in range(SHUFFLES):
         folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
         for train, test in folds.split(labels, labels):
             checker.weights = fit([*(known[i] for i in train), *added])
-            tried += (cases[i] for i in test)
-            passed += (
-                checker.examine(cases[i].claim, cases[i].texts).support.supported for i in test
+            outcomes += (
+                (labels[i], checker.examine(cases[i].claim, cases[i].texts).support.supported)
+                for i in test
             )
-    print(f"{FOLDS}-fold cross-validation, {SHUFFLES} shuffles:", describe(tried, passed))
+    print(f"{FOLDS}-fold cross-validation, {SHUFFLES} shuffles:", describe(outcomes))
     print("Fitted on all:", fit([*known, *added]))
 
 
@@ -95,8 +82,8 @@ def measure(checker: Checker, cases: Sequence[Case], list_errors: bool) -> list[
     print(f"{len(cases)} claims, {(time.perf_counter() - started) / len(cases):.2f} s a claim")
     results = [(case, f.support) for case, f in zip(cases, findings, strict=True)]
     for group in dict.fromkeys(["", *(case.group for case in cases)]):
-        chosen = [(c, s.supported) for c, s in results if group in ("", c.group)]
-        print(f"{group or 'As shipped'}:", describe(*zip(*chosen, strict=True)))
+        chosen = [(c.should_pass, s.supported) for c, s in results if group in ("", c.group)]
+        print(f"{group or 'As shipped'}:", describe(chosen))
     for label in dict.fromkeys(case.label for case in cases):
         verdicts = [support.supported for case, support in results if case.label == label]
         print(f"  {label}: {sum(verdicts)} of {len(verdicts)} passed")
@@ -109,21 +96,14 @@ def measure(checker: Checker, cases: Sequence[Case], list_errors: bool) -> list[
     return findings
 
 
-def report_conflicts(checker: Checker, path: Path) -> None:
-    data = yaml.safe_load(path.read_text(encoding="utf-8"))
-    for label in data.keys() & {"conflicts", "compatible"}:
-        found = sum(bool(checker.contradictions([("a", a), ("b", b)])) for a, b in data[label])
-        print(f"{label}: {found} of {len(data[label])} pairs reported as contradictions")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the support checker.")
-    parser.add_argument("kind", choices=["wice", "memerag", "passages"])
+    parser.add_argument("kind", choices=["wice", "passages"])
     parser.add_argument("data", type=Path)
     parser.add_argument("--xquad", type=Path)
     parser.add_argument("--manuals", type=Path, default=Path("/usr/share/doc"))
     parser.add_argument("--whole-pages", action="store_true", help="cite pages, not passages")
-    parser.add_argument("--group", help="only this language, or `manual` or `XQuAD`")
+    parser.add_argument("--group", help="only `manual` or `XQuAD`")
     parser.add_argument("--errors", action="store_true", help="list the claims judged wrongly")
     parser.add_argument("--model", default=CheckerSettings().model)
     parser.add_argument("--threads", type=int, default=2)
@@ -134,7 +114,7 @@ def main() -> None:
     if given.kind == "passages":
         cases = passage_cases(given.data, given.xquad, given.manuals, given.whole_pages)
     else:
-        cases = wice_cases(given.data) if given.kind == "wice" else memerag_cases(given.data)
+        cases = wice_cases(given.data)
     cases = [case for case in cases if given.group in (None, case.group)]
     with shelve.open(given.saved) as saved:
         checker = SavingChecker(CheckerSettings(model=given.model), given.threads, saved)
@@ -142,8 +122,6 @@ def main() -> None:
         if given.kind == "wice":
             planted = passage_cases(_PLANTED, given.xquad, given.manuals, whole_pages=True)
             cross_validate(checker, cases, findings, planted)
-        elif given.kind == "passages":
-            report_conflicts(checker, given.data)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Claims with their sources and labels, for the support benchmark."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import yaml
@@ -29,20 +30,7 @@ class Case:
 
 
 def wice_cases(path: Path) -> list[Case]:
-    return [Case(r["label"], r["claim"], (Text("\n".join(r["evidence"])),)) for r in _rows(path)]
-
-
-def memerag_cases(path: Path) -> list[Case]:
-    return [
-        Case(
-            "supported" if sentence["supported"] else "not supported",
-            sentence["text"],
-            (Text("\n".join(row["passages"])),),
-            row["language"],
-        )
-        for row in _rows(path)
-        for sentence in row["sentences"]
-    ]
+    return [Case(r["label"], r["claim"], (Text("\n".join(r["evidence"])),)) for r in rows(path)]
 
 
 def passage_cases(path: Path, xquad: Path | None, manuals: Path, whole_pages: bool) -> list[Case]:
@@ -71,6 +59,17 @@ def passage_cases(path: Path, xquad: Path | None, manuals: Path, whole_pages: bo
     ]
 
 
-def _rows(path: Path) -> Iterator[dict[str, Any]]:
+def rows(path: Path) -> Iterator[dict[str, Any]]:
     with path.open(encoding="utf-8") as lines:
         yield from map(json.loads, lines)
+
+
+def describe(outcomes: Sequence[tuple[bool, bool]]) -> str:
+    """For each claim: whether it should pass, and whether it did."""
+    good = [not passed for should, passed in outcomes if should]
+    bad = [passed for should, passed in outcomes if not should]
+    return (
+        f"balanced accuracy {1 - (fmean(good) + fmean(bad)) / 2:.1%}, "
+        f"good claims flagged {fmean(good):.1%} ({sum(good)} of {len(good)}), "
+        f"bad claims passed {fmean(bad):.1%} ({sum(bad)} of {len(bad)})"
+    )
