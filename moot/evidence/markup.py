@@ -16,7 +16,9 @@ _MARKUP = re.compile(
                       | (?P<label>(?i:inference|hypothesis)) ) [\]】]""",
     re.VERBOSE,
 )
-_FRAME = re.compile(r"<(?=\s*/?\s*(?:passage|post|owner|result|sentence)\b)", re.IGNORECASE)
+FRAME_NAMES = "passage|post|owner|result|sentence"
+"""Of the tags in which a prompt sets its parts."""
+_FRAME = re.compile(rf"<(?=\s*/?\s*(?:{FRAME_NAMES})\b)", re.IGNORECASE)
 
 
 class Scanned(NamedTuple):

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 
+from moot.evidence.markup import FRAME_NAMES
 from moot.models.runaway import runs_away
 from moot.models.schemas import unfenced
 from moot.models.server.dialect import Delta
@@ -13,7 +14,8 @@ from moot.models.template import split_reasoning
 # invisible character is put into whatever looks like one, and taken out of the reply again.
 _JOINER = "\u2060"
 _INSIDE_MARKUP = re.compile(
-    r"(?<=<)(?=[^\s<>]+>)|(?<=\[)(?=/?g?[A-Z_]{3,}\])|(?<=/)(?=(?:no_?)?think\b)"
+    rf"(?<=<)(?!/?(?:{FRAME_NAMES})>)(?=[^\s<>]+>)"
+    r"|(?<=\[)(?=/?g?[A-Z_]{3,}\])|(?<=/)(?=(?:no_?)?think\b)"
 )
 
 
