@@ -1,4 +1,4 @@
-"""A loader that asks its model nothing twice, so that a second run pays only for what changed."""
+"""Loaders for benchmarks: one that asks its model nothing twice, and one that counts requests."""
 
 import hashlib
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from moot.models.engine import Footprint
 from moot.models.files.progress import Report
 from moot.models.loader import Loader
-from moot.models.request import Completion, Model, Prompt, Request, Watcher
+from moot.models.request import Completion, Conversation, Model, Request, Watcher
 from moot.models.spec import ModelSpec
 from moot.models.time_shares import TimeShares
 from moot.paths import write_atomically
@@ -45,11 +45,11 @@ class _Replaying:
         self._shares = TimeShares()
         self.notices, self.seconds_saved = model.notices, 0.0
 
-    def room(self, prompt: Prompt) -> int:
-        return self._model.room(prompt)
+    def room(self, conversation: Conversation) -> int:
+        return self._model.room(conversation)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
-        asked = self._source + request.model_dump_json(exclude={"prompt": {"today"}})
+        asked = self._source + request.model_dump_json(exclude={"conversation": {"today"}})
         file = self._folder / f"{hashlib.sha256(asked.encode()).hexdigest()[:20]}.json"
         if file.exists():
             reply = _Reply.model_validate_json(file.read_bytes())
@@ -63,3 +63,31 @@ class _Replaying:
 
     def close(self) -> None:
         """It stays for the next question."""
+
+
+class CountingLoader:
+    """Counts the requests that its models are sent."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader, self.requests = loader, 0
+
+    def measure(self, spec: ModelSpec, report: Report) -> Footprint:
+        return self._loader.measure(spec, report)
+
+    def load(self, spec: ModelSpec, share: int) -> Model:
+        return _Counted(self._loader.load(spec, share), self)
+
+
+class _Counted:
+    def __init__(self, model: Model, counter: CountingLoader) -> None:
+        self._model, self._counter, self.notices = model, counter, model.notices
+
+    def room(self, conversation: Conversation) -> int:
+        return self._model.room(conversation)
+
+    def complete(self, request: Request, watch: Watcher) -> Completion:
+        self._counter.requests += 1
+        return self._model.complete(request, watch)
+
+    def close(self) -> None:
+        self._model.close()

@@ -22,6 +22,7 @@ from benchmarks.question_sets import Case, holds, pooled, unanswerable
 from benchmarks.replay import ReplayingLoader
 from moot.client.gathering import gather_thread
 from moot.config.panel import Ask
+from moot.deliberation.passages import most_useful
 from moot.deliberation.thread import Thread
 from moot.models.engine import EngineSettings
 from moot.models.loader import ModelLoader
@@ -55,11 +56,13 @@ def judge(case: Case, arm: str, thread: Thread, research_seconds: float, seconds
     claims = thread.conclusion.claims if thread.conclusion else []
     text = " ".join(claim.statement for claim in claims)
     opening = " ".join(claim.statement for claim in claims[:2])
-    as_fact = " ".join(claim.statement for claim in claims if claim.citations)
-    notes = {Path(thread.source(thread.passage(h).source).locator).name for h in thread.core}
+    as_fact = " ".join(claim.statement for claim in claims if claim.citations and not claim.flagged)
+    gathered = most_useful(thread, thread.steps, thread.bench.evidence_characters)
+    notes = {Path(thread.source_of(handle).locator).name for handle in gathered}
+    disputes = thread.discussion.comparison.disputes if thread.discussion.comparison else ()
     in_opening = [any(holds(opening, form) for form in part) for part in case.answers]
     covered = sum(any(holds(text, form) for form in part) for part in case.answers)
-    disputed = " ".join(f"{d.first.quote} {d.second.quote}" for d in thread.disputes)
+    disputed = " ".join(f"{d.first.quote} {d.second.quote}" for d in disputes)
     stated = [w for w in case.wrong if holds(as_fact, w) and not holds(disputed, w)]
     outcomes = {r.outcome for r in thread.gate.requirements} if thread.gate else set()
     return Result(
@@ -128,6 +131,7 @@ def main() -> None:
     parser.add_argument("--again", action="store_true", help="forget the saved results")
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--thinking", type=int, default=0, help="the panel's `thinking_tokens`")
+    parser.add_argument("--actions", type=int, default=10, help="the bench's `actions`")
     parser.add_argument("--work", type=Path, default=Path("build/research"))
     options = parser.parse_args()
     work = (options.work / options.questions.stem).resolve()
@@ -142,7 +146,10 @@ def main() -> None:
         options={"model": options.model, "notes": (work / "notes",), "web": False},
         notes={},
         checker={},
-        benches={"measured": {"seats": seats, "thinking_tokens": options.thinking}},
+        benches={
+            "measured": {"seats": seats, "thinking_tokens": options.thinking, "actions": options.actions},
+            "quick": {"seats": ["Editor"], "thinking_tokens": 0, "actions": options.actions},
+        },
     )
     rig.now = time.time()
     saved = work / "results.jsonl"
