@@ -80,7 +80,9 @@ def read_set(name: str, data: Path, work: Path) -> tuple[list[Case], list[Path]]
     rows = [json.loads(line) for line in data.read_text(encoding="utf-8").splitlines()]
     if name == "filings":
         wide = [row for row in rows if row["kind"] == "Multi-Doc RAG" and row["needs"] == "table"]
-        return [Case(r["question"], _sums_in(r["answer"])) for r in wide[:6]], [data.with_name(name)]
+        return [Case(r["question"], _sums_in(r["answer"])) for r in wide[:6]], [
+            data.with_name(name)
+        ]
     return list(_with_files(rows[:12], work)), []
 
 
@@ -146,14 +148,18 @@ def main() -> None:
         if not saved.exists() and time.monotonic() < deadline:
             before = loader.requests
             thread = rig.ask(case.question, case.sources, format=case.format)
-            trial = sum(entry.usage.attempts for entry in thread.work.spent if entry.task == "trial")
+            trial = sum(
+                entry.usage.attempts for entry in thread.work.spent if entry.task == "trial"
+            )
             result = score(case, thread).but(requests=loader.requests - before - trial)
             saved.with_suffix(".md").write_text(f"# {case.question}\n\n{decision(thread)}\n")
             saved.write_text(result.model_dump_json())
         if saved.exists():
             results.append(Result.model_validate_json(saved.read_bytes()))
             print(number, results[-1].model_dump_json(), flush=True)
-    tokens, judging = (sum(getattr(r, key) for r in results) for key in ("tokens", "judging_tokens"))
+    tokens, judging = (
+        sum(getattr(r, key) for r in results) for key in ("tokens", "judging_tokens")
+    )
     print(
         f"{sum(not result.missing for result in results)} of {len(results)} have every part. A thread "
         f"took {sum(r.requests for r in results) / len(results):.1f} requests and "

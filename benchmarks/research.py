@@ -147,7 +147,11 @@ def main() -> None:
         notes={},
         checker={},
         benches={
-            "measured": {"seats": seats, "thinking_tokens": options.thinking, "actions": options.actions},
+            "measured": {
+                "seats": seats,
+                "thinking_tokens": options.thinking,
+                "actions": options.actions,
+            },
             "quick": {"seats": ["Editor"], "thinking_tokens": 0, "actions": options.actions},
         },
     )
