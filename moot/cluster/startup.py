@@ -46,6 +46,9 @@ def ray_environment(places: Places, config: RayConfig) -> dict[str, str]:
         # On a busy machine, Ray's own limits of a minute or less are too short.
         "RAY_gcs_server_port_wait_time_s": "120",
         "RAY_worker_register_timeout_seconds": "300",
+        # Ray's fixed ports would show one home the metrics of another.
+        "DASHBOARD_METRIC_PORT": str(_free_port(0)),
+        "AUTOSCALER_METRIC_PORT": str(_free_port(0)),
         **QUIET_TIMERS,
         **os.environ,
         "MOOT_CACHE": str(places.cache),
