@@ -4,41 +4,64 @@ import random
 import re
 from urllib.parse import unquote_plus
 
-from moot.prompts.hops import NOT_FOUND
-
 from tests.support.rig import QUICK_CONFIG
-from tests.support.scripted import asked, sensible, speaker
+from tests.support.scripted import WRITE, asked, passages, seat_of, sensible, speaker
+from tests.support.scripted import plan as planned
 from tests.support.web import Page
 
 
 def handle_of(prompt, words):
     """Of the first passage that holds the words, or None."""
-    passages = re.findall(r"^\[(S\d+)\] .*\n((?:.+\n)+)", prompt, re.M)
-    return next((handle for handle, text in passages if words in text), None)
+    return next((handle for handle, text in passages(prompt).items() if words in text), None)
+
+
+def act(name, **arguments):
+    return {"action": name, **arguments}
+
+
+def search_web(query):
+    return act("search", query=query, where="web")
 
 
 def researching(plan=(), answers=None, **lines):
-    """A script that plans these steps, and has each named seat say its `lines` first.
+    """A script that plans these steps, and has each named seat or job say its `lines` first.
 
-    `answers` maps words of a step to its answer, which is given if a passage holds it. In a line,
+    `plan` may be a whole reply. `answers` maps words of a step to its answer, which is given if a
+    passage holds it. A seat's line is an action, a list of them, or what it writes. In a line,
     `{words}` stands for the handle of the passage that holds those words.
     """
 
     def script(prompt):
         who = speaker(prompt)
+        if who == "chooser":
+            own = lines.get(seat_of(prompt)) or [""]
+            batch = [own[0]] if isinstance(own[0], dict) and "action" in own[0] else own[0]
+            if not isinstance(batch, list):
+                return WRITE
+            own.pop(0)
+            return {"actions": _with_handles(batch, prompt)}
         if lines.get(who):
-            line = lines[who].pop(0)
-            return re.sub(r"\{(.+?)\}", lambda words: handle_of(prompt, words[1]), line)
+            return _with_handles(lines[who].pop(0), prompt)
         if who == "planner" and plan:
-            steps = (f"{number}. {step}" for number, step in enumerate(plan, 1))
-            return "\n".join([f"Ask: {asked(prompt)}", *steps])
+            return plan if isinstance(plan, dict) else planned(*plan)
         if who == "reader" and answers is not None:
             answer = next((a for words, a in answers.items() if words in asked(prompt)), None)
-            handle = answer and handle_of(prompt, answer)
-            return f"Answer: {answer} [{handle}]" if handle else NOT_FOUND
+            if handle := answer and handle_of(prompt, answer):
+                return {"passage": handle, "quote": passages(prompt)[handle], "answer": answer}
+            return {"passage": "none"}
         return sensible(prompt)
 
     return script
+
+
+def _with_handles(line, prompt):
+    if isinstance(line, dict):
+        return {key: _with_handles(value, prompt) for key, value in line.items()}
+    if isinstance(line, list):
+        return [_with_handles(value, prompt) for value in line]
+    if isinstance(line, str):
+        return re.sub(r"\{(.+?)\}", lambda words: handle_of(prompt, words[1]), line)
+    return line
 
 
 def with_searxng(server, **results):
