@@ -16,7 +16,7 @@ from tests.support.scripted import ScriptedServer
 from tests.support.search_services import ENGINES, KEY, KEY_VARIABLE, Catalogue, settings_for
 from tests.support.web import article
 
-TOLD = "Keywords of the question and of the panel's searches may go to: "
+TOLD = "The question and the panel's searches may go to: "
 
 
 def prepared(**options):
@@ -24,7 +24,7 @@ def prepared(**options):
 
 
 def test_with_no_config_the_owner_is_told_of_every_service():
-    services = "Wikipedia, DuckDuckGo, Tavily, Stack Exchange, Europe PMC, arXiv, Crossref."
+    services = "Wikipedia, Tavily, Stack Exchange, Europe PMC, arXiv, Crossref."
     assert prepared().search_notices == [TOLD + services]
     assert prepared(web=False).search_notices == []
 

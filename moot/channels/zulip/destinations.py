@@ -34,7 +34,8 @@ class Place(Record):
     name: str
     asker: int | None
     title: str = ""
-    """What `name` was made from."""
+    """What `name` was made from, until the planner's has replaced it. Links keep `name`, since
+    they may stand in a shared intake."""
     is_refused: bool = False
     """There was no place that only owners can read, and the thread is not to run."""
 
@@ -114,7 +115,7 @@ class Destinations:
         with suppress(RefusedError):
             if api.call("GET", f"streams/{stream}")["stream"]["name"] == place.name:
                 api.call("PATCH", f"streams/{stream}", new_name=name)
-        self._journal.write({f"place:{thread}": place.but(name=name, title=title)})
+        self._journal.write({f"place:{thread}": place.but(title="")})
 
     def url(self, stream: int | None) -> str:
         return f"{self._organisation.site}/#narrow/stream/{stream}"

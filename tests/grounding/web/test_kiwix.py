@@ -68,14 +68,14 @@ def wait_until_listening(process, port):
     pytest.fail("kiwix-serve did not start")
 
 
-def ask(question, **kiwix):
+def ask(query, **kiwix):
     fetcher = loopback_fetcher(kiwix=kiwix)
-    return WebSearch(fetcher.settings, fetcher).for_question(question, OFFLINE)
+    return WebSearch(fetcher.settings, fetcher).for_query(query, OFFLINE)
 
 
 @pytest.mark.parametrize("books", [(), ("animals",)])
 def test_an_article_is_found_read_and_checked_with_the_web_off(address, books):
-    (otter,) = ask("What does the giant otter eat?", address=address, books=books).documents
+    (otter,) = ask('"giant otter" eat -beaver', address=address, books=books).documents
     assert otter.text == "# Giant otter\n\nThe giant otter eats piranhas in the Amazon."
     urls = [otter.locator, otter.locator.replace(".html", "-invented.html")]
     checks = check_links(urls, loopback_fetcher(kiwix={"address": address}), OFFLINE)

@@ -16,7 +16,12 @@ OTTER = """<table class="infobox"><tbody><tr><th colspan="2" class="infobox-abov
 </tbody></table><p>They have 10<sup>5</sup> hairs per cm<sup>2</sup>.<sup class="reference"><a
 href="#cite_note-1">[1]</a></sup></p><div class="mw-heading mw-heading2"><h2 id="Diet">Diet</h2>
 </div><table class="wikitable"><tbody><tr><th>Prey</th><th>Share</th></tr><tr><td>Urchins</td>
-<td>40%</td></tr></tbody></table><div class="navbox"><a href="/wiki/Stoat">Stoat</a></div>"""
+<td>40%</td></tr></tbody></table><p>They dive for <span class="mwe-math-element"><span
+class="mwe-math-mathml-inline" style="display: none;"><math alttext="{\\displaystyle t^{2}}">
+<semantics><msup><mi>t</mi><mn>2</mn></msup><annotation encoding="application/x-tex">{\\displaystyle
+t^{2}}</annotation></semantics></math></span><img alt="{\\displaystyle t^{2}}" aria-hidden="true"
+class="mwe-math-fallback-image-inline"></span> seconds.</p>
+<div class="navbox"><a href="/wiki/Stoat">Stoat</a></div>"""
 
 
 def service(server, name, page, **settings):
@@ -63,7 +68,7 @@ def test_wikipedia_gives_whole_articles(server):
     assert otter.text.startswith("# Sea otter") and "## Diet" in otter.text
     assert re.search("Mass.*45 kg", otter.text) and re.search("Urchins.*40%", otter.text)
     assert re.search(r"10(\^5|⁵) hairs per cm(\^2|²)\.\n", otter.text)
-    assert "Stoat" not in otter.text
+    assert otter.text.count("t^{2}") == 1 and "Stoat" not in otter.text
     assert found.links == (server.url("/wiki/Deleted"),)
     assert "owner@example.org" in server.requests[0].headers["User-Agent"]
 
