@@ -7,7 +7,7 @@ import pytest
 from moot.config.panel import Panel
 from moot.dispatch.dispatcher import Dispatcher
 from moot.store.messages import Incoming
-from tests.support.table import FACT, Table
+from tests.support.table import Table
 
 
 @pytest.fixture
@@ -38,19 +38,21 @@ def say(dispatcher, thread, text, attachments=()):
 def test_the_plan_is_shown_added_to_and_dropped_from(dispatcher):
     thread = stored(dispatcher, Table())
     say(dispatcher, thread, "/plan add How high are the tides?")
-    assert FACT in say(dispatcher, thread, "/plan")[0]
+    assert "**Q1**" in say(dispatcher, thread, "/plan")[0]
 
     say(dispatcher, thread, "/plan drop q1")
 
     shown, _ = say(dispatcher, thread, "/plan")
-    assert "How high are the tides?" in shown and FACT not in shown
+    assert "How high are the tides?" in shown and "**Q1**" not in shown
 
 
 def test_a_file_is_added_by_its_absolute_path(dispatcher, tmp_path):
     thread = stored(dispatcher, Table())
     (tmp_path / "tide table.md").write_text("Tides.")
     say(dispatcher, thread, "/source “tide table.md”")
-    assert dispatcher.store.thread(thread.id).unread_sources == [str(tmp_path / "tide table.md")]
+    assert dispatcher.store.thread(thread.id).evidence.unread_sources == (
+        str(tmp_path / "tide table.md"),
+    )
 
 
 @pytest.mark.parametrize(
@@ -60,7 +62,7 @@ def test_a_file_is_added_by_its_absolute_path(dispatcher, tmp_path):
 def test_what_is_no_source_is_refused_with_the_reason(dispatcher, typed, told):
     thread = stored(dispatcher, Table())
     assert told in say(dispatcher, thread, f"/source {typed}")[0]
-    assert dispatcher.store.thread(thread.id).unread_sources == []
+    assert dispatcher.store.thread(thread.id).evidence.unread_sources == ()
 
 
 @pytest.mark.parametrize("typed", ["/source absent.md", "/plan", "/followup and then?"])
@@ -94,9 +96,9 @@ def test_an_attachment_in_a_thread_is_a_source_unless_its_command_is_mistyped(di
     thread, lease = stored(dispatcher, Table()), tmp_path / "lease.md"
     assert "file was not added" in say(dispatcher, thread, "/sorce", [lease])[0]
     assert "was not read" in say(dispatcher, None, "", [lease])[0]
-    assert dispatcher.store.thread(thread.id).unread_sources == []
+    assert dispatcher.store.thread(thread.id).evidence.unread_sources == ()
     assert "being read" in say(dispatcher, thread, "", [lease])[0]
-    assert dispatcher.store.thread(thread.id).unread_sources == [str(lease)]
+    assert dispatcher.store.thread(thread.id).evidence.unread_sources == (str(lease),)
 
 
 def test_a_plain_question_on_a_concluded_thread_is_pointed_to_a_follow_up(dispatcher):

@@ -89,7 +89,8 @@ class Pages:
         with self._memory.gate(key):
             page: Document | MootError | None = self._memory.recall(key)
             if page is None:
-                page = _outcome(read)
+                # An owner who names a page again may have mended it.
+                page = read() if url in self._reach.logins else _outcome(read)
                 self._memory.keep(key, page, len(page.text) if isinstance(page, Document) else 0)
         if isinstance(page, MootError):
             raise page

@@ -4,6 +4,8 @@ import threading
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from moot.channels.zulip.bridge import Bridge, connect
 from moot.channels.zulip.doctor import round_trip
 from moot.deliberation.events import JobFailed
@@ -13,8 +15,9 @@ from moot.store import pruning
 from tests.support.pdf import pdf
 from tests.support.rendering import as_zulip
 from tests.support.review import moot
-from tests.support.rig import FACT, QUESTION, Rig
-from tests.support.scripted import is_grading, sensible
+from tests.support.rig import FACT, QUESTION, QUICK_CONFIG, Rig
+from tests.support.scripted import choosing, sensible, speaker
+from tests.support.search_services import Catalogue, requests_to
 from tests.support.web import PageServer, article
 from tests.support.zulip_realm import BOT, OWNER
 from tests.support.zulip_server import INTAKE
@@ -36,7 +39,7 @@ def bridged(zulip, rig):
 
 def run_until(zulip, rig, text):
     """The bot's message that holds the text, with the panel at work meanwhile."""
-    give_up = time.monotonic() + 60
+    give_up = time.monotonic() + 20
     while not any(text in post for post in zulip.posts()) and time.monotonic() < give_up:
         rig.run()
         time.sleep(0.02)
@@ -56,7 +59,7 @@ def test_a_thread_about_an_attached_pdf_takes_one_message_and_a_tap(zulip, home)
         zulip.say(INTAKE, "/status")
         overview = zulip.wait_for(": ready")
     thread = rig.store.thread(rig.store.read(lambda transaction: transaction.latest()))
-    assert (thread.round, thread.brief.question) == (2, QUESTION)
+    assert (thread.discussion.round, thread.brief.question) == (2, QUESTION)
     assert [s.kind for s in thread.sources if s.locator.endswith("survey.pdf")] == ["file"]
     assert closing is zulip.messages(hold.stream)[-1] and f"@**|{OWNER}**" in closing.content
     shown, _, folded = closing.content.partition("spoiler")
@@ -69,6 +72,36 @@ def test_a_thread_about_an_attached_pdf_takes_one_message_and_a_tap(zulip, home)
 
     moot("delete", thread.id, "--yes")
     assert list(rig.panel.places.attachments.iterdir()) == []
+
+
+@pytest.mark.parametrize(("emoji", "sent"), [("👍", 1), ("👎", 0)])
+def test_a_query_that_follows_an_attachment_leaves_only_at_the_owner_s_tap(
+    zulip, home, emoji, sent
+):
+    searching = choosing(
+        [{"action": "search", "where": "notes", "query": "harbour"}],
+        [{"action": "search", "where": "web", "query": "Zorvathine dredging"}],
+    )
+
+    def script(prompt):
+        return searching(prompt) if speaker(prompt) == "chooser" else sensible(prompt)
+
+    def queries():
+        return sum("Zorvathine" in request.target for request in requests_to(web, "searxng"))
+
+    with PageServer() as web:
+        Catalogue(web, "searxng", 0)
+        engine = {"searxng": {"address": web.url("/searxng")}}
+        lone = {"seats": ["Editor"], "models": ["smollm2-1.7b"], "actions": 4}
+        rig = Rig(home, script, web=QUICK_CONFIG["web"] | engine, benches={"lone": lone})
+        with bridged(zulip, rig):
+            link = zulip.attach("survey.pdf", pdf([FACT]))
+            zulip.say(INTAKE, f"/research {QUESTION} --bench lone\n{link}")
+            asking = run_until(zulip, rig, "Zorvathine dredging")
+            assert queries() == 0
+            zulip.tap(asking, emoji)
+            run_until(zulip, rig, "Ready for your review")
+    assert queries() == sent
 
 
 def test_an_attachment_that_cannot_be_read_is_said_and_an_unused_one_is_not_kept(zulip, home):
@@ -87,7 +120,8 @@ def test_the_only_links_are_those_that_were_checked(zulip, home):
     bait = "Read example.com/page or [this](https://example.org/a) at https://example.org/b."
 
     def script(prompt):
-        return sensible(prompt) if is_grading(prompt) else f"{FACT} [S1] {bait}"
+        reply = sensible(prompt)
+        return f"{reply} {bait}" if isinstance(reply, str) else reply
 
     with PageServer() as web:
         rig = Rig(home, script)

@@ -127,6 +127,15 @@ def test_what_failed_for_the_moment_is_tried_again(server):
     assert search.read(url, server.reach, bounds).title == "Back"
 
 
+def test_a_lost_page_is_tried_again_if_the_owner_named_it(server):
+    search, url, bounds = search_of(server, []), server.url("/new"), Bounds(thread="t1")
+    reach = server.reach.but(logins=(url,))
+    with pytest.raises(MootError, match="404"):
+        search.read(url, reach, bounds)
+    server.serve("/new", article("Published", "Otters float."))
+    assert search.read(url, reach, bounds).title == "Published"
+
+
 def test_a_full_memory_forgets_what_was_used_longest_ago(server, monkeypatch):
     monkeypatch.setattr("moot.grounding.web.memory._MOST_CHARACTERS", 2500)
     urls, search = Catalogue(server, "searxng", 3).urls, search_of(server, [])

@@ -68,7 +68,7 @@ def test_wikipedia_gives_whole_articles(server):
     assert otter.text.startswith("# Sea otter") and "## Diet" in otter.text
     assert re.search("Mass.*45 kg", otter.text) and re.search("Urchins.*40%", otter.text)
     assert re.search(r"10(\^5|⁵) hairs per cm(\^2|²)\.\n", otter.text)
-    assert otter.text.count("t^{2}") == 1 and "Stoat" not in otter.text
+    assert otter.text.endswith("They dive for t^2 seconds.") and "Stoat" not in otter.text
     assert found.links == (server.url("/wiki/Deleted"),)
     assert "owner@example.org" in server.requests[0].headers["User-Agent"]
 
