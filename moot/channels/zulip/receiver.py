@@ -7,6 +7,7 @@ import time
 from moot.channels.zulip.api import Json, RefusedError, ZulipApi
 from moot.channels.zulip.inbox import RECEIVED, Inbox
 from moot.channels.zulip.journal import CHANNEL, Journal
+from moot.channels.zulip.offers import offer_in
 from moot.store.messages import SupervisorLink
 
 log = logging.getLogger(__name__)
@@ -113,7 +114,13 @@ class Receiver:
             # A move has no content, and a new rendering has the same.
             self._inbox.notice_edit(event["message_id"], event["content"])
         elif event["type"] == "reaction" and event["op"] == "add":
-            self._inbox.notice_reactions(event["message_id"], [event])
+            self._notice_reactions(event["message_id"])
         elif event["type"] == "subscription" and event["op"] == "remove":
             for stream in event["subscriptions"]:
                 self._inbox.notice_removal(stream["stream_id"])
+
+    def _notice_reactions(self, message_id: int) -> None:
+        """All are read: an owner may have tapped before the offer was on record."""
+        if offer_in(self._journal, message_id):
+            for message in self._api.messages(message_id, 0, 0)["messages"]:
+                self._inbox.notice_reactions(message_id, message["reactions"])

@@ -148,6 +148,17 @@ def test_an_owner_s_first_tap_is_the_command(
     assert [(m.text, m.thread) for m in office.received[1:]] == [(command, "t1")]
 
 
+def test_a_tap_counts_even_before_the_bot_knows_that_its_post_landed(
+    zulip, office, start, open_thread
+):
+    start()
+    open_thread()
+    zulip.inject(Fault.LOST_REPLY, containing="Holding")
+    office.post("Holding.", thread="t1", choices=("/conclude",))
+    zulip.tap(zulip.wait_for("Holding."), "🏁")
+    zulip.wait_for("Got /conclude")
+
+
 @pytest.mark.parametrize("use_streams", [True, False])
 def test_posts_follow_a_topic_that_was_resolved_during_an_outage(
     zulip, office, start, open_thread, use_streams

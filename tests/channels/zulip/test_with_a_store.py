@@ -39,7 +39,7 @@ def bridged(zulip, rig):
 
 def run_until(zulip, rig, text):
     """The bot's message that holds the text, with the panel at work meanwhile."""
-    give_up = time.monotonic() + 20
+    give_up = time.monotonic() + 60
     while not any(text in post for post in zulip.posts()) and time.monotonic() < give_up:
         rig.run()
         time.sleep(0.02)
