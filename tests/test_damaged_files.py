@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from moot.grounding.documents.converters import ocr
+from moot.grounding.documents.converters import ocr, recognition
 from moot.models.bert.graphs import Runtime
 from moot.store.database import Database
 from tests.support.review import Child, moot, ready_thread, store, stored
@@ -127,9 +127,14 @@ def test_a_truncated_encoder_cache_rebuilds_itself(tmp_path, monkeypatch, how):
 
 
 def test_a_truncated_page_of_a_scan_counts_as_unread(tmp_path, monkeypatch):
-    monkeypatch.setattr(ocr, "_recognise", lambda _: [ocr.ScannedLine("Boiler", 0, 9, 5, 9)])
-    page = ocr.ScannedPage(Image.new("RGB", (9, 9)), tmp_path / "pages")
-    lines = page.lines()
-    cut(next((tmp_path / "pages").iterdir()))
+    readings = iter(("Boiler", "Again"))
+    monkeypatch.setattr(recognition, "recognise", lambda _: [(next(readings), 0, 0, 9, 9)])
+    monkeypatch.setattr(ocr, "renew_limits", lambda: None)
+    scanner = ocr.Scanner(str(tmp_path / "pages"), 9, 9, 9, is_urgent=True)
 
-    assert (page.is_known(), page.lines()) == (False, lines)
+    def read():
+        return scanner.read(lambda: Image.new("RGB", (9, 9)), "page", 1)[0].text
+
+    assert [read(), read()] == ["Boiler", "Boiler"]
+    cut(next((tmp_path / "pages").iterdir()))
+    assert read() == "Again"

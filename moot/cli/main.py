@@ -22,6 +22,7 @@ from moot.cli import (
     models,
     models_bench,
     notes,
+    read,
     recheck,
     review,
     serve,
@@ -41,6 +42,7 @@ notes_app = typer.Typer(help="Your notes.", no_args_is_help=True)
 notes_app.command()(notes.search)
 notes_app.command("list")(notes.list_notes)
 notes_app.command()(notes.query)
+notes_app.command("index")(notes.index_notes)
 notes_app.command()(notes.unread)
 models.app.command()(models_bench.bench)
 
@@ -56,6 +58,7 @@ app.command()(review.reject)
 app.command()(delete.delete)
 app.add_typer(lessons.app, name="lessons")
 app.add_typer(notes_app, name="notes")
+app.command()(read.read)
 app.command()(check.check)
 app.command()(audit.audit)
 app.command()(recheck.recheck)

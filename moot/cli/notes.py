@@ -1,11 +1,13 @@
-"""`moot notes`: search, list, query and unread."""
+"""`moot notes`: search, list, query, index and unread."""
 
 import json
+import math
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,6 +41,8 @@ _Until = Annotated[
     str, typer.Option("--until", metavar="DATE", help="Only notes of this day or earlier.")
 ]
 _MOST_ROWS = 1_000_000
+# OCR ends with the command, so each one gives it a little time.
+_OCR_SECONDS = 5
 
 
 def search(
@@ -108,6 +112,15 @@ def query(
         print_table(result.columns, cells)
 
 
+def index_notes(notes: _Folders = None) -> None:
+    """Bring the index up to date, and wait until OCR has read every scan and photo."""
+    with _opened(notes) as (index, folders):
+        _warn(_refresh(index, folders, ocr_seconds=math.inf))
+        missed = len(index.unread(folders))
+    rest = f" Files missed wholly or in part: {missed}. `moot notes unread` says why."
+    print(f"The notes are indexed.{rest * bool(missed)}", file=sys.stderr)
+
+
 def unread(
     notes: _Folders = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the files as JSON.")] = False,
@@ -171,7 +184,9 @@ def _opened(named: list[Path] | None) -> Iterator[tuple["NotesIndex", list[Path]
     _warn(ranker.warnings)
 
 
-def _refresh(index: "NotesIndex", folders: list[Path]) -> list[str]:
+def _refresh(
+    index: "NotesIndex", folders: list[Path], ocr_seconds: float = _OCR_SECONDS
+) -> list[str]:
     """With a bar on a terminal, and a line for each tenth of the work elsewhere."""
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -181,19 +196,19 @@ def _refresh(index: "NotesIndex", folders: list[Path]) -> list[str]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn(" of "))
     bar = Progress(*columns, console=console, transient=True, redirect_stderr=False)
     task = bar.add_task("Indexing notes")
-    tenths_shown = -1
+    tenths_shown: dict[str, int] = {}
 
-    def show(done: float, total: int) -> None:
-        nonlocal tenths_shown
+    def show(work: str, done: float, total: int) -> None:
         if console.is_terminal:
-            bar.update(task, completed=done, total=total)
+            bar.update(task, completed=done, total=total, description=work)
             bar.start()
-        elif (tenths := int(done * 10 / total)) > tenths_shown:
-            tenths_shown = tenths
-            print(f"Indexing notes: {done} of {total}", file=sys.stderr)
+        elif (tenths := int(done * 10 / total)) > tenths_shown.get(work, -1):
+            tenths_shown[work] = tenths
+            print(f"{work}: {done} of {total}", file=sys.stderr)
 
     try:
-        return index.refresh(folders, show)
+        steps = (partial(show, "Indexing notes"), partial(show, "Reading scans by OCR"))
+        return index.refresh(folders, *steps, ocr_seconds)
     finally:
         if bar.live.is_started:
             bar.stop()

@@ -3,8 +3,8 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
+from moot.grounding.documents.cells import Link
 from moot.grounding.documents.lengths import LONGEST, size_of
 from moot.grounding.documents.limits import GIVE_A_PART, MAX_CHARACTERS
 from moot.records import Record
@@ -12,11 +12,6 @@ from moot.records import Record
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff\x00-\x08\x0e-\x1b\x7f]")
 _LOOKS_LIKE_STRUCTURE = re.compile(r"#{1,6} |```|<!-- ")
 _FENCE = re.compile(r"^`{3,}", re.MULTILINE)
-
-
-class Link(NamedTuple):
-    label: str
-    target: str
 
 
 class Table(Record):
@@ -49,6 +44,11 @@ class TextBuilder:
         self.unread: list[str] = []
         self.sheet = ""
         """The name of the tables that are written next."""
+        self.table_goes_on = False
+        """Whether the next table is more of the last one, on a new page."""
+        self.is_quoting = False
+        """Whether the next lines of a mail are from an earlier one."""
+        self._was_quoting = False
         self.is_full = False
         self._parts: list[str] = []
         self._length = 0
@@ -67,7 +67,10 @@ class TextBuilder:
             return
         # A remark about a shell script must not pass for a heading.
         indent = indent or bool(_LOOKS_LIKE_STRUCTURE.match(text))
-        self._write(" " * indent + text)
+        if self.is_quoting != self._was_quoting:
+            self._was_quoting = self.is_quoting
+            self.place("quoted from an earlier message" if self.is_quoting else "reply")
+        self._write(" " * indent + "> " * self.is_quoting + text)
         position = 0
         for label, target in links:
             position = max(position, text.find(label, position))
@@ -79,7 +82,9 @@ class TextBuilder:
         self.end_block()
 
     def heading(self, level: int, text: str) -> None:
-        if text := tidy(text):
+        if self.is_quoting:
+            self.paragraph(text)
+        elif text := tidy(text):
             self._alone(f"{'#' * min(level, 6)} {text}")
 
     def place(self, name: str) -> None:
@@ -93,6 +98,16 @@ class TextBuilder:
         for part in _parts_of_code(lines, LONGEST - 2 * len(fence) - len(language) - 2):
             if code := "\n".join(part).strip("\n"):
                 self._write(f"{fence}{language}\n{code}\n{fence}")
+
+    def add_table(self, table: Table) -> None:
+        last = self.tables[-1] if self.tables and self.table_goes_on else None
+        if last is None:
+            self.tables.append(table)
+            return
+        # One page's part may have groups of rows, in a further column, and another none.
+        columns = max(last.columns, table.columns, key=len)
+        rows = tuple(row + ("",) * (len(columns) - len(row)) for row in last.rows + table.rows)
+        self.tables[-1] = last.but(columns=columns, rows=rows)
 
     def include(self, text: str) -> None:
         """A text that has this form already."""

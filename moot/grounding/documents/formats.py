@@ -2,24 +2,29 @@
 
 import re
 from functools import partial
+from typing import NamedTuple
+
+import anydoc
 
 from moot.errors import MootError
+from moot.grounding.documents import separated_values
 from moot.grounding.documents.builder import TextBuilder
 from moot.grounding.documents.converters import pandoc
 from moot.grounding.documents.converters.archive import opened
-from moot.grounding.documents.converters.process import Converted, Part, run
+from moot.grounding.documents.converters.process import Converted, run
 from moot.grounding.documents.document import Document, first_date, name_of
 from moot.grounding.documents.html_page import read_html, write_html
 from moot.grounding.documents.limits import (
     MAX_MARKUP_BYTES,
+    MAX_PICTURES,
     MAX_SCANNED_PAGES,
     MAX_SCANNED_WEB_PAGES,
-    SCANNED_PAGES_AT_A_TIME,
+    MAX_WEB_PICTURES,
     too_large,
 )
-from moot.grounding.documents.mail import read_mail
+from moot.grounding.documents.mail import MAILBOX, read_mail, read_mailbox
 from moot.grounding.documents.markdown_note import read_markdown
-from moot.grounding.documents.sheets import separated_values, write_sheet
+from moot.grounding.documents.sheets import write_sheet
 from moot.grounding.documents.suffixes import CODE, HTML, MARKDOWN, PANDOC, VALUES
 from moot.grounding.documents.wrapped_text import write_plain_text
 from moot.paths import Places
@@ -28,8 +33,12 @@ from moot.text.urls import is_url
 from moot.text.words import shorten
 
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d\s+(?:%|\d+\s+\d+\s+obj)|\A\s*%PDF-")
-_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL)
-_OFFICE_START = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_PICTURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|RIFF....WEBP|GIF8[79]a|BM....\0{4}|....ftyp(?:hei|mif1)",
+    re.DOTALL,
+)
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_OFFICE_START = (b"PK\x03\x04", _COMPOUND_FILE, b"{\\rtf")
 _CHARSET = re.compile(r"""(?:charset|<\?xml[^>]*encoding)\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE
@@ -37,26 +46,45 @@ _HTML_START = re.compile(
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n[\w-]+:")
 
 
-def convert(
-    data: bytes, locator: str, content_type: str = "", in_instalments: bool = False
-) -> Document:
-    """The document, which may have no title and no text. MootError gives the bare cause.
+class Instalment(NamedTuple):
+    """A share of a note's OCR. The document is `unfinished` if more is left."""
 
-    With `in_instalments`, a long scan comes back `unfinished`, and each call reads more of it.
-    """
+    pictures: int
+    """How many it may read that were never read before."""
+    is_urgent: bool = False
+    """If not, it yields to other programs."""
+
+
+def convert(
+    data: bytes, locator: str, content_type: str = "", ocr: Instalment | None = None
+) -> Document:
+    """The document, which may have no title and no text. MootError gives the bare cause."""
     suffix, kind = name_of(locator).suffix.lower(), content_type.lower()
-    if (suffix == ".eml" and "html" not in kind) or kind.startswith("message/rfc822"):
-        document = read_mail(data, locator, partial(convert, in_instalments=in_instalments))
-    elif _PICTURE.match(data) or _PDF_HEADER.search(data[:1024]):
-        document = _assembled(_read_pages(data, locator, in_instalments), locator)
+    attached = partial(convert, ocr=ocr)
+    if MAILBOX.match(data) and suffix != ".eml":
+        document = read_mailbox(data, locator, attached)
+    elif data.startswith(_COMPOUND_FILE) and _is_outlook_mail(data):
+        document = read_mail(run("outlook", data).parts[0].html.encode(), locator, attached)
+    elif (suffix == ".eml" and "html" not in kind) or kind.startswith("message/rfc822"):
+        document = read_mail(data, locator, attached)
+    elif _PICTURE.match(data):
+        document = _assembled(run("picture", data, ocr=_scanner(locator, ocr)), locator)
+    elif _PDF_HEADER.search(data[:1024]):
+        document = _assembled(run("pdf", data, ocr=_scanner(locator, ocr)), locator)
+    elif _is_epub(data):
+        document = _assembled(pandoc.convert(data, "epub"), locator)
     elif data.startswith(_OFFICE_START):
-        converted = pandoc.convert(data, "epub") if _is_epub(data) else run("office", data)
-        document = _assembled(converted, locator)
+        document = _assembled(run("office", data, ocr=_scanner(locator, ocr)), locator)
     else:
         document = _read_text(data, locator, suffix, kind)
     # A diary's page is about the day in its name, whenever it was last saved.
     named = None if is_url(locator) else first_date([name_of(locator).stem])
     return document.but(date=named or document.date)
+
+
+def _is_outlook_mail(data: bytes) -> bool:
+    """An office file may have a mail embedded in it, so its own parts are looked for too."""
+    return "__substg1.0_".encode("utf-16-le") in data and not anydoc.format_from_bytes(data)
 
 
 def _is_epub(data: bytes) -> bool:
@@ -66,16 +94,17 @@ def _is_epub(data: bytes) -> bool:
         return "META-INF/container.xml" in archive.namelist()
 
 
-def _read_pages(data: bytes, locator: str, in_instalments: bool) -> Converted:
-    most = MAX_SCANNED_WEB_PAGES if is_url(locator) else MAX_SCANNED_PAGES
-    return run(
-        "pdf",
-        data,
-        is_picture=bool(_PICTURE.match(data)),
-        cache=str(Places.from_environment().scanned_pages),
-        most_scanned=most,
-        most_new=SCANNED_PAGES_AT_A_TIME if in_instalments else most,
-    )
+def _scanner(locator: str, ocr: Instalment | None) -> dict[str, object]:
+    """The arguments of a converter's `Scanner`."""
+    pages = MAX_SCANNED_WEB_PAGES if is_url(locator) else MAX_SCANNED_PAGES
+    pictures = MAX_WEB_PICTURES if is_url(locator) else MAX_PICTURES
+    return {
+        "cache": str(Places.from_environment().scanned_pages),
+        "pages": pages,
+        "pictures": pages if ocr else pictures,
+        "new": ocr.pictures if ocr else pages + pictures,
+        "is_urgent": not ocr or ocr.is_urgent,
+    }
 
 
 def _read_text(data: bytes, locator: str, suffix: str, kind: str) -> Document:
@@ -90,7 +119,7 @@ def _read_text(data: bytes, locator: str, suffix: str, kind: str) -> Document:
     if suffix in PANDOC:
         return _assembled(pandoc.convert(source.encode(), PANDOC[suffix]), locator)
     if suffix in VALUES or "/csv" in kind or "tab-separated" in kind or _is_tabbed(source, suffix):
-        return _assembled(Converted([Part(rows=separated_values(source))]), locator)
+        return _assembled(separated_values.convert(source), locator)
     builder = TextBuilder()
     if suffix in CODE:
         builder.code(source, suffix[1:])
@@ -112,7 +141,7 @@ def _is_tabbed(source: str, suffix: str) -> bool:
 def _assembled(converted: Converted, locator: str) -> Document:
     builder = TextBuilder()
     for number, part in enumerate(converted.parts):
-        if converted.has_pages and number:
+        if converted.has_pages and number and part.opens_page:
             builder.end_page()
         if part.place:
             builder.place(part.place)
@@ -120,7 +149,7 @@ def _assembled(converted: Converted, locator: str) -> Document:
         write_html(builder, part.html, locator)
         write_sheet(builder, part.rows)
     # Only a form feed shows that a text has pages, so a single page ends with one.
-    if converted.has_pages and len(converted.parts) == 1:
+    if converted.has_pages and sum(part.opens_page for part in converted.parts) == 1:
         builder.end_page()
     builder.unread += converted.unread
     return Document.built(

@@ -10,13 +10,16 @@ from dataclasses import dataclass
 from lxml import etree
 from lxml.html import HtmlElement
 
-from moot.grounding.documents.builder import Link, TextBuilder, tidy
+from moot.grounding.documents.builder import TextBuilder, tidy
+from moot.grounding.documents.cells import Cell, Link
 from moot.grounding.documents.html_tables import grid_of, recast_as_list
-from moot.grounding.documents.tables import Cell, write_table
+from moot.grounding.documents.tables import write_table, write_unmarked
 from moot.grounding.documents.tasks import with_task_state
 
 Resolver = Callable[[str], str | None]
 """From a link's `href` to its target, or to None if it leads nowhere that moot can read."""
+
+PICTURES_UNREAD = "The pictures that are set into it are not read."
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _GROUPS = {"ul", "ol", "dl", "menu"}
@@ -30,6 +33,7 @@ _BLOCKS = {
 _ADMONITIONS = {"note", "tip", "warning", "caution", "important", "admonition"}
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
 _DEEPEST_INDENT = 24
+_LARGEST_ICON = 10_000
 
 
 def lay_out(root: HtmlElement, builder: TextBuilder, resolve: Resolver) -> None:
@@ -45,6 +49,7 @@ def lay_out(root: HtmlElement, builder: TextBuilder, resolve: Resolver) -> None:
                 layout.write(element.tail)
     layout.end_line()
     builder.end_block()
+    builder.is_quoting = False
 
 
 @dataclass
@@ -63,6 +68,7 @@ class _Layout:
         self._pending: list[str] = []
         self._links: list[Link] = []
         self._groups: list[_Group] = []
+        self._quote: HtmlElement | None = None
         self._open_items = 0
         self._marker = ""
         self._heading = self._written_heading = (0, "")
@@ -74,6 +80,16 @@ class _Layout:
         tag = element.tag
         if tag in _BLOCKS:
             self._end_block()
+        if "data-quoted" in element.attrib and not self._builder.is_quoting:
+            self.end_line()
+            self._builder.is_quoting = True
+            self._quote = None if element.get("data-quoted") else element
+        if (
+            tag == "img"
+            and element.get("src", "").startswith("data:")
+            and len(element.get("src", "")) > _LARGEST_ICON
+        ):
+            self._builder.unread.append(PICTURES_UNREAD)
         if tag in _HEADINGS and not _holds_blocks(element):
             self._open_heading(element)
             return True
@@ -106,6 +122,9 @@ class _Layout:
                 heading = self._groups.pop().heading
                 self._heading = heading if element.tag == "dl" else self._heading
             self._end_block()
+        if element is self._quote:
+            self.end_line()
+            self._builder.is_quoting = False
 
     def write(self, text: str | None) -> None:
         if text:
@@ -177,7 +196,10 @@ class _Layout:
             if words := self._cell(caption).text.rstrip(".:"):
                 self.write(f"{words}:")
                 self._end_block()
-        write_table(self._builder, grid, self._indent())
+        self._builder.table_goes_on = "data-goes-on" in table.attrib
+        is_marked = any(cell.is_header for row in grid for cell in row)
+        (write_table if is_marked else write_unmarked)(self._builder, grid, self._indent())
+        self._builder.table_goes_on = False
         return True
 
     def _cell(self, root: HtmlElement) -> Cell:

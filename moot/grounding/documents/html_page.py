@@ -7,6 +7,7 @@ trafilatura only helps to find the element that holds the main text, and all of 
 import re
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
@@ -67,10 +68,17 @@ def read_html(source: str, locator: str) -> Document:
     return Document.built(builder, locator, title, canonical=canonical, date=date)
 
 
-def write_html(builder: TextBuilder, source: str, locator: str = "") -> None:
+def write_html(
+    builder: TextBuilder,
+    source: str,
+    locator: str = "",
+    prepare: Callable[[HtmlElement], None] | None = None,
+) -> None:
     """All of a piece of markup that has no furniture, such as a converter's output."""
     if (root := _parse(source)) is not None:
         _keep_what_is_read(root)
+        if prepare:
+            prepare(root)
         lay_out(root, builder, partial(_target, locator))
 
 

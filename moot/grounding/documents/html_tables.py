@@ -5,8 +5,8 @@ from collections.abc import Callable
 from lxml.html import HtmlElement
 
 from moot.errors import MootError
+from moot.grounding.documents.cells import Cell
 from moot.grounding.documents.limits import GIVE_A_PART, MAX_CELLS
-from moot.grounding.documents.tables import Cell, could_name_columns, is_figure
 
 _ROWS = "./tr|./thead/tr|./tbody/tr|./tfoot/tr|./form/tr"
 _LONGEST_CELL = 1500
@@ -26,18 +26,17 @@ def grid_of(table: HtmlElement, read: Callable[[HtmlElement], Cell]) -> list[lis
         left = 0
         for element in elements:
             cell = read(element)
-            cell.is_header = _is_header(element)
+            cell.is_header, cell.is_bold = _is_header(element), _is_bold(element)
+            cell.indent = _number(element, "data-indent", 0)
+            cell.follows_gap = "data-gap" in element.attrib
             while left in grid[top]:
                 left += 1
-            columns = range(left, left + min(_span(element, "colspan") or 1, _WIDEST_SPAN))
-            for below in grid[top : top + (_span(element, "rowspan") or len(rows))]:
+            columns = range(left, left + min(_number(element, "colspan") or 1, _WIDEST_SPAN))
+            for below in grid[top : top + (_number(element, "rowspan") or len(rows))]:
                 below.update(dict.fromkeys(columns, cell))
                 if (room := room - len(columns)) < 0:
                     raise MootError(f"A table has more than {MAX_CELLS:,} cells; {GIVE_A_PART}")
-    filled = [[row.get(n) or Cell("") for n in range(max(row, default=-1) + 1)] for row in grid]
-    if not any(cell.is_header for row in filled for cell in row):
-        _mark_header(filled, cells)
-    return filled
+    return [[row.get(n) or Cell("") for n in range(max(row, default=-1) + 1)] for row in grid]
 
 
 def recast_as_list(table: HtmlElement) -> None:
@@ -72,21 +71,13 @@ def _is_header(cell: HtmlElement) -> bool:
     return cell.tag == "th" or bool(cell.xpath("parent::tr/parent::thead"))
 
 
-def _mark_header(grid: list[list[Cell]], elements: list[list[HtmlElement]]) -> None:
-    """Word and older pages rarely mark a header. Two columns are as often labels and values."""
-    first = next((n for n, row in enumerate(grid) if len(set(row)) > 1), 0)
-    row, below = grid[first], grid[first + 1 :]
-    is_bold = all(
-        cell.xpath(".//b|.//strong") or not cell.text_content().strip() for cell in elements[first]
-    )
-    heads_figures = all(is_figure(other[-1].text) for other in below if other and other[-1].text)
-    if is_bold or (
-        could_name_columns(row, below[0] if below else ()) and (len(row) > 2 or heads_figures)
-    ):
-        for cell in row:
-            cell.is_header = True
+def _is_bold(cell: HtmlElement) -> bool:
+    if cell.find(".//b") is None and cell.find(".//strong") is None:
+        return False
+    plain = cell.xpath(".//text()[not(ancestor::b or ancestor::strong)]")
+    return not "".join(plain).strip(" :\n\t\xa0")
 
 
-def _span(cell: HtmlElement, name: str) -> int:
+def _number(cell: HtmlElement, name: str, default: int = 1) -> int:
     value = cell.get(name, "").strip()
-    return int(value) if value.isdecimal() and len(value) < 7 else 1
+    return int(value) if value.isdecimal() and len(value) < 7 else default

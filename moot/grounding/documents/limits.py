@@ -10,8 +10,9 @@ MAX_PAGES = 3000
 MAX_SCANNED_PAGES = 500
 MAX_SCANNED_WEB_PAGES = 20
 """A thread waits for each page that a search finds, and OCR takes seconds for each page."""
-SCANNED_PAGES_AT_A_TIME = 30
-"""For each file in each refresh of the notes, so that a scanned book holds up no thread."""
+MAX_PICTURES = 20
+"""Beside real text, in a named file. A note's are read in the background, as many as pages."""
+MAX_WEB_PICTURES = 2
 MAX_MEMORY = 2**31
 """For a converter's process, as is the time."""
 MAX_SECONDS = 120

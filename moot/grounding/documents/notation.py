@@ -52,6 +52,21 @@ def as_exponent(raised: str) -> str:
     return f"^{_grouped(text)}{raised[len(raised.rstrip()) :]}"
 
 
+def as_numeral(number: int, first: str) -> str:
+    """In the numbering that starts with `first`, which is one of 1, a, A, i and I."""
+    if first in ("a", "A") and number > 0:
+        return chr(ord(first) + (number - 1) % 26) * min((number + 25) // 26, 9)
+    if first in ("i", "I") and 0 < number < 90:
+        tens = ("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx")[number // 10]
+        roman = tens + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
+        return roman if first == "i" else roman.upper()
+    return str(number)
+
+
+def as_fraction(above: str, below: str) -> str:
+    return f"{_grouped(above)}/{_grouped(below)}"
+
+
 def _strike(element: HtmlElement) -> None:
     words = element.text_content().strip()
     headings = element.xpath("ancestor-or-self::*[self::h1 or self::h2 or self::h3 or self::h4]")
@@ -84,7 +99,7 @@ def _formula(element: HtmlElement) -> str:
     if tag == "mfrac" and len(parts) == 2:
         if element.get("linethickness", "").rstrip("ptxem") == "0":
             return " choose ".join(parts)
-        return "/".join(map(_grouped, parts))
+        return as_fraction(*parts)
     if tag in _SCRIPTS and len(parts) == len(_SCRIPTS[tag]) + 1:
         base = f"({parts[0]})" if element[0].xpath("descendant-or-self::mfrac") else parts[0]
         scripts = zip(_SCRIPTS[tag], parts[1:], strict=True)

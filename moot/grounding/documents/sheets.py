@@ -1,53 +1,28 @@
 """Finding the tables in a grid that marks none: a sheet, or a file of separated values."""
 
-import csv
-import re
-from collections import Counter
-from collections.abc import Sequence
-from io import StringIO
-from itertools import islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from moot.errors import MootError
 from moot.grounding.documents.builder import TextBuilder, tidy
-from moot.grounding.documents.converters.process import Slot
-from moot.grounding.documents.limits import MAX_MARKUP_BYTES
-from moot.grounding.documents.tables import Cell, Row, could_name_columns, is_figure, write_table
+from moot.grounding.documents.cells import Cell, Row, filled, is_figure, is_period
+from moot.grounding.documents.converters.process import BOLD, INDENT, Slot
+from moot.grounding.documents.headers import (
+    SAMPLE_ROWS,
+    header_of,
+    is_labelled,
+    starts_table,
+    width_of,
+)
+from moot.grounding.documents.tables import write_unmarked
 
-# Commas come last, since they also stand in numbers and in prose.
-_DELIMITERS = "\t;|,"
-_DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\n')
-_SAMPLE_ROWS = 200
-
-
-def separated_values(source: str) -> list[list[Slot]]:
-    """`csv.Sniffer` is misled by a title above the table, and by decimal commas."""
-    if declared := _DECLARED_DELIMITER.match(source):
-        source, delimiter = source[declared.end() :], declared[1]
-    else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _agreement(source[:100_000], candidate))
-    csv.field_size_limit(MAX_MARKUP_BYTES)
-    reader = csv.reader(StringIO(source), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return [list(row) for row in reader]
-    except csv.Error as error:
-        raise MootError(f"Its quotation marks do not match, by line {reader.line_num}.") from error
-
-
-def _agreement(sample: str, delimiter: str) -> int:
-    """How many rows this delimiter gives the same number of columns."""
-    rows = islice(csv.reader(StringIO(sample), delimiter=delimiter), _SAMPLE_ROWS)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+_MOST_LABELS = 12
 
 
 def write_sheet(builder: TextBuilder, slots: Sequence[Sequence[Slot]]) -> None:
     for table in _tables(_grid(slots)):
-        used = sorted({n for row in table for n, cell in enumerate(row) if cell.text})
+        used = sorted(_columns(table))
         rows = [[row[n] if n < len(row) else Cell("") for n in used] for row in table]
-        first, end = _header(rows)
-        for row in rows[:first]:
-            builder.paragraph(" | ".join(cell.text for cell in dict.fromkeys(row) if cell.text))
-        write_table(builder, [*_as_header(rows[first:end]), *rows[end:]])
-        builder.end_block()
+        write_unmarked(builder, rows, usually_named=not builder.sheet or len(rows) > _MOST_LABELS)
 
 
 def _grid(slots: Sequence[Sequence[Slot]]) -> list[list[Cell]]:
@@ -55,29 +30,51 @@ def _grid(slots: Sequence[Sequence[Slot]]) -> list[list[Cell]]:
     for row in slots:
         grid.append(cells := [])
         for slot in row:
-            cells.append(Cell(tidy(slot)) if isinstance(slot, str) else grid[slot[0]][slot[1]])
+            cells.append(_cell(slot) if isinstance(slot, str) else grid[slot[0]][slot[1]])
     return grid
 
 
-def _tables(grid: Sequence[Row]) -> list[list[Row]]:
+def _cell(slot: str) -> Cell:
+    text = slot.lstrip(f"{BOLD}{INDENT} ")
+    is_bold = slot.startswith(BOLD)
+    return Cell(tidy(text), is_bold=is_bold, indent=len(slot) - len(text) - is_bold)
+
+
+def _tables(grid: Sequence[Row]) -> Iterator[list[Row]]:
+    for stretch in _one_below_another(grid):
+        if (gap := _gap_between_tables(stretch)) is None:
+            yield [row for row in stretch if width_of(row)]
+        else:
+            yield from _tables([row[:gap] for row in stretch])
+            yield from _tables([_right_of(row, gap) for row in stretch])
+
+
+def _one_below_another(grid: Sequence[Row]) -> list[list[Row]]:
     """An empty row ends a table only if new column names follow it, perhaps under a title."""
     blocks: list[list[Row]] = [[]]
-    for row in grid:
-        if _width(row):
-            blocks[-1].append(row)
-        elif blocks[-1] and any(len(_distinct(row)) > 1 for row in blocks[-1]):
+    has_data = False
+    for is_filled, rows in groupby(grid, lambda row: width_of(row) > 0):
+        if is_filled:
+            blocks[-1] += (block := list(rows))
+            filled(block[0])[0].follows_gap = True
+            has_data = any(len(filled(row)) > 1 for row in block)
+        elif has_data:
             blocks.append([])
     tables = blocks[:1]
     for block in filter(None, blocks[1:]):
-        if _starts_table(block, tables[-1]):
+        if _starts_table(block, tables[-1][-SAMPLE_ROWS:]):
             tables.append(block)
         else:
-            tables[-1] += block
+            tables[-1] += [(), *block]
     return [table for table in tables if table]
 
 
 def _starts_table(block: Sequence[Row], before: Sequence[Row]) -> bool:
-    first, end = _header(block)
+    used, used_before = sorted(_columns(block[:SAMPLE_ROWS])), _columns(before)
+    is_narrow = len(used) == 2 < len(used_before) and used[1] == used[0] + 1 and len(block) > 1
+    if is_narrow and is_labelled([row[used[0] : used[1] + 1] for row in block]):
+        return True
+    first, end = header_of(block)
     if first == end or end == len(block):
         return False
     # Names stand over figures, or at least fill other columns than any row of the table before.
@@ -85,57 +82,39 @@ def _starts_table(block: Sequence[Row], before: Sequence[Row]) -> bool:
     heads_figures = any(
         name.text and not is_figure(name.text) and is_figure(value.text) for name, value in pairs
     )
-    return heads_figures or _width(block[first]) > max(map(_width, before[-_SAMPLE_ROWS:]))
+    return (
+        heads_figures
+        or end - first > 1
+        or starts_table(block[first : first + 2])
+        or width_of(block[first]) > max(map(width_of, before))
+        or not used_before & set(used)
+    )
 
 
-def _header(rows: Sequence[Row]) -> tuple[int, int]:
-    """The first row of column names, and the first row after them.
-
-    Rows that fill half the columns or fewer, such as a title or a date of export, stand above it.
-    """
-    widest = max(map(_width, rows[:_SAMPLE_ROWS]))
-    for number, (row, below) in enumerate(pairwise(rows[:_SAMPLE_ROWS])):
-        third = rows[number + 2] if number + 2 < len(rows) else ()
-        if _groups_columns(row, below, third):
-            return number, number + 2
-        if _width(row) * 2 > widest and len(_distinct(row)) > 1:
-            if not could_name_columns(row, below):
-                return number, number
-            return number, number + 1 + _gives_units(below, third)
-    return 0, 0
-
-
-def _groups_columns(row: Row, below: Row, third: Row) -> bool:
-    """Whether its cells each stand over several names, merged or with empty cells after them."""
-    if not (third and could_name_columns(row, below) and could_name_columns(below, third)):
-        return False
-    filled = [number for number, cell in enumerate(row) if cell.text]
-    if any(row[a] is row[b] for a, b in pairwise(filled)):
-        return len(_distinct(row)) > 1 or filled[0] > 0
-    has_gaps = any(b - a > 1 for a, b in pairwise(filled))
-    names_gaps = all(name.text for cell, name in zip(row, below, strict=False) if not cell.text)
-    return has_gaps and names_gaps and any(is_figure(cell.text) for cell in third)
+def _gap_between_tables(rows: Sequence[Row]) -> int | None:
+    """An empty column may also only space figures out. Another table has labels of its own."""
+    data = [row for row in rows if len(filled(row)) > 1]
+    used = sorted(_columns(data))
+    for number in range(2, len(used) - 1):
+        if (column := used[number]) > used[number - 1] + 1:
+            names, labels = (
+                [cell.text for row in data for cell in row[n : n + 1] if cell.text][:SAMPLE_ROWS]
+                for n in (used[0], column)
+            )
+            words = sum(map(_is_label, labels[1:]))
+            if labels[0] == names[0] or (words * 2 >= len(labels) and _is_label(labels[-1])):
+                return column
+    return None
 
 
-def _gives_units(row: Row, below: Row) -> bool:
-    pairs = [(cell.text, value.text) for cell, value in zip(row, below, strict=False) if cell.text]
-    are_units = (len(unit) < 12 and is_figure(value) > is_figure(unit) for unit, value in pairs)
-    return bool(pairs) and not row[0].text and all(are_units)
+def _is_label(text: str) -> bool:
+    return is_period(text) or (not is_figure(text) and any(map(str.isalpha, text)))
 
 
-def _as_header(rows: Sequence[Row]) -> list[Row]:
-    """Copies, since a merged cell may reach into the rows below."""
-    texts = [[cell.text for cell in row] for row in rows]
-    if len(texts) == 2:
-        for column in range(1, len(groups := texts[0])):
-            groups[column] = groups[column] or groups[column - 1]
-        texts[1] = [low * (low != high) for high, low in zip(*texts, strict=False)]
-    return [[Cell(text, is_header=True) for text in row] for row in texts]
+def _right_of(row: Row, column: int) -> Row:
+    """Without a title that is merged across both tables."""
+    return [Cell("") if cell is row[column - 1] else cell for cell in row[column:]]
 
 
-def _width(row: Row) -> int:
-    return sum(bool(cell.text) for cell in row)
-
-
-def _distinct(row: Row) -> set[Cell]:
-    return {cell for cell in row if cell.text}
+def _columns(rows: Sequence[Row]) -> set[int]:
+    return {number for row in rows for number, cell in enumerate(row) if cell.text}

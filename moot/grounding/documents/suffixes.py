@@ -19,4 +19,6 @@ CODE = (
 )
 TYPED = (*MARKDOWN, *PLAIN, *CODE)
 """What is written in a text editor, and so may be empty, and is never large."""
-NOTES = (*TYPED, *HTML, *VALUES, *OFFICE, *PANDOC, ".pdf", ".epub", ".eml")
+MAIL = (".eml", ".msg", ".mbox")
+PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".gif", ".bmp")
+NOTES = (*TYPED, *HTML, *VALUES, *OFFICE, *PANDOC, *MAIL, *PICTURES, ".pdf", ".epub")

@@ -12,11 +12,13 @@ from pathlib import Path
 from moot.config.notes import NotesSettings
 from moot.errors import MootError, UsageError
 from moot.evidence.records import Excerpt
+from moot.grounding.documents.converters.process import AWAITS_OCR
 from moot.grounding.notes.catalog import Catalog
 from moot.grounding.notes.days import with_days
 from moot.grounding.notes.entries import in_context
 from moot.grounding.notes.filter import EVERY_NOTE, NoteFilter
 from moot.grounding.notes.indexing import Indexer, Progress, recipe_of
+from moot.grounding.notes.ocr_queue import OcrQueue
 from moot.grounding.notes.scanning import Scan
 from moot.grounding.notes.storage import Content, IndexTransaction, Storage, open_storage
 from moot.grounding.notes.table import PassageTable
@@ -24,6 +26,10 @@ from moot.grounding.ranking.ranker import CONTENDERS, Ranker, best_first
 from moot.grounding.tables.named import NamedTable
 from moot.paths import expand_home
 from moot.records import Record
+from moot.text.words import counted
+
+# A refresh waits for a few scans that are new, such as the receipt that a question is about.
+_FEW_SCANS, _SECONDS_FOR_FEW = 10, 30
 
 
 class NoteHit(Record):
@@ -61,17 +67,40 @@ class NotesIndex:
         self._storage: Storage | None = open_storage(directory)
         self._table: PassageTable | None = None
         self._catalog: Catalog | None = None
+        self._ocr = OcrQueue(Indexer(self._storage, settings, ranker).read_scans)
 
-    def refresh(self, folders: Sequence[Path], progress: Progress | None = None) -> list[str]:
+    def refresh(
+        self,
+        folders: Sequence[Path],
+        progress: Progress | None = None,
+        ocr_progress: Progress | None = None,
+        ocr_seconds: float = 0,
+    ) -> list[str]:
         """Index what has changed, and return a warning for each file that is not wholly usable.
 
         `progress(done, total)` counts the changed files, and is called after each commit.
         Within a long file `done` has a fraction. An exception from it, or any other interruption,
         keeps the work done so far.
+
+        OCR goes on in the background. It is waited for `ocr_seconds` at most, during which
+        `ocr_progress` counts the files, or else `progress` does.
         """
         absent = [f"{path}: there is no such folder." for path in folders if not _roots([path])]
         indexer = Indexer(self._opened(), self._settings, self._ranker)
-        return absent + indexer.refresh(_roots(folders), progress)
+        warnings = absent + indexer.refresh(_roots(folders), progress)
+        if not (jobs := indexer.awaiting_ocr):
+            return warnings
+        show = ocr_progress or progress or (lambda done, total: None)
+        self._ocr.add(jobs)
+        if len(new := [job for job, is_new in jobs.items() if is_new]) <= _FEW_SCANS:
+            self._ocr.add(new, first=True)
+            self._ocr.run(_SECONDS_FOR_FEW, show, new)
+        self._ocr.run(ocr_seconds, show)
+        with self._opened().transaction() as transaction:
+            listings = [transaction.listing(*job) for job in jobs]
+        if left := sum(bool(item and item.awaits_ocr and item.unread) for item in listings):
+            warnings.append(AWAITS_OCR.format(f"all or part of {counted(left, 'file')}"))
+        return warnings
 
     def unread(self, folders: Sequence[Path]) -> list[tuple[Path, str]]:
         """Each file that a search misses wholly or in part, and why, as of the last refresh.
@@ -193,6 +222,7 @@ class NotesIndex:
         return catalog
 
     def close(self) -> None:
+        self._ocr.stop()
         self._storage = self._table = self._catalog = None
 
     def _opened(self) -> Storage:

@@ -6,20 +6,26 @@ from pathlib import Path
 
 from moot.errors import MootError
 from moot.grounding.documents import suffixes
+from moot.grounding.documents.converters.process import AWAITS_OCR
 from moot.grounding.documents.document import Document
-from moot.grounding.documents.formats import convert
+from moot.grounding.documents.formats import Instalment, convert
 from moot.grounding.documents.front_matter import tag_name, tags_of
 from moot.grounding.documents.reading import bytes_of
 from moot.text.decoding import decode
 
+_NO_OCR = Instalment(0)
 
-def read_note(path: Path, largest_mb: float) -> Document:
+
+def read_note(path: Path, largest_mb: float, ocr: Instalment = _NO_OCR) -> Document:
     """Its text is what `read_file` gives. MootError or OSError says why there is none."""
     is_typed = path.suffix.lower() in suffixes.TYPED
     if is_typed and path.stat().st_size > largest_mb * 1e6:
         raise MootError(f"It is larger than notes.largest_note_mb allows ({largest_mb:g} MB).")
+    if path.suffix.lower() in suffixes.PICTURES and not ocr.pictures:
+        unread = (AWAITS_OCR.format("it"),)
+        return Document(locator=str(path), title="", text="", unread=unread, unfinished=True)
     data = bytes_of(path)
-    note = convert(data, str(path), in_instalments=True)
+    note = convert(data, str(path), ocr=ocr)
     # An empty note is ordinary. A page or a document without text keeps it somewhere else.
     if not (is_typed or note.text.strip() or note.unfinished) and data.strip():
         raise MootError(" ".join(note.unread) or "No text was found in it.")

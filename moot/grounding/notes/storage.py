@@ -38,6 +38,7 @@ class Listing(Record):
     unread: tuple[str, ...] = ()
     """Why it, or parts of it, could not be read."""
     skipped: bool = False
+    awaits_ocr: bool = False
 
 
 class Features(Record):
@@ -115,6 +116,10 @@ class IndexTransaction:
 
     def listings(self, folder: Path) -> dict[str, Listing]:
         return {item.path: item for _, item in self._under("listing", Listing, digest(str(folder)))}
+
+    def listing(self, folder: Path, path: str) -> Listing | None:
+        stored = self._get("listing", _note_key(folder, path))
+        return Listing.model_validate_json(stored) if stored else None
 
     def features(self, folder: Path) -> Iterator[tuple[bytes, Features]]:
         return self._under("features", Features, digest(str(folder)))

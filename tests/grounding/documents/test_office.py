@@ -138,9 +138,18 @@ def test_excels_unicode_text_is_a_table():
     assert read_bytes(source, "a.txt").text == "Year: 2024 | Parts: (empty) | Labour: 135"
 
 
-def test_an_unclosed_quotation_mark_is_refused_since_it_would_swallow_rows():
-    with pytest.raises(MootError, match="quotation marks"):
-        read_bytes(b'a,b\n"Oil,4\nGas,5\n', "a.csv")
+@pytest.mark.parametrize(
+    ("line", "cell"),
+    [('"Oil,4', '"Oil'), ('"Oil" and gas,4', '"Oil" and gas'), ('"3\\" pipe",4', '3" pipe')],
+)
+def test_an_odd_quotation_mark_swallows_no_row(line, cell):
+    document = read_bytes(f'a,b\n{line}\n"Gas, dry",5\n'.encode(), "a.csv")
+    assert (document.tables[0].rows, document.unread) == (((cell, "4"), ("Gas, dry", "5")), ())
+
+
+def test_a_line_whose_cells_an_odd_quotation_mark_shifts_is_named():
+    document = read_bytes(b'a,b\nGas,5\n"Oil, thin,4\nCoal,6', "a.csv")
+    assert document.unread == ("A quotation mark is unmatched, so cells may be mixed in line 3.",)
 
 
 def test_a_mail_is_read_with_its_date_and_its_attachments():

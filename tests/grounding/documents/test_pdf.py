@@ -42,12 +42,13 @@ def test_a_pdf_of_one_page_shows_that_it_has_pages():
     assert read_bytes(pdf(["Otters swim."]), "a.pdf").text == "Otters swim.\f"
 
 
-def test_running_heads_and_page_numbers_are_dropped():
+def test_page_numbers_are_dropped_and_a_running_head_is_kept_once():
     pages = [
         ["Annual report", "", "", f"{w} swim.", "", "", f"Page {n} of 4"]
         for n, w in enumerate(("Otters", "Eels", "Ducks", "Seals"), 1)
     ]
-    assert read_bytes(pdf(*pages), "a.pdf").text.split("\f") == [page[3] for page in pages]
+    first, *more = read_bytes(pdf(*pages), "a.pdf").text.split("\f")
+    assert (first, more) == ("Annual report\n\nOtters swim.", [page[3] for page in pages[1:]])
 
 
 def test_exponents_are_marked_and_struck_text_goes_but_underlined_text_stays():
@@ -86,14 +87,13 @@ def test_a_picture_of_two_columns_is_read_column_by_column(scanned_pages):
 
 
 @pytest.mark.slow
-def test_a_long_scan_is_read_in_instalments_and_each_page_once(scanned_pages, monkeypatch):
-    monkeypatch.setattr(formats, "SCANNED_PAGES_AT_A_TIME", 1)
+def test_a_long_scan_is_read_in_instalments_and_each_page_once(scanned_pages):
     scan = pictures(pdf(["Otters swim."], ["Ducks paddle."]), "PDF")
-    first = formats.convert(scan, "a.pdf", in_instalments=True)
+    first = formats.convert(scan, "a.pdf", ocr=formats.Instalment(1, True))
     assert ("Otters swim." in first.text, first.unfinished) == (True, True)
     assert "page 2" in first.unread[0]
     [kept] = scanned_pages.iterdir()
-    kept.write_text(json.dumps([["Remembered.", 100, 300, 100, 30]]))
-    second = formats.convert(scan, "moved.pdf", in_instalments=True)
+    kept.write_text(json.dumps([["Remembered.", 100, 100, 300, 130]]))
+    second = formats.convert(scan, "moved.pdf", ocr=formats.Instalment(1, True))
     assert [e.text for e in second.excerpts("s")] == ["Remembered.", "Ducks paddle."]
     assert (second.unread, second.unfinished) == ((), False)

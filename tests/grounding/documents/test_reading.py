@@ -91,13 +91,13 @@ def test_what_a_page_says_by_its_looks_is_put_into_characters(markup, text):
             "<tr><th colspan=2>Jo<tr><th>Born<td>1950<tr><th>Home<td>Leeds",
             "Jo\nBorn: 1950\nHome: Leeds",
         ),
-        ("<tr><td>Owner<td>Jo<tr><td>Town<td>Leeds", "Owner | Jo\nTown | Leeds"),
+        ("<tr><td>Owner<td>Jo<tr><td>Town<td>Leeds", "Owner: Jo\nTown: Leeds"),
         ("<tr><td>Item<td>2023<td>2024<tr><td>Oil<td>4<td>5", "Item: Oil | 2023: 4 | 2024: 5"),
         ("<tr><td><th>Wifi<tr><th>Hill<td><img alt=Yes>", "Hill | Wifi: Yes"),
         ("<caption>Fares</caption><tr><th>a<th>b<tr><td>1<td>2", "Fares:\n\na: 1 | b: 2"),
         (
             "<tr><th>a<th>b<tr><td colspan=2>North<tr><td><del>1</del><td>2",
-            "North\na: (empty) | b: 2",
+            "North | a: (empty) | b: 2",
         ),
     ],
 )

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 
@@ -41,7 +43,7 @@ class Vault:
         return file
 
     def refresh(self, progress=None):
-        return self.index.refresh([self.folder], progress)
+        return self.index.refresh([self.folder], progress, ocr_seconds=math.inf)
 
     def search(self, query):
         self.refresh()

@@ -272,16 +272,16 @@ def test_bad_files_are_named_at_every_refresh_and_stop_nothing(vault):
 
 def test_every_file_that_a_search_misses_is_listed_with_its_reason(vault):
     vault.configure(excluded_tags=("private",), excluded_folders=("HR",))
-    for path in ("good.md", "photo.jpg", "HR/photo.jpg", "a_conflict-20250102.md"):
+    for path in ("good.md", "talk.mp3", "HR/talk.mp3", "a_conflict-20250102.md"):
         vault.write(path, "A boiler.")
     vault.write("secret.txt", "A boiler. #private")
     vault.write("torn.docx", b"PK\x03\x04")
     vault.write("offer.eml", bytes(mail("Offer", "A boiler.", {"offer.bin": bytes(range(256))})))
-    assert any("photo.jpg" in warning for warning in vault.refresh())
+    assert any("talk.mp3" in warning for warning in vault.refresh())
     assert [(file.name, why) for file, why in vault.index.unread([vault.folder])] == [
         ("a_conflict-20250102.md", "It is a copy left by a sync conflict."),
         ("offer.eml", "Its attachment offer.bin was not read. It holds binary data, not text."),
-        ("photo.jpg", "moot does not search .jpg files."),
+        ("talk.mp3", "moot does not search .mp3 files."),
         ("torn.docx", "It is damaged or incomplete."),
     ]
     assert vault.paths("boiler") == ["good.md", "offer.eml"]

@@ -1,14 +1,19 @@
 """Word, PowerPoint, Excel, OpenDocument and RTF files, through anydoc."""
 
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
+from typing import Any
 
 import anydoc
 
 from moot.errors import MootError
 from moot.grounding.documents.converters.archive import DAMAGED
-from moot.grounding.documents.converters.office_markup import NEW_SLIDE, prepare
+from moot.grounding.documents.converters.office_html import Html
+from moot.grounding.documents.converters.office_markup import prepare
+from moot.grounding.documents.converters.package import HIDDEN, NEW_SLIDE, PAGE_NUMBER, Prepared
 from moot.grounding.documents.converters.process import TOO_MUCH, Converted, Part, Slot, serve
+from moot.grounding.documents.converters.symbols import PRIVATE, UNKNOWN
 
 _WORKBOOKS = ("xlsx", "ods")
 _REASONS: dict[type[Exception], str] = {
@@ -16,29 +21,60 @@ _REASONS: dict[type[Exception], str] = {
     anydoc.UnsupportedError: "It is an archive, or in another format that moot does not read.",
     anydoc.ResourceLimitError: TOO_MUCH,
 }
+_NUMBERING = re.compile(rf"(?:\b\w+\.? +)?{PAGE_NUMBER}\d*(?: *(?:\w+|/) *{PAGE_NUMBER}\d*)?")
 
 
-def convert(data: bytes) -> Converted:
-    prepared = prepare(data)
+def convert(data: bytes, ocr: dict[str, Any]) -> Converted:
     try:
-        document = anydoc.to_document(prepared.data)
+        file = prepare(data)
+        document = anydoc.to_document(file.data)
     except anydoc.ConvertError as error:
         raise MootError(_REASONS.get(type(error), DAMAGED)) from error
-    if anydoc.format_from_bytes(prepared.data) in _WORKBOOKS:
-        parts = list(_sheets(document.blocks, prepared.first_sheet))
+    pictures = [file.pictures.get(asset.origin_part, asset.data) for asset in document.assets]
+    # By the number of the part that they follow.
+    shown: dict[int, list[bytes]] = {}
+    if anydoc.format_from_bytes(file.data) in _WORKBOOKS:
+        parts = list(_sheets(document.blocks, file))
     else:
-        parts = _slides(document.blocks, _Html(document.notes))
-    return Converted(parts, date=prepared.date, unread=list(prepared.unread))
+        parts, html = [], Html(document.notes)
+        for place, blocks in _slides(document.blocks):
+            text = html.blocks(blocks)
+            shown[len(parts)] = [pictures[number] for number in html.take_pictures()]
+            parts.append(Part(place, text.translate(file.stand_ins).replace(PAGE_NUMBER, "")))
+    if len(shown) < 2:
+        shown = {len(parts) - 1: [*(file.pictures.values() if file.parts else pictures)]}
+    converted = Converted(parts, date=file.date, unread=file.unread)
+    if any(shown.values()):
+        from moot.grounding.documents.converters.picture import add_pictures
+
+        add_pictures(converted, shown, ocr)
+    if margins := _margins(file.margins):
+        parts.append(Part("header or footer", margins))
+    for part in parts:
+        part.html, count = PRIVATE.subn(UNKNOWN, part.html)
+        if count or UNKNOWN in part.html:
+            converted.unread.append(f"It has symbols that moot does not know, shown as {UNKNOWN}.")
+    return converted
 
 
-def _sheets(blocks: Sequence[anydoc.Block], name: str) -> Iterator[Part]:
+def _sheets(blocks: Sequence[anydoc.Block], file: Prepared) -> Iterator[Part]:
     """anydoc names the sheets only where there are several."""
+    name, grids = next(iter(file.sheets), ""), {}
     for block in blocks:
         if block.kind == "heading":
             name = _plain(block.content)
         elif block.table:
-            rows = [[_slot(slot) for slot in row] for row in block.table.grid]
-            yield Part(name and f"sheet {name}", f"<h1>{escape(name)}</h1>", rows, name)
+            grids[name] = [[_slot(slot) for slot in row] for row in block.table.grid]
+    by_words = {" ".join(name.split()): rows for name, rows in grids.items()}
+    for name in file.sheets or grids:
+        rows, hidden = (
+            by_words.get(" ".join(name.split()), []),
+            HIDDEN * file.sheets.get(name, False),
+        )
+        boxes = "".join(f"<p>{escape(text)}</p>" for text in file.text_boxes[name] if text.strip())
+        if rows or boxes:
+            heading = f"<h1>{escape(name)}{' (hidden)' * bool(hidden)}</h1>"
+            yield Part(name and f"{hidden}sheet {name}", heading + boxes, rows, name)
 
 
 def _slot(slot: anydoc.CellSlot) -> Slot:
@@ -55,83 +91,22 @@ def _plain(content: Sequence[anydoc.Inline] | None) -> str:
     )
 
 
-def _slides(blocks: Sequence[anydoc.Block], html: "_Html") -> list[Part]:
-    """What is no presentation is one part."""
-    slides: list[list[anydoc.Block]] = [[]]
+def _slides(blocks: Sequence[anydoc.Block]) -> list[tuple[str, list[anydoc.Block]]]:
+    """Each with its place. What is no presentation is one part."""
+    slides: list[tuple[str, list[anydoc.Block]]] = [("", [])]
     for block in blocks:
-        if _plain(block.content) == NEW_SLIDE:
-            slides.append([])
+        if (text := _plain(block.content)).startswith(NEW_SLIDE):
+            slides.append((f"{HIDDEN * (text != NEW_SLIDE)}slide {len(slides)}", []))
         else:
-            slides[-1].append(block)
-    return [Part(f"slide {n}" if n else "", html.blocks(slide)) for n, slide in enumerate(slides)]
+            slides[-1][1].append(block)
+    return slides
 
 
-class _Html:
-    """anydoc's own Markdown has no merged cells, so its document model is written as HTML."""
-
-    def __init__(self, notes: Sequence[anydoc.Note]) -> None:
-        self._notes = {note.id: note for note in notes}
-        self._cited: list[anydoc.Note] = []
-
-    def blocks(self, blocks: Sequence[anydoc.Block] | None) -> str:
-        return "".join(self._block(block) + self._footnotes() for block in blocks or ())
-
-    def _footnotes(self) -> str:
-        """They follow the paragraph that cites them, and so stay under its heading."""
-        cited, self._cited = self._cited, []
-        return "".join(f"<p>Footnote:</p>{self.blocks(note.blocks)}" for note in cited)
-
-    def _block(self, block: anydoc.Block) -> str:
-        if block.table:
-            return self._table(block.table)
-        if block.list:
-            return self._list(block.list)
-        if block.kind == "code_block":
-            return f"<pre>{escape(block.text or '')}</pre>"
-        if block.kind == "math":
-            return f"<p>$${escape(block.text or '')}$$</p>"
-        tag = f"h{block.level}" if block.kind == "heading" else "p"
-        return f"<{tag}>{self._inlines(block.content)}</{tag}>{self.blocks(block.blocks)}"
-
-    def _list(self, listing: anydoc.List) -> str:
-        items = "".join(
-            # A label such as "4.2(a)" is how a contract's clause is cited.
-            f"<li>{self.blocks(item.blocks).replace('<p>', f'<p>{escape(label)} ', 1)}</li>"
-            for item in listing.items
-            for label in [item.marker_label or ""]
-        )
-        if listing.marker == "bullet" or any(item.marker_label for item in listing.items):
-            return f"<ul>{items}</ul>"
-        return f'<ol start="{listing.start}">{items}</ol>'
-
-    def _table(self, table: anydoc.Table) -> str:
-        rows = []
-        for number, row in enumerate(table.grid):
-            tag = "th" if number < table.header_rows else "td"
-            cells = "".join(
-                f'<{tag} rowspan="{cell.row_span}" colspan="{cell.col_span}">'
-                f"{self.blocks(cell.blocks)}</{tag}>"
-                for slot in row
-                if (cell := slot.cell)
-            )
-            rows.append(f"<tr>{cells}</tr>")
-        role = ' role="presentation"' if table.kind == "layout" else ""
-        return f"<table{role}>{''.join(rows)}</table>"
-
-    def _inlines(self, content: Sequence[anydoc.Inline] | None) -> str:
-        return "".join(map(self._inline, content or ()))
-
-    def _inline(self, inline: anydoc.Inline) -> str:
-        text, style = escape(inline.text or ""), inline.style
-        if note := self._notes.pop(inline.note_id or "", None):
-            self._cited.append(note)
-        if inline.target:
-            address = "" if inline.target.kind == "anchor" else escape(inline.target.value)
-            return f'<a href="{address}">{self._inlines(inline.content)}</a>'
-        if style and (style.strike or style.bold):
-            return f"<del>{text}</del>" if style.strike else f"<b>{text}</b>"
-        box = "☒ " if inline.checked else "☐ "
-        return {"line_break": "<br>", "math": f"${text}$", "checkbox": box}.get(inline.kind, text)
+def _margins(lines: Sequence[str]) -> str:
+    """Each line once, without the number of the page."""
+    pieces = (_NUMBERING.sub("", line).split("\t") for line in lines)
+    texts = (" | ".join(filter(None, (p.strip(" |-–·") for p in line))) for line in pieces)
+    return "".join(f"<p>{escape(text)}</p>" for text in dict.fromkeys(texts) if text)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from moot.errors import MootError
 from moot.grounding.documents.converters.process import TOO_MUCH, TOO_SLOW, Converted, Part
+from moot.grounding.documents.html_layout import PICTURES_UNREAD
 from moot.grounding.documents.html_page import fragment_text
 from moot.grounding.documents.limits import MAX_MEMORY, MAX_SECONDS
 
@@ -16,7 +17,10 @@ def convert(data: bytes, reader: str) -> Converted:
     template = f"--template={files(__package__) / 'pandoc.html'}"
     page = _run(data, reader, "--to=html", "--mathml", "--syntax-highlighting=none", template)
     title, date, html = page.split("\f", 2)
-    return Converted([Part(html=html)], title=" ".join(fragment_text(title).split()), date=date)
+    # A book's first picture is its cover.
+    has_pictures = reader in ("epub", "ipynb") and html.count("<img ") > (reader == "epub")
+    name = " ".join(fragment_text(title).split())
+    return Converted([Part(html=html)], name, date, unread=[PICTURES_UNREAD] * has_pictures)
 
 
 def to_markdown(data: bytes, reader: str) -> str:

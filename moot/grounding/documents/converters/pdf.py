@@ -1,83 +1,116 @@
-"""PDFs through liteparse, with OCR for the pages that are pictures."""
+"""PDFs through liteparse, with OCR for their pictures."""
 
-import os
 import re
-from collections.abc import Sequence
-from io import BytesIO
-from pathlib import Path
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pypdfium2
+import pypdfium2.raw as pdfium
 from liteparse import LiteParse, ParseError
 from liteparse.types import ParsedPage
 
 from moot.errors import MootError
-from moot.grounding.documents.converters.ocr import LONGEST_SIDE, ScannedPage
-from moot.grounding.documents.converters.pdf_blocks import blocks_of, html_of
+from moot.grounding.documents.converters.ocr import BY_OCR, Scanner
+from moot.grounding.documents.converters.page_blocks import Block, html_of, laid_out
+from moot.grounding.documents.converters.pdf_blocks import blocks_of
 from moot.grounding.documents.converters.pdf_marks import with_marks
-from moot.grounding.documents.converters.process import Converted, Part, renew_limits, serve
+from moot.grounding.documents.converters.pdf_pages import (
+    continue_tables,
+    finish_sentences,
+    without_running_lines,
+)
+from moot.grounding.documents.converters.pdf_scans import PdfScans, Scanned
+from moot.grounding.documents.converters.pdf_words import turn_of, words_of
+from moot.grounding.documents.converters.process import Converted, Part, serve
 from moot.grounding.documents.limits import GIVE_A_PART, MAX_PAGES
 from moot.grounding.documents.wrapped_urls import restored
 
-BY_OCR = "read by OCR"
-
 _DAMAGED = "The PDF is damaged or incomplete."
 _NO_TITLE = re.compile(r"untitled|\(anonymous\)|.*\.(?:docx?|dvi|pdf|tex|indd)", re.IGNORECASE)
-# A scanner's stamp or a court's header is real text on a page that is a picture.
-_LONGEST_STAMP = 400
-_PIXELS_A_POINT = 3
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_FORMULA_FONT = re.compile(r"CMEX|CMMI|Math|MT-?Extra|MTMI|txmi|pxmi")
+_PAGES_AT_A_TIME = 200
+_BETWEEN_BLOCKS = "<hr>"
 
 
-def convert(
-    data: bytes, is_picture: bool, cache: str, most_scanned: int, most_new: int
-) -> Converted:
-    """Of the scanned pages `most_scanned` are read, and `most_new` of them for the first time."""
-    data = _as_pdf(data) if is_picture else data
-    pdf, parent = _opened(data), os.getppid()
-    parsed = _parse(data)
-    pages = [blocks_of(page) for page in parsed]
-    scanned = [number for number, page in enumerate(parsed) if _is_picture(page)]
-    by_ocr: set[int] = set()
-    waiting: list[int] = []
-    blank: list[int] = []
-    for number in scanned[:most_scanned]:
-        if os.getppid() != parent:
-            raise MootError("Nobody waits for it any more.")
-        renew_limits()
-        scan = None if waiting else _scan(pdf[number], Path(cache))
-        if scan is None or (most_new := most_new - (not scan.is_known())) < 0:
-            waiting.append(number)
-        elif _gains(parsed[number], sum(len(line.text) for line in scan.lines())):
-            pages[number] = blocks_of(_parse(scan.as_pdf())[0])
-            by_ocr.add(number)
-        elif not parsed[number].text.strip():
-            blank.append(number)
-    parts = [
-        Part(BY_OCR, html) if number in by_ocr else Part("", _finished(html, pdf[number]))
-        for number, html in enumerate(html_of(pages))
-    ]
-    unread = {
-        "OCR found no text on {}.": blank,
-        "OCR has yet to read {}; each search reads more.": waiting,
-        f"OCR stops after {most_scanned} pages, and did not read {{}}.": scanned[most_scanned:],
-    }
+def convert(data: bytes, ocr: dict[str, Any]) -> Converted:
+    pdf, scanner = _opened(data), Scanner(**ocr)
+    scans = PdfScans(scanner)
+    pages: list[list[Block]] = []
+    scanned: list[Scanned] = []
+    for page, turn, aside in _upright_pages(data, len(pdf)):
+        scanned.append(scan := scans.read(pdf[page.page_num - 1], page, turn))
+        pages.append(scan.page or blocks_of(page) + aside)
+        for reason in _doubts(page, is_rendered=bool(scan.page)):
+            scanner.miss(reason, "page", page.page_num)
+    pages = without_running_lines(pages)
+    continue_tables(pages)
+    for number, scan in enumerate(scanned):
+        if not scan.page:
+            _mark(pages[number], pdf[number])
+    finish_sentences(pages, [scan.place for scan in scanned])
+    parts = []
+    for blocks, scan in zip(pages, scanned, strict=True):
+        html = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), html_of(blocks))
+        parts.append(Part(scan.place, html))
+        if scan.pictures:
+            parts.append(Part(f"picture, {BY_OCR}", html_of(scan.pictures), opens_page=False))
     title = pdf.get_metadata_value("Title").strip()
     return Converted(
         parts,
         title="" if _NO_TITLE.fullmatch(title) else title,
-        date=(pdf.get_metadata_value("ModDate") or pdf.get_metadata_value("CreationDate"))[2:10]
-        * (not is_picture),
-        has_pages=not is_picture or len(parts) > 1,
-        unread=[reason.format(_named(numbers)) for reason, numbers in unread.items() if numbers],
-        unfinished=bool(waiting),
+        date=(pdf.get_metadata_value("ModDate") or pdf.get_metadata_value("CreationDate"))[2:10],
+        has_pages=True,
+        unread=[*scanner.unread(), *_left_out(pdf)],
+        unfinished=scanner.unfinished,
     )
 
 
-def _finished(html: str, page: pypdfium2.PdfPage) -> str:
+def _upright_pages(data: bytes, count: int) -> Iterator[tuple[ParsedPage, int, list[Block]]]:
+    """Each page turned so that most of it stands upright, the turn, and what stands otherwise."""
+    for start in range(1, count + 1, _PAGES_AT_A_TIME):
+        pages = _parse(
+            data, dict.fromkeys(range(start, min(start + _PAGES_AT_A_TIME, count + 1)), 0)
+        )
+        letters: dict[int, Counter[int]] = {number: Counter() for number in pages}
+        for number, page in pages.items():
+            for item in page.text_items:
+                letters[number][turn_of(item)] += len(item.text.strip())
+        views = [pages] + [
+            _parse(data, {number: turn for number in pages if letters[number][turn]})
+            for turn in (1, 2, 3)
+        ]
+        for number in pages:
+            main, *others = [turn for turn, _ in letters[number].most_common()] or [0]
+            aside = [views[turn][number] for turn in others if number in views[turn]]
+            blocks = [block for view in aside for block in laid_out(words_of(view), 0, 0)]
+            yield views[main].get(number, pages[number]), main, blocks
+
+
+def _doubts(page: ParsedPage, is_rendered: bool) -> Iterator[str]:
+    if not is_rendered and any(note.subtype in ("ink", "stamp") for note in page.annotations or ()):
+        yield "What was drawn or stamped onto {} is not read."
+    if sum(bool(_FORMULA_FONT.search(item.font_name or "")) for item in page.text_items) > 2:
+        yield "Formulas on {} may have lost their shape."
+
+
+def _left_out(pdf: pypdfium2.PdfDocument) -> Iterator[str]:
+    if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+        yield "It is an XFA form, whose fields are not read. Print it to PDF."
+    if names := [pdf.get_attachment(n).get_name() for n in range(min(pdf.count_attachments(), 5))]:
+        yield f"The files attached to it are not read ({', '.join(names)})."
+
+
+def _mark(blocks: Sequence[Block], page: pypdfium2.PdfPage) -> None:
+    html = _BETWEEN_BLOCKS.join(block.content() for block in blocks)
     if "://" in html:
         # PDFium has one character for a hyphen that ends a line.
         lines = page.get_textpage().get_text_range().replace("\ufffe", "-\n")
         html = restored(html, re.sub(" *\r\n *", "\n", lines))
-    return with_marks(html, page)
+    for block, marked in zip(blocks, with_marks(html, page).split(_BETWEEN_BLOCKS), strict=False):
+        block.html = marked
 
 
 def _opened(data: bytes) -> pypdfium2.PdfDocument:
@@ -92,60 +125,32 @@ def _opened(data: bytes) -> pypdfium2.PdfDocument:
     return pdf
 
 
-def _parse(data: bytes) -> list[ParsedPage]:
+def _parse(data: bytes, turns: Mapping[int, int]) -> dict[int, ParsedPage]:
+    """The pages of these numbers, each turned back by so many quarters."""
+    if not turns:
+        return {}
     # Its own OCR would download Tesseract's data from GitHub.
     parser = LiteParse(
         ocr_enabled=False,
         max_pages=MAX_PAGES,
+        target_pages=",".join(map(str, turns)),
+        page_orientation_corrections=[(page, turn * 90) for page, turn in turns.items() if turn],
         output_format="markdown",
         image_mode="off",
         extract_blocks=True,
+        extract_annotations=True,
+        extract_form_fields=True,
+        extract_vector_graphics=True,
+        emit_word_boxes=True,
         include_complexity=True,
         keep_headers_footers=True,
         preserve_very_small_text=True,
         quiet=True,
     )
     try:
-        return list(parser.parse(data).pages)
+        return {page.page_num: page for page in parser.parse(data).pages}
     except ParseError as error:
         raise MootError(_DAMAGED) from error
-
-
-def _is_picture(page: ParsedPage) -> bool:
-    signs = page.complexity
-    assert signs is not None
-    has_picture = signs.full_page_image or signs.image_coverage > (0.3 if signs.text_length else 0)
-    hides_text = has_picture or signs.is_garbled or "vector-text" in signs.reasons
-    return hides_text and signs.text_length < _LONGEST_STAMP
-
-
-def _gains(page: ParsedPage, recognised: int) -> bool:
-    """Real text is better than OCR's reading of it, so OCR has to find more."""
-    assert page.complexity is not None
-    return recognised > page.complexity.text_length * 1.2
-
-
-def _scan(page: pypdfium2.PdfPage, cache: Path) -> ScannedPage:
-    scale = min(_PIXELS_A_POINT, LONGEST_SIDE / max(page.get_size()))
-    return ScannedPage(page.render(scale).to_pil(), cache)
-
-
-def _as_pdf(picture: bytes) -> bytes:
-    from PIL import Image, ImageOps, ImageSequence
-
-    try:
-        frames = ImageSequence.Iterator(Image.open(BytesIO(picture)))
-        first, *more = (ImageOps.exif_transpose(frame).convert("RGB") for frame in frames)
-    except (OSError, Image.DecompressionBombError) as error:
-        raise MootError("The picture is damaged or too large.") from error
-    first.save(pdf := BytesIO(), "PDF", append_images=more, save_all=True, quality=95)
-    return pdf.getvalue()
-
-
-def _named(numbers: Sequence[int]) -> str:
-    if len(numbers) > 5:
-        return f"{len(numbers)} pages, from page {numbers[0] + 1} on"
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(str(number + 1) for number in numbers)}"
 
 
 if __name__ == "__main__":

@@ -1,140 +1,217 @@
-"""The blocks that liteparse finds on pages, as HTML."""
+"""The blocks that liteparse finds on a page, set right where the page's words show it wrong."""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from html import escape
+from html import escape, unescape
 from itertools import groupby, pairwise
+from statistics import median
 
 from liteparse.types import LayoutBlock, ParsedPage, TextItem
 from markdown_it import MarkdownIt
 
-from moot.grounding.documents.tables import Cell, could_name_columns
-
-Page = list[LayoutBlock]
+from moot.grounding.documents.cells import Cell, filled, is_figure
+from moot.grounding.documents.converters.page_blocks import Block, paragraphs, with_tables
+from moot.grounding.documents.converters.page_tables import Grid
+from moot.grounding.documents.converters.page_words import (
+    Line,
+    Word,
+    columns_of,
+    halves_of_spread,
+    lines_of,
+    phrases,
+)
+from moot.grounding.documents.converters.pdf_words import box_of, rules_of, with_additions, words_of
 
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable("entity")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_TAG = re.compile(r"<s>.*?</s>|<[^<>]*>")
+_NO_LETTER = re.compile(r"[\W_]+")
 _TEX = re.compile(r"(\$[^$\s][^$]*[\\^_][^$]*\$)")
 
 
-def blocks_of(page: ParsedPage) -> Page:
-    blocks: Page = []
-    for block in page.blocks or ():
-        if block.kind == "paragraph":
-            _keep_short_lines_apart(block, page.text_items)
-        if blocks and _goes_on(blocks[-1], block):
-            blocks[-1].text = f"{blocks[-1].text} {block.text}"
-        else:
-            blocks.append(block)
-    return blocks
-
-
-def _goes_on(block: LayoutBlock, following: LayoutBlock) -> bool:
-    """liteparse ends a block where the font changes, even inside a sentence."""
-    if not (block.text and following.text) or block.kind not in ("paragraph", "list_item"):
-        return False
-    is_cut_off = len(block.text) > 40 and block.text.rstrip("*")[-1:] not in ".!?:。"
-    return is_cut_off and following.kind == "paragraph" and following.text[0].islower()
-
-
-def _keep_short_lines_apart(block: LayoutBlock, items: Sequence[TextItem]) -> None:
-    """liteparse joins a title or the lines of an address to what follows, as if they wrapped."""
-    if not (box := block.bbox) or not block.text:
-        return
-    inside = [
-        item
-        for item in items
-        if 0 <= item.x + item.width / 2 - box.x <= box.width
-        and 0 <= item.y + item.height / 2 - box.y <= box.height
+def blocks_of(page: ParsedPage) -> list[Block]:
+    """A block is kept unless a table of figures, a gutter, a fold or an addition cuts into it."""
+    printed, rules = words_of(page), rules_of(page)
+    theirs = [block for block in page.blocks or () if block.text or block.rows or block.lines]
+    boxes = [box_of(block.bbox) for block in theirs]
+    place = _places(printed, theirs)
+    words, touched = with_additions(page, printed, rules)
+    halves = halves_of_spread(words, rules, page.width / 2) if page.width > page.height else []
+    columns = [lines for half in halves or [words] for lines in columns_of(lines_of(half), rules)]
+    members: list[list[Word]] = [[] for _ in range(len(theirs) + 1)]
+    for word in printed:
+        members[place[word]].append(word)
+    parts = [
+        lines_of(part.words)
+        if isinstance(part, Block) and _is_better(theirs, members, place, part)
+        else part
+        for lines in columns
+        for part in with_tables(lines, rules)
     ]
+    cut = {place.get(word) for part in parts if isinstance(part, Block) for word in part.words}
+    cut |= {place.get(word) for word in touched} | {None, len(theirs)}
+    column = {word: n for n, lines in enumerate(columns) for line in lines for word in line}
+    for number, held in enumerate(members if columns[1:] else ()):
+        if any(len({column.get(word) for word in line}) > 1 for line in lines_of(held)):
+            cut.add(number)
+    ordered = [
+        (number, converted)
+        for number, block in enumerate(theirs)
+        if number not in cut
+        for converted in _converted(block, members[number], page.text_items)
+    ]
+    last = 0
+    for block in _remade(parts, {word for word in words if place.get(word) in cut}, words):
+        known = [place[word] for word in block.words if place.get(word, len(theirs)) < len(theirs)]
+        above = [n for n, box in enumerate(boxes) if box.top < block.words[0].top]
+        last = max(last, min(known, default=max(above, default=-1)))
+        ordered.append((last, block))
+    right = set(halves[1]) if halves else set()
+    ordered.sort(key=lambda pair: (not right.isdisjoint(pair[1].words), pair[0]))
+    return _mended([block for _, block in ordered])
+
+
+def _places(words: Sequence[Word], blocks: Sequence[LayoutBlock]) -> dict[Word, int]:
+    """The block that each word went into. One that liteparse lost has a place after them all.
+
+    Blocks overlap, and a heading's box may cover only its first line.
+    """
+    boxes = [box_of(block.bbox) for block in blocks]
+    texts = [
+        _NO_LETTER.sub(
+            "",
+            " ".join(
+                [
+                    b.text or "",
+                    *(b.lines or ()),
+                    *(c.text for row in (b.header or (), *(b.rows or ())) for c in row),
+                ]
+            ),
+        )
+        for b in blocks
+    ]
+    places = {}
+    for line in lines_of(words):
+        level = [
+            n
+            for n, box in enumerate(boxes)
+            if box.top - line[0].height * 4 < line[0].middle < box.bottom + line[0].height * 4
+        ]
+        for word in line:
+            holding = [number for number in level if boxes[number].holds(word)]
+            if len(holding) != 1:
+                key = _NO_LETTER.sub("", word.text)
+                holding = [n for n in holding or level if key in texts[n]] or holding
+            places[word] = min(
+                holding, key=lambda n: abs(boxes[n].middle - word.middle), default=len(blocks)
+            )
+    return places
+
+
+def _is_better(
+    theirs: Sequence[LayoutBlock],
+    members: Sequence[list[Word]],
+    place: dict[Word, int],
+    table: Block,
+) -> bool:
+    """Whether liteparse has these lines as code, or as a few rows of a table of words."""
+    assert table.grid is not None
+    taken = set(table.words)
+    for number in {place.get(word, len(theirs)) for word in taken} - {len(theirs)}:
+        others = lines_of(word for word in members[number] if word not in taken)
+        rows = [phrases(line, 1) for line in others]
+        worded = sum(len(row) > 1 and not any(is_figure(c.text) for c in row[1:]) for row in rows)
+        is_worded = (
+            worded > 1
+            and worded * 3 > len(rows) + len(table.grid.rows)
+            and worded * 4 > len(rows) * 3
+        )
+        if (theirs[number].rows and is_worded) or (theirs[number].lines and not table.grid.names):
+            return True
+    return False
+
+
+def _remade(
+    parts: Sequence[Block | list[Line]], loose: set[Word], page: Sequence[Word]
+) -> Iterator[Block]:
+    for part in parts:
+        if isinstance(part, Block):
+            yield part
+        else:
+            for is_loose, run in groupby(([w for w in line if w in loose] for line in part), bool):
+                yield from paragraphs(list(run), page) if is_loose else ()
+
+
+def _converted(block: LayoutBlock, words: list[Word], items: Sequence[TextItem]) -> Iterator[Block]:
+    if block.rows:
+        yield from _tables(block, words)
+    elif block.lines:
+        yield Block("pre", escape("\n".join(block.lines), quote=False), words)
+    elif block.kind == "list_item":
+        marker = block.marker or ""
+        # A number or a box says something. A bullet does not.
+        label = f"{escape(marker)} " if block.ordered or marker in ("☐", "☑", "☒") else ""
+        yield Block("li", label + _inline(block.text or ""), words)
+    elif block.kind == "heading":
+        yield Block(f"h{min(block.level or 1, 6)}", _inline(block.text or ""), words)
+    else:
+        yield Block("p", _inline(_with_short_lines_apart(block, items)), words)
+
+
+def _tables(block: LayoutBlock, words: list[Word]) -> Iterator[Block]:
+    """A heading between two tables is no row of the first."""
+    height = median([word.height for word in words] or [0])
+    rows: list[list[Cell]] = []
+    found = [row for row in (block.header, *(block.rows or ())) if row]
+    columns = [box_of(cell.bbox) for cell in max(found, key=lambda r: sum(bool(c.bbox) for c in r))]
+    for row in found:
+        inside = [
+            [word for word in words if box.holds(word)] for box in (box_of(c.bbox) for c in row)
+        ]
+        cells = [
+            Cell(
+                unescape(_TAG.sub("", _inline(cell.text))),
+                is_bold=bool(held) and all(w.is_bold for w in held),
+            )
+            for cell, held in zip(row, inside, strict=True)
+        ]
+        if len(filled(cells)) == 1 and any(
+            w.height > height * 1.2 for held in inside for w in held
+        ):
+            yield from [Block("table", words=words, grid=Grid(rows, columns, []))] if rows else ()
+            yield Block("h3", escape(filled(cells)[0].text, quote=False), words)
+            rows = []
+        else:
+            rows.append(cells)
+    yield from [Block("table", words=words, grid=Grid(rows, columns, []))] if rows else ()
+
+
+def _mended(blocks: Sequence[Block]) -> list[Block]:
+    """liteparse ends a block where the font changes, even inside a sentence."""
+    mended: list[Block] = []
+    for block in blocks:
+        last = _TAG.sub("", mended[-1].html) if mended and mended[-1].tag in ("p", "li") else ""
+        is_cut_off = len(last) > 40 and last[-1] not in ".!?:。"
+        if is_cut_off and block.tag == "p" and block.html[:1].islower():
+            mended[-1].html += f" {block.html}"
+            mended[-1].words = [*mended[-1].words, *block.words]
+        else:
+            mended.append(block)
+    return mended
+
+
+def _with_short_lines_apart(block: LayoutBlock, items: Sequence[TextItem]) -> str:
+    """liteparse joins a title or the lines of an address to what follows, as if they wrapped."""
+    text, box = block.text or "", box_of(block.bbox)
+    inside = [item for item in items if box.holds(box_of(item))]
     for item, following in pairwise(inside):
-        is_short = item.x + item.width - box.x < box.width * 0.6
+        is_short = item.x + item.width - box.left < (box.right - box.left) * 0.6
         end, start = item.text.strip()[-30:], following.text.strip()[:30]
         if is_short and following.y > item.y + item.height / 2 and not start[:1].islower():
-            block.text = block.text.replace(f"{end} {start}", f"{end}  \n{start}", 1)
-
-
-def html_of(pages: Sequence[Page]) -> Iterator[str]:
-    header: list[str] = []
-    for page in _without_running_lines([[b for b in page if _has_text(b)] for page in pages]):
-        parts = []
-        for is_list, blocks in groupby(page, lambda block: block.kind == "list_item"):
-            if is_list:
-                parts.append(f"<ul>{''.join(map(_item, blocks))}</ul>")
-                header = []
-                continue
-            for block in blocks:
-                html, header = _table(block, header) if block.rows else (_text(block), [])
-                parts.append(html)
-        text = "".join(parts).replace("&quot;", '"')
-        yield _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-
-
-def _has_text(block: LayoutBlock) -> bool:
-    return bool(block.text or block.rows or any(block.lines or ()))
-
-
-def _item(block: LayoutBlock) -> str:
-    marker = block.marker or ""
-    # A number or a box says something. A bullet does not.
-    label = f"{escape(marker)} " if block.ordered or marker in ("☐", "☑", "☒") else ""
-    return f"<li>{label}{_inline(block.text or '')}</li>"
-
-
-def _text(block: LayoutBlock) -> str:
-    if block.lines:
-        lines = escape("\n".join(block.lines), quote=False)
-        return f"<pre>{lines}</pre>"
-    tag = f"h{min(block.level or 1, 6)}" if block.kind == "heading" else "p"
-    return f"<{tag}>{_inline(block.text or '')}</{tag}>"
-
-
-def _table(block: LayoutBlock, header: list[str]) -> tuple[str, list[str]]:
-    """The table and its column names. One that goes on from the page before keeps its names."""
-    rows = [[cell.text for cell in row] for row in (block.header, *(block.rows or ())) if row]
-    first, second = ([Cell(text) for text in row] for row in [*rows, []][:2])
-    is_named = could_name_columns(first, second)
-    if len(header) == len(rows[0]) and not (block.header and is_named):
-        rows = rows[rows[0] == header :]
-    else:
-        header = rows.pop(0) if is_named and (block.header or len(first) > 2) else []
-    cells = [
-        "".join(f"<{tag}>{_inline(text)}</{tag}>" for text in row)
-        for tag, row in [("th", header), *(("td", row) for row in rows)]
-    ]
-    return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells if row)}</table>", header
+            text = text.replace(f"{end} {start}", f"{end}  \n{start}", 1)
+    return text
 
 
 def _inline(markdown: str) -> str:
     """A formula is TeX, whose backslashes and underscores are not Markdown's."""
     protected = _TEX.sub(lambda tex: re.sub(r"([\\_*\[\]])", r"\\\1", tex[0]), markdown)
-    return str(_INLINE.renderInline(protected))
-
-
-def _without_running_lines(pages: list[Page]) -> list[Page]:
-    """Drop page numbers and running heads: the same line at the edge of most pages.
-
-    liteparse's own rule also takes the first row of a table that stands high on its page.
-    """
-
-    def shapes(block: LayoutBlock, page: int) -> set[tuple[str, int | None]]:
-        if not (line := block.text) or len(line) > 200:
-            return set()
-        # A number may differ from page to page only by counting along with the pages.
-        numbers = re.findall(r"\d{1,5}", line)
-        return {(line, None), *((line.replace(n, "", 1), int(n) - page) for n in numbers)}
-
-    full = {index: page for index, page in enumerate(pages) if len(page) > 2}
-    seen = Counter(
-        shape
-        for index, page in full.items()
-        for shape in shapes(page[0], index) | shapes(page[-1], index)
-    )
-    running = {shape for shape, count in seen.items() if count >= max(3, len(full) * 0.4)}
-    trimmed = list(pages)
-    for index, page in full.items():
-        head, foot = (bool(shapes(page[edge], index) & running) for edge in (0, -1))
-        trimmed[index] = page[head : len(page) - foot]
-    return trimmed
+    return str(_INLINE.renderInline(protected)).replace("&quot;", '"')

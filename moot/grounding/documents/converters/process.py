@@ -20,7 +20,10 @@ from moot.grounding.documents.limits import GIVE_A_PART, MAX_MEMORY, MAX_SECONDS
 
 TOO_SLOW = f"Reading it took more than {MAX_SECONDS} seconds; {GIVE_A_PART}"
 TOO_MUCH = "It is damaged, or unpacks to more than moot reads."
+AWAITS_OCR = "OCR has yet to read {}. `moot notes index` finishes it."
 
+BOLD, INDENT = "\ue001", "\ue003"
+"""They open the text of a cell that is set so."""
 Slot = str | list[int]
 """A cell's text, or the row and the column of the merged cell that covers it."""
 
@@ -33,6 +36,7 @@ class Part:
     html: str = ""
     rows: list[list[Slot]] = field(default_factory=list)
     sheet: str = ""
+    opens_page: bool = True
 
 
 @dataclass
