@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, replace
 
 from moot.evidence.markup import FRAME_NAMES
-from moot.evidence.markup import FRAMES
 from moot.models.runaway import runs_away
 from moot.models.schemas import unfenced
 from moot.models.server.dialect import Delta
