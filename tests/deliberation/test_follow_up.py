@@ -2,9 +2,10 @@ import pytest
 
 from moot.deliberation import effects, events
 from moot.deliberation.follow_up import build_on
-from moot.deliberation.thread import Brief
+from moot.deliberation.brief import Brief
 from moot.errors import UsageError
-from tests.support.table import FACT, GROUNDS, URL, Table, findings, scripted, source
+from tests.support.scripted import plan, scripted
+from tests.support.table import FACT, GROUNDS, URL, Table, findings, source
 
 ASKED = Brief(title="", question="and at low tide?", sources=("/tides.md",))
 MEANING = "How deep is the harbour at low tide?"
@@ -46,14 +47,15 @@ def test_what_the_owner_rejected_is_passed_on_as_rejected():
 
 def test_a_thread_that_read_notes_makes_all_its_descendants_private():
     assert not build_on(earlier().thread, ASKED).parent.is_private
-    child = following(earlier(findings((source("own", "note", "/own.md"), FACT))), "").run()
+    child = following(earlier(findings((source("own", "note", "/own.md"), FACT))), plan(MEANING)).run()
+    assert child.thread.plan.concerns == "owner"
     assert build_on(child.thread, ASKED).parent.is_private
 
 
 def test_it_is_searched_for_and_answered_as_what_it_means():
-    table = following(earlier(), f"Meaning: {MEANING}\nTitle: Low tide")
-    assert table.queries == [MEANING]
-    assert table.thread.requirements == (ASKED.question,)
+    table = following(earlier(), plan(MEANING, title="Low tide"))
+    assert set(table.queries) == {MEANING}
+    assert table.thread.plan.requirements == (MEANING,)
     prompt = table.run_to("Editor").prompt("Editor")
     assert MEANING in prompt and "Editor finds that worth knowing." in prompt
 
@@ -63,5 +65,11 @@ def test_it_is_searched_for_and_answered_as_what_it_means():
 
 
 def test_without_a_plan_it_is_searched_for_together_with_the_earlier_question():
-    (query,) = following(earlier(), "Gladly!").queries
+    query = following(earlier(), "Gladly!").queries[-1]
     assert ASKED.question in query and "How deep is the harbour?" in query
+
+
+def test_code_is_passed_on_in_its_place():
+    script = scripted(Editor=f"{FACT} [S1]\n\n```sh\nsound --depth\n```\n\nThat is all.")
+    table = following(earlier(script=script), plan(MEANING))
+    assert "```\nsound --depth\n```" in table.prompts_of("planner")[0]

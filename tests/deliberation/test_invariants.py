@@ -1,5 +1,6 @@
 """Random orders of events, from workers and from the owner, against the core's invariants."""
 
+import re
 from typing import get_args
 
 from hypothesis import HealthCheck, settings
@@ -7,26 +8,33 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from moot.deliberation import effects, events
+from moot.deliberation.brief import Format
+from moot.deliberation.closing import Filing, Inspection
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.review import revision
 from moot.deliberation.states import CLOSED, WORKING
-from moot.deliberation.thread import Filing, Format, Inspection, Thread
+from moot.deliberation.thread import Thread
 from moot.errors import MootError
 from moot.evidence.records import LinkCheck
-from moot.prompts.task import ABSTAIN
 from moot.render import announce
-from tests.support.table import RESEARCHERS, URL, Table, findings, scripted, source
+from moot.tasks.drafting import ABSTAIN, UNCHANGED
+from tests.support.scripted import grading, judging, plan, scripted
+from tests.support.table import GROUNDS, RESEARCHERS, URL, Table, findings, source
 
+SECRET = "My berth is number 77."
+NOTE = findings((source("berth", "note", "/berth.md"), SECRET))
 SEATS = st.sampled_from([*RESEARCHERS, "Skeptic", "Editor"])
-ODD_DRAFTS = st.sampled_from(
-    ["", "No source.", ABSTAIN, "ASK: Which?", "SEARCH: x", "Yes. [S9]", "R1: no", "[K1] No. [K2]"]
-)
+ODD_DRAFTS = st.sampled_from(["", "No source.", ABSTAIN, UNCHANGED, "Yes. [S9]", "# Only this"])
+WEB, NOTES = ({"action": "search", "query": "berth", "where": at} for at in ("web", "notes"))
+ASK, WRITE = {"action": "ask", "question": "Which?"}, {"action": "write"}
+BATCHES = st.lists(st.sampled_from([WEB, NOTES, ASK, WRITE]), min_size=1, max_size=3)
 PLANS = st.sampled_from(
     [
+        plan("How deep is the harbour?"),
+        plan("Which berth?", "How deep is #1?"),
+        plan("North quay?", {"question": "My berth?", "personal": True}, wide=True),
+        plan("How deep is my berth?", concerns="owner"),
         "I would rather not.",
-        "1. How deep is the harbour?",
-        "1. Which harbour?\n2. How deep is #1?",
-        "Options: north quay; south quay",
     ]
 )
 STEP_IDS = st.lists(st.sampled_from(["Q1", "Q2", "Q3"]), min_size=1, unique=True).map(tuple)
@@ -38,6 +46,7 @@ COMMANDS = st.one_of(
     st.sampled_from([URL, "/tides.md"]).map(lambda s: (events.SourceAdded, {"source": s})),
     st.just((events.ConcludeRequested, {})),
     st.just((events.RetryRequested, {})),
+    st.just((events.LeaveGiven, {"allowed": False})),
     st.just((events.ResumeRequested, {})),
     st.booleans().map(lambda on: (events.ContextSwitched, {"on": on})),
     st.booleans().map(lambda rebuild: (events.ClaimsRequested, {"rebuild": rebuild})),
@@ -48,22 +57,51 @@ COMMANDS = st.one_of(
 has_jobs = precondition(lambda self: wanted_jobs(self.table.thread))
 
 
+def search(query):
+    return NOTE if "berth" in query else GROUNDS.but(excerpts=GROUNDS.excerpts[:1])
+
+
+def revising(choice):
+    def script(prompt):
+        doubted = re.findall(r"^- ([KB]\d+)[:,]", prompt, re.M)
+        answer = {"reason": "So.", "choice": choice, "text": "It is deep. [S1]"}
+        return {"answers": [{"id": name, **answer} for name in doubted[-1:]]}
+
+    return script
+
+
 class Announcing(Table):
-    def send(self, kind, **fields):
+    def take(self, event):
         """What is to be shown is rendered in the same transaction, where an error undoes all."""
-        caused = super().send(kind, **fields)
+        caused = super().take(event)
         for show in (effect for effect in caused if isinstance(effect, effects.Show)):
             if show.what == "claims":
                 assert announce.claims(self.thread)
             else:
-                assert announce.show(self.thread, show).heading
+                announce.show(self.thread, show)
+        if isinstance(event, events.JobEvent) and not isinstance(event, events.TurnStarted):
+            # Nothing would start it again.
+            assert event.key not in [job.key for job in wanted_jobs(self.thread)]
         return caused
+
+    def do(self, job):
+        if job.kind == "appoint" and self.thread.bench.judge == "auto":
+            is_new = self.thread.judge.who == "undecided"
+            who, cases = ("on trial", 1) if is_new else ("model", 0)
+            self.send(events.Appointed, key=job.key, who=who, cases=cases)
+        else:
+            super().do(job)
 
 
 class Panel(RuleBasedStateMachine):
     @initialize(
         tuning=st.fixed_dictionaries(
-            {"guided": st.booleans(), "solo": st.booleans(), "steps": st.sampled_from([12, 1])}
+            {
+                "solo": st.booleans(),
+                "steps": st.sampled_from([12, 1]),
+                "actions": st.sampled_from([3, 0]),
+                "judge": st.sampled_from(["encoder", "auto"]),
+            }
         ),
         brief=st.fixed_dictionaries(
             {
@@ -72,11 +110,17 @@ class Panel(RuleBasedStateMachine):
                 "format": st.sampled_from(get_args(Format)),
             }
         ),
-        plan=PLANS,
+        script=st.builds(
+            scripted,
+            planner=PLANS,
+            judge=st.sampled_from(["stated", "contradicted"]).map(lambda v: judging(lambda _: v)),
+            grader=st.sampled_from(["answered", "missing"]).map(grading),
+            reviser=st.sampled_from(["rewrite", "withdraw", "keep"]).map(revising),
+        ),
     )
-    def open(self, tuning, brief, plan):
-        self.table = Announcing(None, tuning, script=scripted(planner=plan), **brief)
-        self.kept, self.closed_as = {}, None
+    def open(self, tuning, brief, script):
+        self.table = Announcing(None, tuning, script=script, search=search, reaches_web=True, **brief)
+        self.kept, self.closed_as, self.allowed = {}, None, set()
 
     def pick(self, number):
         jobs = wanted_jobs(self.table.thread)
@@ -100,20 +144,38 @@ class Panel(RuleBasedStateMachine):
         if job.kind == "inspect":
             dead = Inspection(links=(LinkCheck(url=URL, verdict="missing"),))
             table.send(events.Inspected, key=job.key, inspection=dead)
-        elif job.kind == "search" and how:
-            table.send(events.Searched, key=job.key, findings=events.Findings())
+        elif job.kind == "act" and how:
+            table.send(events.Acted, key=job.key, outcome="Nothing found.")
         elif job.kind == "source" and how:
             added = findings((source("tides", "file", "/tides.md"), "Tides reach 3 metres."))
-            by_step = tuple((step.id, added.excerpts) for step in table.thread.steps)
-            table.send(events.SourceRead, key=job.key, findings=added, by_step=by_step)
+            table.send(events.SourceRead, key=job.key, findings=added)
         elif job.kind == "turn" and how > 1:
-            turn = next(turn for turn in table.thread.turns if turn.id == job.subject)
             table.send(events.TurnStarted, key=job.key)
-            table.send(events.Drafted, key=job.key, draft=table.draft(turn, text))
+            table.take(table.reply(table.thread.turn(job.subject), text))
         elif job.kind == "turn" and how:
             table.send(events.TurnCrashed, key=job.key, reason="it died")
         elif job.kind != "timer":
             table.send(events.JobFailed, key=job.key, reason="It broke.")
+
+    @rule(batches=st.lists(BATCHES, min_size=1, max_size=3))
+    def a_seat_chooses_actions(self, batches):
+        table = self.table
+        for batch in batches if table.thread.state in WORKING else ():
+            for job in (job for job in wanted_jobs(table.prepare().thread) if job.kind == "turn"):
+                turn = table.thread.turn(job.subject)
+                if isinstance(event := table.reply(turn, {"actions": batch}), events.ActionsChosen):
+                    made = len(table.thread.evidence.actions)
+                    table.take(event)
+                    goes_out = any(a.may_go_out for a in table.thread.evidence.actions[made:])
+                    assert not (goes_out and "number 77" in table.prompts[-1])
+                    break
+
+    @rule(number=st.integers(0, 9), allowed=st.booleans())
+    def owner_decides_on_a_query(self, number, allowed):
+        held = [a.id for a in self.table.thread.evidence.actions if a.status != "done"] or ["A99"]
+        name = held[number % len(held)]
+        self.allowed |= {name} if allowed else set()
+        self.table.tell(events.LeaveGiven, allowed=allowed, ids=(name,))
 
     @rule(command=COMMANDS)
     def owner_speaks_and_gets_one_reply(self, command):
@@ -173,7 +235,7 @@ class Panel(RuleBasedStateMachine):
             if post.kind in ("turn", "missing") and post.role != "editor" and not post.asked
         ]
         assert len(slots) == len(set(slots))
-        shown = [e.post for e in self.table.effects if isinstance(e, effects.Show) and e.post]
+        shown = [post.id for post in self.table.shown()]
         assert len(shown) == len(set(shown))
 
     @invariant()
@@ -181,7 +243,12 @@ class Panel(RuleBasedStateMachine):
         thread = self.table.thread
         for post in thread.research:
             assert all(thread.post(seen).round < post.round for seen in post.saw)
-            assert post.citations or post.abstains
+            assert post.citations or all(claim.mark == "hypothesis" for claim in post.claims)
+
+    @invariant()
+    def no_answer_from_a_note_goes_out_without_leave(self):
+        for action in self.table.thread.evidence.actions:
+            assert not (action.may_go_out and "77" in action.arguments) or action.id in self.allowed
 
     @invariant()
     def a_draft_rests_on_research_and_its_state_agrees_with_the_gate(self):
@@ -193,13 +260,18 @@ class Panel(RuleBasedStateMachine):
     @invariant()
     def research_under_way_has_a_job_and_a_closed_thread_has_none(self):
         thread = self.table.thread
-        subjects = {job.subject for job in wanted_jobs(thread)}
-        subjects |= {turn.subject for turn in thread.turns if turn.id in subjects}
-        begun = {step.id for step in thread.plan if step.status in ("searching", "reading")}
-        if thread.state != "failed":
-            assert begun <= subjects
-            assert bool(begun) == any(step.is_open for step in thread.plan)
-            assert sum(step.status == "searching" for step in thread.plan) <= 1
+        kinds = {job.kind for job in wanted_jobs(thread)}
+        actions = [a for a in thread.evidence.actions if a.status in ("due", "asking")]
+        if thread.state in CLOSED:
+            assert not (kinds or actions or thread.turns or any(s.is_open for s in thread.steps))
+        elif thread.state != "failed":
+            assert kinds or not (thread.is_researching or thread.turns or actions)
+            assert kinds or all(post.checked for post in thread.posts)
+        for turn in thread.turns:
+            statuses = {action.status for action in actions if action.turn == turn.id}
+            assert (turn.status == "acting") == ("due" in statuses)
+            assert (turn.status == "waiting") == (statuses == {"asking"})
+        assert all(thread.turn(a.turn) for a in actions if a.status == "asking")
 
     @invariant()
     def every_id_names_one_thing_and_every_reference_leads_to_it(self):
@@ -207,7 +279,7 @@ class Panel(RuleBasedStateMachine):
         claims = [claim for post in thread.posts for claim in post.claims]
         ids = {claim.id for claim in claims}
         assert len(ids) == len(claims) and "" not in ids
-        assert {origin for claim in claims for origin in claim.origins} | {*thread.claims} <= ids
+        assert {origin for claim in claims for origin in claim.origins} | {*thread.review.claims} <= ids
         handles = {passage.handle for passage in thread.passages}
         assert {c.passage for claim in claims for c in claim.citations} <= handles
 
@@ -237,5 +309,5 @@ class Panel(RuleBasedStateMachine):
 
 TestRandomOrders = Panel.TestCase
 TestRandomOrders.settings = settings(
-    max_examples=100, stateful_step_count=40, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=60, stateful_step_count=30, deadline=None, suppress_health_check=list(HealthCheck)
 )

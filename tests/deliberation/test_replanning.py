@@ -6,23 +6,23 @@ from moot.deliberation import effects, events
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.outcomes import outcome_of
 from moot.deliberation.replanning import MAX_SOURCES
-from tests.support.table import FACT, GROUNDS, URL, Table, findings, library, scripted, source
+from tests.support.scripted import grading, plan, scripted
+from tests.support.table import FACT, GROUNDS, URL, Table, findings, library, source
 
 TIDES = "Tides reach 3 metres."
-CHAIN = scripted(planner="1. Which harbour?\n2. How deep is #1?\n3. Is the harbour dredged?")
+CHAIN = scripted(planner=plan("Which harbour?", "How deep is #1?", "Is the harbour dredged?"))
 
 
 def read_source(table, text=TIDES):
     found = findings((source("tides", "file", "/tides.md"), text))
-    by_step = tuple((step.id, found.excerpts) for step in table.thread.steps)
-    table.send(events.SourceRead, key=table.job("source").key, findings=found, by_step=by_step)
+    table.send(events.SourceRead, key=table.job("source").key, findings=found)
 
 
 def test_nothing_is_added_to_a_plan_that_is_still_being_made():
     table = Table(None).run_to_turn("plan")
     assert "still being made" in table.tell(events.StepAdded, question="Tides?")
     assert "no Q1" in table.tell(events.StepsDropped, ids=("Q1",))
-    assert len(table.prepare().thread.plan) == 1
+    assert len(table.prepare().thread.plan.steps) == 1
 
 
 def test_a_step_added_mid_round_is_researched_before_the_turns_that_have_not_begun():
@@ -31,9 +31,11 @@ def test_a_step_added_mid_round_is_researched_before_the_turns_that_have_not_beg
 
     assert "Added as Q2" in table.tell(events.StepAdded, question="How high are the tides?")
 
-    assert [job.subject for job in wanted_jobs(table.thread)] == [table.turn("Analyst").id, "Q2"]
+    running, search = wanted_jobs(table.thread)
+    assert running.subject == table.turn("Analyst").id
+    assert table.thread.action(search.subject).step == "Q2"
     assert TIDES in table.prepare().prompt("Explorer")
-    assert effects.Show(what="step", step="Q2") in table.effects
+    assert effects.Show(what="step", ids=("Q2",)) in table.effects
     assert "How high are the tides?" in table.run_to("Editor").prompt("Editor")
 
 
@@ -44,18 +46,19 @@ def test_a_step_added_to_a_finished_draft_leaves_the_draft_alone():
 
     thread = table.run().thread
     assert (thread.state, thread.conclusion, thread.gate) == ("ready", *before)
-    assert thread.plan[1].findings and outcome_of(thread, thread.plan[1])[0] == "inconclusive"
+    assert thread.plan.steps[1].findings
 
 
 @pytest.mark.parametrize("stage", ["search", "read"])
 def test_dropping_a_step_stops_its_work_and_takes_what_waits_for_it_along(stage):
-    table = Table(None, script=CHAIN).run_to_job("search")
+    table = Table(None, script=CHAIN).run_to_job("act")
     if stage == "read":
         table.run_to_turn("read")
 
     assert "with that Q2" in table.tell(events.StepsDropped, ids=("Q1",))
 
-    assert [job.subject for job in wanted_jobs(table.thread)] == ["Q3"]
+    assert not any(turn.task == "read" for turn in table.thread.turns)
+    assert {a.step for a in table.thread.evidence.actions if a.status == "due"} <= {None, "Q3"}
     assert [step.id for step in table.run().thread.steps] == ["Q3"]
 
 
@@ -66,14 +69,14 @@ def test_one_unknown_id_drops_nothing():
 
 
 def test_a_requirement_that_the_owner_dropped_is_not_held_against_the_editor():
-    plan = "1. How deep is the harbour?"
-    script = scripted(planner=plan, grader="R1: yes\nR2: no")
+    steps = plan("How deep?", {"question": "Who owns it?", "ask": 2}, asks=("Depth", "Owner"))
+    script = scripted(planner=steps, grader=grading("answered", "missing"))
     table = Table(None, None, "How deep is the harbour? Who owns it now?", script, rounds=1)
-    table.run_to_job("search").tell(events.StepsDropped, ids=("Q2",))
+    table.run_to_job("act").tell(events.StepsDropped, ids=("Q2",))
 
     thread = table.run().thread
     assert [r.outcome for r in thread.gate.requirements] == ["answered", "not researched"]
-    assert thread.sent_back == []
+    assert thread.closing.sent_back == ()
 
 
 def test_a_source_added_while_planning_is_among_the_first_passages():
@@ -82,25 +85,19 @@ def test_a_source_added_while_planning_is_among_the_first_passages():
     table.write("Editor")
     read_source(table)
 
-    thread = table.prepare().thread
-    assert TIDES in table.prompt("Analyst")
-    assert TIDES in [thread.passage(handle).text for handle in thread.plan[0].passages]
+    assert TIDES in table.prepare().prompt("Analyst")
 
 
-@pytest.mark.parametrize("tuning", [{}, {"guided": True}, {"solo": True}])
-def test_a_new_source_has_what_was_not_found_searched_for_again(tuning):
-    table = Table(findings(), tuning, search=library(), hold=True, rounds=1).run()
-    assert outcome_of(table.thread, table.thread.plan[0]) == ("inconclusive", None)
-    table.thread.research_seconds = 3600
+@pytest.mark.parametrize("solo", [False, True])
+def test_a_new_source_can_answer_what_was_not_found(solo):
+    table = Table(findings(), {"solo": solo}, search=library(), rounds=1).run()
+    assert outcome_of(table.thread, table.thread.steps[0]) == ("inconclusive", None)
 
-    table.tell(events.SourceAdded, source="/tides.md")
+    assert "stays as it is" in table.tell(events.SourceAdded, source="/tides.md")
     read_source(table, FACT)
-    found = findings((table.thread.source("tides"), FACT))
-    table.search = lambda _: found.but(likely=found.excerpts)
+    table.tell(events.RoundRequested, brief="Use it.")
 
-    assert outcome_of(table.run().thread, table.thread.plan[0]) == ("answered", FACT)
-    table.tell(events.ConcludeRequested)
-    assert table.run().thread.gate.requirements[0].outcome == "answered"
+    assert outcome_of(table.run().thread, table.thread.steps[0]) == ("answered", FACT)
 
 
 def test_a_source_that_cannot_be_read_is_announced_and_can_be_added_again():
@@ -130,4 +127,4 @@ def test_the_editor_waits_for_research_that_is_under_way():
 def test_a_cancelled_thread_shows_no_step_as_under_way():
     table = Table(None, script=CHAIN).run_to_turn("read")
     table.tell(events.CancelRequested)
-    assert {step.status for step in table.thread.plan} == {"skipped"}
+    assert {step.status for step in table.thread.plan.steps} == {"skipped"}

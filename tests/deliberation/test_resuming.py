@@ -16,7 +16,6 @@ def lose(table, seat, reason="The server answered 500: No memory"):
 
 def fail_at(table, seat):
     table.run_to(seat)
-    table.run(lambda thread: thread.state != "concluding" or thread.turns)
     table.send(events.JobFailed, key=table.key(seat), reason="The server is gone.")
     assert table.thread.state == "failed"
 
@@ -65,9 +64,9 @@ def test_a_resume_never_sets_a_written_conclusion_aside():
     table = Table(rounds=1)
     lose(table, "Analyst")
     table.run_to_turn("grade")
-    conclusion = table.thread.conclusion_id
+    conclusion = table.thread.closing.conclusion_id
     table.send(events.JobFailed, key=table.key("Skeptic"), reason="The server is gone.")
     table.tell(events.ResumeRequested)
     thread = table.run().thread
-    assert (thread.state, thread.conclusion_id, lost_turns(thread)) == ("ready", conclusion, [])
+    assert (thread.state, thread.closing.conclusion_id, lost_turns(thread)) == ("ready", conclusion, [])
     assert "Analyst in round 1" in table.tell(events.RetryRequested)

@@ -5,8 +5,9 @@ from moot.deliberation.flow import NO_SOURCES
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.provenance import caveats
 from moot.deliberation.step import step
-from moot.prompts.task import ABSTAIN
-from tests.support.table import FACT, RESEARCHERS, Table, findings, source
+from moot.tasks.drafting import ABSTAIN, UNCHANGED
+from tests.support.scripted import scripted
+from tests.support.table import FACT, RESEARCHERS, Table, findings, library, source
 
 
 @pytest.mark.parametrize("rounds", [1, 2, 3])
@@ -20,16 +21,17 @@ def test_each_round_is_every_researcher_and_then_the_critic(rounds):
 def test_step_leaves_the_thread_that_it_was_given_unchanged():
     table = Table()
     before = table.thread.model_dump_json()
-    draft = table.draft(table.turn("Analyst"))
-    step(table.thread, events.Drafted(at=0, key=table.key("Analyst"), draft=draft))
+    step(table.thread, table.reply(table.turn("Analyst")))
+    step(table.thread, events.RoundRequested(at=0, brief="Again."))
     assert table.thread.model_dump_json() == before
 
 
 def test_round_one_is_blind_and_round_two_sees_all_of_round_one_and_none_of_itself():
     thread = Table().run().thread
-    first = tuple(post.id for post in thread.in_order if post.round == 1)
+    first = [post for post in thread.in_order if post.round == 1]
     assert {post.saw for post in thread.research if post.round == 1} == {()}
-    assert {post.saw for post in thread.research if post.round == 2} == {first}
+    for post in thread.research[4:]:
+        assert post.saw == tuple(other.id for other in first if other.seat != post.seat)
     assert len(thread.conclusion.saw) == 10
 
 
@@ -50,8 +52,8 @@ def test_posts_are_shown_in_roster_order_whoever_finishes_first():
         ("", "stop", "was empty"),
         (f"{FACT} [S1] And then", "length", "cut off"),
         ("", "reasoning", "only reasoning"),
-        (f"{FACT} [S1] " * 12, "stop", "repeated itself"),
-        ("Unchanged: the brief does not move my view.", "stop", "cited no passage"),
+        (f"{FACT} [S1] " * 12, "loop", "repeated itself"),
+        (UNCHANGED, "stop", "was empty"),
     ],
 )
 def test_a_bad_turn_is_reissued_once_with_the_reason_and_then_is_missing(text, stop_reason, fault):
@@ -84,20 +86,19 @@ def test_with_no_researcher_post_the_thread_fails_and_a_retry_runs_them_again():
 
 
 def test_without_sources_the_rule_is_waived_aloud_and_all_is_hypothesis():
-    thread = Table(grounds=findings()).run().thread
+    thread = Table(grounds=findings(), search=library()).run().thread
     assert NO_SOURCES in thread.notices
     assert {claim.mark for post in thread.posts for claim in post.claims} == {"hypothesis"}
-    assert thread.gate.requirements[0].outcome == "not researched"
+    assert thread.gate.requirements[0].outcome == "inconclusive"
 
 
 def test_a_result_that_comes_twice_or_too_late_is_ignored():
     table = Table()
-    key, draft = table.key("Analyst"), table.draft(table.turn("Analyst"))
-    table.send(events.TurnCrashed, key=key, reason="its process died")
-    assert table.send(events.Drafted, key=key, draft=draft) == []
-    key = table.key("Analyst")
-    table.send(events.Drafted, key=key, draft=draft)
-    assert table.send(events.Drafted, key=key, draft=draft) == []
+    late = table.reply(table.turn("Analyst"))
+    table.send(events.TurnCrashed, key=late.key, reason="its process died")
+    assert table.take(late) == []
+    table.take(draft := table.reply(table.turn("Analyst")))
+    assert table.take(draft) == []
     assert len(table.thread.posts) == 1
 
 
@@ -120,9 +121,9 @@ def test_a_model_that_cannot_load_fails_the_thread_and_loses_no_turn():
 
 def test_an_editor_that_fails_twice_fails_the_thread():
     table = Table(rounds=1).run_to("Editor")
-    table.write("Editor", "Deep enough, I think.")
-    table.write("Editor", "Deep enough, I think.")
-    assert table.thread.reason.endswith("because it cited no passage.")
+    table.write("Editor", "")
+    table.write("Editor", "")
+    assert table.thread.reason.endswith("because it was empty.")
     table.tell(events.RetryRequested)
     assert table.run().thread.state == "ready"
 
@@ -137,27 +138,10 @@ def test_a_retried_first_round_turn_is_as_blind_as_the_others_were():
     assert (thread.posts[-1].seat, thread.posts[-1].saw) == ("Explorer", ())
 
 
-def test_what_a_seat_looks_up_is_hidden_from_the_others_until_it_is_cited_in_a_past_round():
-    table = Table()
-    table.write("Analyst", "SEARCH: harbour tides")
-    found = findings((source("tides", locator="http://tides.example"), "Tides reach 3 metres."))
-    table.send(events.LookedUp, key=table.job("lookup").key, findings=(found,))
-    assert "Tides reach" in table.prompt("Analyst")
-    table.write("Analyst", "Tides reach 3 metres. [S3]")
-    assert table.thread.posts[0].usage.attempts == 1
-    assert "Tides reach" not in table.prompt("Pragmatist")
-    table.write("Pragmatist", "Tides reach 3 metres. [S3]")
-    assert table.turn("Pragmatist").refusal == "it cited no passage"
-    assert "[S3] tides\nTides reach" in table.run_to("Pragmatist", 2).prompt("Pragmatist")
 
 
-def test_lookups_are_bounded():
-    table = Table(tuning={"lookups": 1})
-    table.write("Analyst", "SEARCH: one")
-    table.do(table.job("lookup"))
-    assert "SEARCH:" not in table.prompt("Analyst")
-    table.write("Analyst", "SEARCH: two")
-    assert "may not have" in table.turn("Analyst").refusal
+
+
 
 
 def test_the_machine_block_alone_does_not_bring_the_citation_rule_back():
@@ -182,11 +166,31 @@ def test_after_a_retry_the_critic_waits_for_the_round_that_it_attacks():
     assert len(critic.saw) == 4
 
 
-def test_a_critic_that_only_copies_a_claim_is_asked_once_more():
-    table = Table(rounds=1).run_to("Skeptic")
 
-    table.write("Skeptic", f"[K1] {FACT} [S1]")
-    assert "only copied" in table.turn("Skeptic").refusal
 
-    table.write("Skeptic", f"[K1] {FACT} [S1]")
-    assert table.thread.missing == []
+
+def test_a_retried_later_turn_sees_only_earlier_rounds_and_its_seat_forgets_no_post():
+    table = Table(hold=True, rounds=3).run_to("Explorer", 2)
+    table.tell(events.CancelRequested, seat="Explorer")
+    table.run_to("Explorer", 3).write("Explorer", f"{FACT} [S1] Seals bask there.")
+    table.run().tell(events.RetryRequested)
+
+    thread = table.run().thread
+    assert {thread.post(seen).round for seen in thread.posts[-1].saw} == {1}
+    table.tell(events.RoundRequested, brief="Again.")
+    assert table.prepare().prompt("Explorer").count("Seals bask there.") == 1
+
+
+def test_a_refused_draft_is_kept_for_the_owner_and_out_of_the_second_attempt():
+    table = Table()
+    table.write("Analyst", "Bottomless, surely.")
+    assert "Bottomless" not in table.prompt("Analyst")
+    table.write("Analyst")
+    assert table.thread.posts[0].discarded == ("Bottomless, surely.",)
+
+
+def test_a_round_with_nothing_new_spares_the_critic():
+    table = Table().run_to("Analyst", 2)
+    table.script = scripted(**dict.fromkeys(RESEARCHERS, UNCHANGED))
+    thread = table.run().thread
+    assert (thread.state, thread.missing, len(table.prompts_of("Skeptic"))) == ("ready", [], 1)

@@ -3,23 +3,26 @@
 import pytest
 
 from moot.deliberation import events
-from tests.support.table import FACT, Table, findings, library, many_passages, scripted
+from tests.support.scripted import passages, plan, scripted, speaker
+from tests.support.table import FACT, Table, findings, library, many_passages
 
 SOLO = {"solo": True}
 
 
-def test_one_seat_plans_reads_answers_and_is_gated_with_no_discussion():
-    thread = Table(tuning=SOLO).run().thread
+def test_one_seat_plans_answers_and_is_gated_with_no_discussion():
+    table = Table(tuning=SOLO).run()
+    thread = table.thread
     assert [(post.seat, post.claims[0].text) for post in thread.posts] == [("Editor", FACT)]
     assert (thread.state, thread.gate.requirements[0].outcome) == ("ready", "answered")
-    assert (len(thread.research_usage), len(thread.other_usage)) == (2, 1)
+    assert list(map(speaker, table.prompts)) == ["planner", "Editor", "grader"]
+    assert [usage.attempts for usage in thread.usages] == [1, 1, 1]
 
 
-@pytest.mark.parametrize(("steps", "passages"), [(1, 3), (2, 4), (6, 8), (9, 8)])
-def test_it_reads_as_much_as_its_plan_calls_for(steps, passages):
-    plan = "\n".join(f"{n}. How deep is berth {n} of the harbour?" for n in range(1, steps + 1))
-    table = Table(many_passages(12, 1000), SOLO, script=scripted(planner=plan))
-    assert len(table.thread.core) == passages
+@pytest.mark.parametrize(("steps", "shown"), [(1, 3), (2, 4), (4, 6), (9, 6)])
+def test_it_is_first_shown_as_much_as_its_plan_calls_for(steps, shown):
+    script = scripted(planner=plan(*(f"How deep is berth {n}?" for n in range(steps))))
+    table = Table(many_passages(12, 1000), SOLO, script=script).run_to("Editor")
+    assert len(passages(table.prompt("Editor"))) == shown
 
 
 def test_what_it_found_it_must_cite():
@@ -35,7 +38,7 @@ def test_with_no_source_it_answers_by_hypothesis():
 
 
 def test_it_does_not_conclude_before_its_research_is_done():
-    table = Table(None, SOLO).run_to_turn("read")
+    table = Table(None, SOLO).run_to_job("act")
     assert "nothing to conclude from" in table.tell(events.ConcludeRequested)
 
 

@@ -7,8 +7,9 @@ from moot.deliberation.change import Change
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.review import revision
 from moot.deliberation.states import CLOSED, TRANSITIONS, WHERE_IT_FAILED, WORKING
-from moot.deliberation.thread import Filing
-from tests.support.table import Table, scripted
+from moot.deliberation.closing import Filing
+from tests.support.scripted import grading, scripted
+from tests.support.table import Table
 
 MOVES = [(state, trigger) for state, moves in TRANSITIONS.items() for trigger in moves]
 
@@ -22,7 +23,7 @@ def fail(table):
     if table.thread.state == "held":
         table.tell(events.SeatsAsked, seats=("Editor",), question="Why?")
         table.run_to_job("review")
-    job = wanted_jobs(table.prepare().thread if table.thread.grounded else table.thread)[0]
+    job = wanted_jobs(table.thread)[0]
     table.send(events.JobFailed, key=job.key, reason="It broke.")
 
 
@@ -47,14 +48,14 @@ def table_in(state, trigger):
     is_refused = state == "blocked" or trigger in ("block", "send back")
     table = Table(
         None,
-        script=scripted(grader="R1: no" if is_refused else "R1: yes"),
+        script=scripted(grader=grading("missing" if is_refused else "answered")),
         rounds=1,
         hold=state == "held" or trigger == "hold",
         validate_requirements=True,
     )
     if state == "failed":
         fail(table.prepare())
-    return table.run(lambda t: t.state == state and (trigger != "block" or t.sent_back))
+    return table.run(lambda t: t.state == state and (trigger != "block" or t.closing.sent_back))
 
 
 @pytest.mark.parametrize(("state", "trigger"), MOVES)

@@ -2,9 +2,9 @@ import pytest
 
 from moot.deliberation import effects, events
 from moot.deliberation.jobs import wanted_jobs
-from moot.deliberation.thread import Lesson
-from moot.prompts.task import UNCHANGED
-from tests.support.table import FACT, RESEARCHERS, Table
+from moot.deliberation.closing import Lesson
+from moot.tasks.drafting import UNCHANGED
+from tests.support.table import FACT, RESEARCHERS, Table, findings, source
 
 DAY = 86400
 
@@ -60,7 +60,7 @@ def test_a_remark_counts_the_seats_whose_turn_has_not_begun():
     assert "3 seats (Explorer, Investigator, Skeptic)" in table.tell(
         events.Remarked, text="Low tide."
     )
-    assert "The owner says: Low tide." in table.prompt("Explorer")
+    assert "<owner>\nLow tide.\n</owner>" in table.prompt("Explorer")
     assert len(table.thread.turns) == turns
 
 
@@ -74,33 +74,37 @@ def test_a_remark_in_a_hold_is_kept_for_the_editor():
 def test_a_remark_on_a_concluded_thread_changes_nothing():
     table = Table().run()
     assert "changes nothing" in table.tell(events.Remarked, text="Thanks!")
-    assert table.thread.remarks == []
+    assert table.thread.discussion.remarks == ()
+
+
+def asking(question="Which harbour?", **brief):
+    table = Table(tuning={"actions": 3}, **brief)
+    table.write("Analyst", {"actions": [{"action": "ask", "question": question}]})
+    return table
 
 
 def test_a_seat_that_asks_waits_without_a_model_while_the_others_go_on():
-    table = Table(hold=True)
-    table.write("Analyst", "ASK: Which harbour?")
+    table = asking(hold=True)
     assert table.shown()[0].kind == "question"
     table.run()
     assert [job.kind for job in wanted_jobs(table.thread)] == ["timer"]
     assert len(table.thread.research) == 3
     assert "It answers Analyst" in table.tell(events.Remarked, text="Port Alder.")
     assert "The owner answered: Port Alder." in table.prompt("Analyst")
-    assert "ASK:" not in table.prompt("Analyst")
+    table.write("Analyst", {"actions": [{"action": "ask", "question": "And which quay?"}]})
+    assert table.turn("Analyst").status == "queued" and "one question" in table.prompt("Analyst")
 
 
 def test_an_unanswered_seat_goes_on_with_a_stated_assumption():
-    table = Table(hold=True)
-    table.write("Analyst", "ASK: Which harbour?")
+    table = asking(hold=True)
     table.do(table.job("timer"))
-    assert "stating what you assume" in table.prompt("Analyst")
+    assert "what you assume" in table.prompt("Analyst")
 
 
 def test_where_no_owner_can_answer_the_seat_assumes_at_once():
-    table = Table(hold=False)
-    table.write("Analyst", "ASK: Which harbour?")
+    table = asking(hold=False)
     assert table.turn("Analyst").status == "queued"
-    assert "stating what you assume" in table.prompt("Analyst")
+    assert "what you assume" in table.prompt("Analyst")
 
 
 def test_direct_answers_need_no_citation_and_reach_the_editor():
@@ -119,7 +123,7 @@ def test_direct_questions_leave_round_one_independent():
     table.tell(events.SeatsAsked, seats=("Analyst", "Explorer"), question="Why?")
     assert "Explorer finds" not in table.prompt("Analyst", "answer")
     assert "Explorer finds" in table.prompt("Explorer", "answer")
-    table.write("Analyst", "Because of ships.", purpose="answer")
+    table.write("Analyst", "Because of ships.", task="answer")
     assert "Because of ships" not in table.prompt("Pragmatist")
     assert "Because of ships" in table.run_to("Pragmatist", 2).prompt("Pragmatist")
 
@@ -129,23 +133,23 @@ def test_an_extra_round_gives_all_five_seats_the_brief_and_allows_one_line():
     table.tell(events.RoundRequested, brief="Consider\nthe tides.")
     for seat in [*RESEARCHERS, "Skeptic"]:
         assert "Consider\nthe tides." in table.prepare().prompt(seat)
-        table.write(seat, UNCHANGED)
-    assert (table.thread.state, table.thread.missing) == ("held", [])
+        table.write(seat, UNCHANGED if seat in RESEARCHERS else {"objections": []})
+    assert (table.run().thread.state, table.thread.missing) == ("held", [])
 
 
 def test_extra_rounds_queue_mid_round_and_are_not_capped():
     table = Table(rounds=3)
     assert table.tell(events.RoundRequested, brief="a") == "Queued as round 4."
     table.tell(events.RoundRequested, brief="b")
-    assert table.run().thread.round == 5
+    assert table.run().thread.discussion.round == 5
 
 
 def test_an_extra_round_reopens_an_unfiled_conclusion():
     table = Table(rounds=1).run()
-    first = table.thread.conclusion_id
+    first = table.thread.closing.conclusion_id
     assert "open again" in table.tell(events.RoundRequested, brief="Tides?")
     assert (table.thread.conclusion, table.thread.gate) == (None, None)
-    assert table.run().thread.conclusion_id not in (None, first)
+    assert table.run().thread.closing.conclusion_id not in (None, first)
 
 
 def test_concluding_early_drops_the_unspoken_turns_and_lists_them():
@@ -163,6 +167,12 @@ def test_the_machine_block_is_switched_for_later_turns():
     assert "2 cores" not in table.prompt("Analyst")
     table.tell(events.ContextSwitched, on=True)
     assert "2 cores" in table.prompt("Analyst")
+    table.run_to("Analyst", 2).tell(events.ContextSwitched, on=False)
+    assert "2 cores" not in table.prompt("Analyst")
+    table.write("Analyst")
+    table.tell(events.ContextSwitched, on=True)
+    table.tell(events.SeatsAsked, seats=("Analyst",), question="Why?")
+    assert "2 cores" in table.prompt("Analyst")
 
 
 def test_a_switch_made_during_grounding_outranks_the_check():
@@ -178,17 +188,16 @@ def test_cancelling_stops_every_job():
     assert "changes nothing" in table.tell(events.RoundRequested, brief="More.")
 
 
-def concluded_with_a_guess():
-    table = Table(rounds=1)
-    table.write("Explorer", f"{FACT} [S1] Tankers can berth at night.")
-    guess = table.thread.posts[0].claims[1].id
-    table.run_to("Editor").write("Editor", f"{FACT} [S1] Big ships dock after dark. [{guess}]")
+def concluded_with_a_leap():
+    table = Table(findings((source(), FACT), (source("quay"), "The quay is lit.")), rounds=1)
+    table.write("Explorer", f"{FACT} [S1] Tankers can berth at night. [S2]")
+    table.run_to("Editor").write("Editor", f"{FACT} [S1] Big ships dock after dark. [S2]")
     table.run().send(events.ClaimsRequested)
     return table
 
 
 def test_a_reworded_claim_that_is_rejected_is_its_seats_lesson_until_that_is_reversed():
-    table = concluded_with_a_guess()
+    table = concluded_with_a_leap()
     caused = table.send(events.Decided, verdicts=((2, False),), reason="No lights.")
     (lesson,) = [effect.lesson for effect in caused if isinstance(effect, effects.Learn)]
     assert (lesson.seat, lesson.reason) == ("Explorer", "No lights.")
@@ -196,20 +205,20 @@ def test_a_reworded_claim_that_is_rejected_is_its_seats_lesson_until_that_is_rev
 
 
 def test_an_unknown_claim_number_records_none_of_the_verdicts():
-    table = concluded_with_a_guess()
+    table = concluded_with_a_leap()
     assert "no claim C7" in table.tell(events.Decided, verdicts=((1, True), (7, False)))
-    assert table.thread.verdicts == []
+    assert table.thread.review.verdicts == ()
 
 
 def test_numbers_are_stable_until_rebuilt_and_verdicts_follow_identical_text_only():
-    table = concluded_with_a_guess()
+    table = concluded_with_a_leap()
     table.tell(events.Decided, verdicts=((1, True), (2, False)))
     table.tell(events.RoundRequested, brief="Again.")
     table.run_to("Editor").write("Editor", f"Tankers berth by day. {FACT} [S1]")
     table.run().send(events.ClaimsRequested)
-    assert table.thread.claim(table.thread.claims[0])[1].text == FACT
+    assert table.thread.numbered_claims[0].text == FACT
     table.send(events.ClaimsRequested, rebuild=True)
-    verdicts = [table.thread.verdict_on(table.thread.claim(c)[1]) for c in table.thread.claims]
+    verdicts = [table.thread.verdict_on(claim) for claim in table.thread.numbered_claims]
     assert [verdict and verdict.accepted for verdict in verdicts] == [None, True]
 
 
@@ -221,14 +230,15 @@ def test_only_relevant_lessons_from_other_threads_enter_a_prompt_within_a_cap():
 
     lessons = [lesson("Bread rises.", question="Yeast?"), lesson("Own claim.", thread="abc123")]
     lessons += [lesson(f"Silt claim {n}.") for n in range(5)]
-    prompt = Table().prompt("Analyst", lessons=lessons)
+    table = Table()
+    table.lessons = lessons
+    prompt = table.prompt("Analyst")
     assert prompt.count("Silt claim") == 3
     assert "Bread" not in prompt and "Own claim" not in prompt
 
 
 def test_the_editor_hears_each_brief_and_each_answer_with_its_question():
-    table = Table(hold=True, rounds=1)
-    table.write("Analyst", "ASK: Is it for a tanker?")
+    table = asking("Is it for a tanker?", hold=True, rounds=1)
     table.tell(events.SeatsAsked, seats=("Analyst",), question="Yes")
     table.run().tell(events.RoundRequested, brief="Consider zebras.")
     table.run().tell(events.ConcludeRequested)
