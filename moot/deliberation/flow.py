@@ -43,6 +43,7 @@ def begin_round(change: Change) -> None:
     discussion = change.thread.discussion
     discussion.round += 1
     discussion.critic_called = False
+    forget_comparison(change)
     if brief := discussion.briefs.get(discussion.round):
         research.add_step(change, brief)
         research.advance(change)
@@ -72,6 +73,12 @@ def reopen(change: Change) -> None:
     drop_turns(change, _OF_THE_CONCLUSION)
     thread.discussion.hold = thread.discussion.comparison = None
     thread.closing = Closing()
+
+
+def forget_comparison(change: Change) -> None:
+    """Posts are to come that it has not seen."""
+    drop_turns(change, ("compare",))
+    change.thread.discussion.comparison = None
 
 
 def drop_turns(change: Change, tasks: tuple[Task, ...]) -> None:
@@ -197,7 +204,6 @@ def _advance_discussion(change: Change) -> None:
     elif not (discussion.critic_called or thread.bench.is_solo):
         _call_critic(change)
     elif discussion.round < discussion.rounds:
-        drop_turns(change, ("compare",))
         begin_round(change)
     elif thread.bench.is_solo or _is_compared(change):
         if not thread.bench.is_solo:

@@ -2,7 +2,13 @@
 
 from moot.deliberation.change import Change
 from moot.deliberation.discussion import Post
-from moot.deliberation.flow import begin_conclusion, begin_gate, begin_round, reopen
+from moot.deliberation.flow import (
+    begin_conclusion,
+    begin_gate,
+    begin_round,
+    forget_comparison,
+    reopen,
+)
 from moot.deliberation.states import WORKING, allows
 from moot.deliberation.thread import Thread
 from moot.deliberation.turns import give_up
@@ -100,10 +106,11 @@ def lost_turns(thread: Thread) -> list[Post]:
 
 def _rerun(change: Change, missing: list[Post]) -> str:
     thread = change.thread
-    if allows(thread.state, "reopen") and any(not post.asked for post in missing):
-        reopen(change)
+    if any(not post.asked for post in missing):
+        forget_comparison(change)
+        if allows(thread.state, "reopen"):
+            reopen(change)
     thread.discussion.posts = tuple(post for post in thread.posts if post not in missing)
-    thread.discussion.comparison = thread.discussion.comparison if thread.conclusion else None
     for post in missing:
         task: Task = "answer" if post.asked else "round" if post.role != "critic" else "object"
         if task == "object" and post.round == thread.discussion.round:

@@ -57,7 +57,8 @@ def _answers(thread: Thread, index: int) -> list[Sentence]:
 
 
 def _is_answered(thread: Thread, index: int) -> bool:
-    claims = thread.conclusion.claims if thread.conclusion else []
+    conclusion = thread.conclusion
+    claims = conclusion.claims if conclusion and not conclusion.abstains else []
     has_a_source = any(
         not thread.source(citation.source).panel_output_of
         for claim in claims

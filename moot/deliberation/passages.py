@@ -54,4 +54,4 @@ def most_useful(thread: Thread, steps: Sequence[Step], room: int) -> list[str]:
 def machine_handles(thread: Thread) -> list[str]:
     """The machine block, if it is on. Its second passage has the figures that keep changing."""
     handles = [p.handle for p in thread.passages if thread.source(p.source).kind == "machine"]
-    return handles[: 2 if thread.plan.machine == "current state" else int(thread.context)]
+    return handles[: 2 if thread.plan.machine == "current state" else 1] if thread.context else []

@@ -1,5 +1,7 @@
 """The editor's answer to doubts. This is the only way in which a finished text changes."""
 
+from collections.abc import Iterator
+
 from moot.deliberation.change import Change
 from moot.deliberation.discussion import Revision
 from moot.deliberation.events import Edit, Revised
@@ -43,7 +45,7 @@ def take_revision(change: Change, turn: Turn, event: Revised) -> None:
             record(block.text, edit.code, edit)
             emptied = Block(depth=block.depth, marker=block.marker)
             blocks[index] = block.but(text=edit.code) if edit.code else emptied
-    if added := event.addition.words or " ".join(b.text for b in event.addition.blocks):
+    if added := " ".join(_texts(event.addition)):
         record("", added, Edit(about=""), len(event.addition.sentences))
     prose = Prose(blocks=tuple(blocks), sentences=tuple(sentences)).followed_by(event.addition)
     post = change.new_post(turn.but(entries=event.entries), prose, "turn")
@@ -56,3 +58,8 @@ def take_revision(change: Change, turn: Turn, event: Revised) -> None:
     change.put(post.but(recalled=tuple(find_urls(prose.words))))
     thread.closing.conclusion_id = post.id
     thread.closing.grades = thread.closing.inspection = None
+
+
+def _texts(prose: Prose) -> Iterator[str]:
+    for index, block in enumerate(prose.blocks):
+        yield from [block.text] if block.text else (s.statement for s in prose.in_block(index))

@@ -138,5 +138,7 @@ def _take_failure(change: Change, job: Job, event: events.JobFailed) -> None:
         # Only the check of a late direct answer gets here, and the draft must not suffer.
         change.note([f"An answer could not be checked. {reason}"])
         for post in thread.posts:
-            change.put(post.but(stage="checked"))
-        thread.judge.who = "undecided"
+            if post.id == job.subject or (job.kind == "appoint" and post.stage == "written"):
+                change.put(post.but(stage="checked"))
+        if job.kind == "appoint":
+            thread.judge.who = "undecided"

@@ -11,7 +11,7 @@ from moot.deliberation.discussion import Discussion, Post
 from moot.deliberation.evidence import Action, Evidence
 from moot.deliberation.plan import Plan, Step
 from moot.deliberation.states import State
-from moot.deliberation.work import Judge, Turn, Work
+from moot.deliberation.work import Entry, Judge, Turn, Work
 from moot.evidence.records import Passage, Sentence, Source
 from moot.models.request import Usage
 from moot.records import Part
@@ -64,6 +64,16 @@ class Thread(Part):
     def actions_of(self, turn: Turn) -> list[Action]:
         """Choosing to write is recorded too, but asks for nothing."""
         return [a for a in self.evidence.actions if a.turn == turn.id and a.name != "write"]
+
+    def published_for(self, turn: Turn) -> list[Post]:
+        """A researcher sees only earlier rounds, even in a turn that is redone later."""
+        return [p for p in self.published if turn.task != "round" or p.round < turn.round]
+
+    def memory_for(self, turn: Turn) -> tuple[Entry, ...]:
+        """The conversation that it goes on from, unless that has a post which it may not see."""
+        entries = self.work.memories.get(turn.seat, ())
+        later = {p.id for p in self.posts if turn.task == "round" and p.round >= turn.round}
+        return () if any(entry.name in later for entry in entries) else entries
 
     def claim(self, claim_id: str) -> tuple[Post, Sentence]:
         return next((p, s) for p in self.posts for s in p.sentences if s.id == claim_id)

@@ -31,15 +31,21 @@ def take_draft(change: Change, turn: Turn, draft: Drafted) -> None:
     else:
         prose = draft.prose
         if fault:
-            change.note([f"The section “{prose.blocks[0].text}” is missing: {fault}."])
-            gap = Prose.remark(f"This section is missing: {fault}.")
-            prose = Prose(blocks=prose.blocks[:1]).followed_by(gap)
+            prose = _gap(change, prose, fault)
         raw = f"{turn.raw}\n\n{draft.raw}".strip()
         turn = turn.but(entries=draft.entries, sections=(*turn.sections, prose), raw=raw)
         if draft.has_more:
             change.requeue(turn.but(refusal="", is_writing=True))
         else:
             _accept(change, turn, draft)
+
+
+def _gap(change: Change, refused: Prose, fault: str) -> Prose:
+    """A memo's section keeps its heading. The body of a report has none of moot's."""
+    heading = refused.blocks[:1] if change.thread.brief.format == "memo" else ()
+    name = f"The section “{heading[0].text}”" if heading else "The body of the report"
+    change.note([f"{name} is missing: {fault}."])
+    return Prose(blocks=heading).followed_by(Prose.remark(f"This section is missing: {fault}."))
 
 
 def find_fault(draft: Drafted) -> str:
@@ -70,6 +76,9 @@ def give_up(change: Change, turn: Turn, reason: str, by_owner: bool = False) -> 
         research.go_on_unread(change, turn, reason)
     elif turn.task in (*IN_A_ROUND, "answer"):
         change.report_missing(turn, reason, by_owner)
+    elif turn.sections:
+        # What is written stays, for a retry to go on from.
+        change.requeue(turn.but(refusal="", crashes=0))
     else:
         change.drop_turn(turn)
     match turn.task:
@@ -99,6 +108,9 @@ def _accept(change: Change, turn: Turn, draft: Drafted) -> None:
     change.put(post.but(challenges=tuple(dict.fromkeys(challenged)), recalled=recalled))
     # A direct answer branches off, since the seat may be in the middle of a round.
     if turn.task != "answer":
-        thread.work.memories |= {turn.seat: turn.entries}
+        *before, last = turn.entries
+        # Under its name, so that the seat is not shown its own post a second time.
+        own = last.but(name=post.id) if last.kind == "said" else last
+        thread.work.memories |= {turn.seat: (*before, own)}
     if turn.task == "conclude":
         thread.closing.conclusion_id = post.id

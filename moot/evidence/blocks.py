@@ -11,10 +11,12 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.texmath import texmath_plugin
 
-from moot.evidence.markup import EMPHASIS, STRONG, scan
+from moot.evidence.markup import EMPHASIS, STRONG, scan, unstyled
 from moot.evidence.records import Block
 
 _LONGEST_BOLD_HEADING = 8
+_JOINERS = "\u200c\u200d"
+"""They cannot be seen, but Persian and Indic words are spelt with them."""
 _BOLD_LEVEL = 7
 """A line that is only bold ranks below every real heading."""
 
@@ -91,7 +93,7 @@ def _rows(table: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
         for part in table.children
         for row in part.children
     )
-    yield Filled(Block(kind="header", depth=depth, columns=tuple(map(_unstyled, head))))
+    yield Filled(Block(kind="header", depth=depth, columns=tuple(map(unstyled, head))))
     yield from (Filled(Block(kind="row", depth=depth), cells) for cells in body)
 
 
@@ -106,7 +108,7 @@ def _verbatim(node: SyntaxTreeNode, depth: int) -> Filled:
 
 
 def _heading(node: SyntaxTreeNode, depth: int, level: int) -> Filled:
-    text = " ".join(_unstyled(_text(node)).split()).rstrip(":")
+    text = " ".join(unstyled(_text(node)).split()).rstrip(":")
     if scan(text).tags:
         return Filled(Block(depth=depth), (f"{STRONG}{text}{STRONG}",))  # it cites, so it claims
     return Filled(Block(kind="heading", depth=depth, level=level, text=text))
@@ -119,7 +121,7 @@ def _paragraph(node: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
         yield Filled(Block(kind="math", depth=depth, text=first.content.strip()))
         return
     line, _, below = text.partition("\n")
-    title = _unstyled(line)
+    title = unstyled(line)
     is_bold_line = first.type == "strong" and _text(first) == line.rstrip(": ")
     is_title = len(title.split()) <= _LONGEST_BOLD_HEADING and not re.search(r"[.!。]$", title)
     is_title |= title.rstrip().endswith(("?", "？"))
@@ -132,7 +134,7 @@ def _paragraph(node: SyntaxTreeNode, depth: int) -> Iterator[Filled]:
 
 def _text(node: SyntaxTreeNode) -> str:
     if node.type == "text":
-        return "".join(c for c in node.content if c.isprintable() or c.isspace())
+        return "".join(c for c in node.content if c.isprintable() or c.isspace() or c in _JOINERS)
     if node.type in ("softbreak", "hardbreak"):
         return "\n"
     if node.type == "code_inline":
@@ -146,10 +148,6 @@ def _text(node: SyntaxTreeNode) -> str:
     style = {"strong": STRONG, "em": EMPHASIS}.get(node.type, "")
     edge = node.markup if _is_no_emphasis(node, inner) else style
     return f"{edge}{inner}{edge}"
-
-
-def _unstyled(text: str) -> str:
-    return text.replace(STRONG, "").replace(EMPHASIS, "")
 
 
 def _is_no_emphasis(node: SyntaxTreeNode, inner: str) -> bool:

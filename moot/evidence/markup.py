@@ -44,6 +44,10 @@ def scan(marked: str) -> Scanned:
     return Scanned(text + rest, styles + [style] * len(rest), tags)
 
 
+def unstyled(marked: str) -> str:
+    return marked.replace(STRONG, "").replace(EMPHASIS, "")
+
+
 def defuse(text: str) -> str:
     """Text for a prompt that can neither close the frame it stands in nor pass for a handle."""
     return re.sub(r"\[(?=S\d)", "[ ", _FRAME.sub("‹", text))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from moot.evidence.blocks import parse_blocks
-from moot.evidence.markup import EMPHASIS, STRONG, Scanned, scan
+from moot.evidence.markup import EMPHASIS, STRONG, Scanned, scan, unstyled
 from moot.evidence.records import Block, Mark, Passage, Prose, Run, Sentence
 from moot.text.sentences import Span, sentence_spans
 
@@ -27,6 +27,12 @@ class Shown:
     results: Collection[str] = ()
     """The handles of those that moot computed."""
     language: str = "en"
+    machine: Collection[str] = ()
+    """The handles of the machine block."""
+
+    @property
+    def has_sources(self) -> bool:
+        return any(passage.handle not in self.machine for passage in self.passages)
 
 
 @dataclass
@@ -44,12 +50,17 @@ class _Piece:
 
 
 def read_prose(markdown: str, shown: Shown) -> Prose:
-    """With no passage at all, everything is a hypothesis."""
+    """With no source at all, everything is a hypothesis."""
     blocks, pieces = list[Block](), list[_Piece]()
     for block, texts in parse_blocks(markdown):
         before = len(pieces)
         for cell, text in enumerate(texts):
-            _take(scan(text), len(blocks), cell, pieces, shown.language)
+            scanned = scan(text)
+            if not (scanned.text.strip() or _follows_a_sentence(block, blocks, pieces)):
+                # Its handles back no sentence, so they stay as they were written.
+                written = unstyled(text)
+                scanned = Scanned(written, [frozenset()] * len(written), [])
+            _take(scanned, len(blocks), cell, pieces, shown.language)
         # A handle on a line of its own leaves no paragraph behind.
         if block.kind != "paragraph" or block.marker or len(pieces) > before:
             blocks.append(block)
@@ -66,6 +77,17 @@ def sentences_in(prose: str, language: str) -> list[Span]:
 def is_a_name(text: str) -> bool:
     """Whether a row's first cell, or a lead-in, is too short to assert anything."""
     return len(text.split()) <= _LONGEST_NAME and not re.search(r"[.!。]$", text)
+
+
+def _follows_a_sentence(block: Block, before: Sequence[Block], pieces: Sequence[_Piece]) -> bool:
+    """In its own row, in the paragraph above, or in one that leads in to the code above."""
+    if not pieces or block.marker:
+        return False
+    if block.kind == "row":
+        return pieces[-1].block == len(before)
+    own, *between = (other.kind for other in before[pieces[-1].block :])
+    leads_in = pieces[-1].text.endswith((":", "：")) and set(between) <= {"code", "math"}
+    return own == "paragraph" and (not between or leads_in)
 
 
 def _take(scanned: Scanned, block: int, cell: int, pieces: list[_Piece], language: str) -> None:
@@ -112,10 +134,10 @@ def _mark(piece: _Piece, tags: list[str], cited: list[str], is_row: bool, shown:
     if cited:
         return "computed" if any(handle in shown.results for handle in cited) else "cited"
     is_label = piece.text.endswith((":", "：")) or (is_row and not piece.cell)
-    is_only_signs = not re.search(r"[\w✓✔✗✘✅❌]", piece.text)
+    is_only_signs = not re.search(r"[\w✓✔✗✘✅❌]", scan(piece.text).text)
     if not tags and (is_only_signs or (is_label and is_a_name(piece.text))):
         return "remark"
-    return "hypothesis" if "hypothesis" in tags or not shown.passages else "inference"
+    return "hypothesis" if "hypothesis" in tags or not shown.has_sources else "inference"
 
 
 def _runs(piece: _Piece, cited: Collection[str]) -> tuple[Run, ...]:

@@ -24,6 +24,9 @@ def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) 
     if parent:
         memory.tell(parent_text(parent), "parent", parent.is_private)
     memory.tell(owner(thread.question), "question")
+    if not thread.context:
+        machine = {source.id for source in thread.sources if source.kind == "machine"}
+        memory.forget([passage.handle for passage in thread.passages if passage.source in machine])
     memory.show(machine_handles(thread))
     share = min(_FOR_THE_QUESTION + _FOR_A_STEP * len(steps), _AT_MOST)
     first = most_useful(thread, steps, int(thread.bench.evidence_characters * share))
@@ -35,12 +38,8 @@ def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) 
         if step.findings and not (public_only and is_private):
             found = " ".join(map(sentence_text, step.findings))
             memory.tell(f"A first reading: {defuse(step.text)} {found}", step.id, is_private)
-    if desk.turn.task != "round" or desk.turn.round > 1:
-        # Its own posts stand in its conversation as it wrote them, unless it has none.
-        goes_on = seat.name in thread.work.memories
-        for post in thread.published:
-            if post.seat != seat.name or post.asked or not goes_on:
-                memory.show_post(post)
+    for post in thread.published_for(desk.turn):
+        memory.show_post(post)
     memory.tell("\n".join([f"You are {seat.name}. {seat.prompt}", *seat.skills]), ROLE)
     private = _private_matter(desk)
     for name, text in private.items() if not public_only else ():

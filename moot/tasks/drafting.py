@@ -29,12 +29,11 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
     if opening in (_bare(ABSTAIN), _bare(UNCHANGED)):
         remark = prose.sentences[0].but(mark="remark", citations=())
         prose = Prose(blocks=prose.blocks, sentences=(remark, *prose.sentences[1:]))
-    sources = (desk.thread.source(passage.source) for passage in shown.passages)
     return Drafted(
         entries=memory.entries,
         raw=text,
         prose=prose,
-        must_cite=any(source.kind != "machine" for source in sources),
+        must_cite=shown.has_sources,
         abstains=opening == _bare(ABSTAIN),
         unchanged=opening == _bare(UNCHANGED) and turn.task == "round" and turn.round > 1,
     )

@@ -99,9 +99,7 @@ def _is_web_free(desk: Desk, memory: Memory) -> bool:
     """Whether the seat has a use of the web that the sight of a note would cost it."""
     thread = desk.thread
     has_web = "web" in desk.seat.tools and (thread.evidence.reaches_web or thread.evidence.links)
-    is_first = desk.turn.task == "round" and desk.turn.round == 1
-    posts = () if is_first else thread.published
-    seen = (*posts, *thread.actions_of(desk.turn), memory)
+    seen = (*thread.published_for(desk.turn), *thread.actions_of(desk.turn), memory)
     is_private = thread.plan.concerns == "owner" or any(item.is_private for item in seen)
     return bool(has_web) and not (is_private or thread.brief.trusts_queries)
 

@@ -1,6 +1,7 @@
 """A seat's conversation. It only grows, until the window fills and old results give way."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from itertools import groupby, takewhile
 from typing import TypeVar
@@ -8,6 +9,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from moot.deliberation.discussion import Post
+from moot.deliberation.passages import machine_handles
 from moot.deliberation.work import Entry
 from moot.evidence.prose import Shown
 from moot.models.asking import describe
@@ -33,8 +35,7 @@ ROLE = "role"
 class Memory:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._thread = desk, desk.thread
-        remembered = desk.thread.work.memories.get(desk.seat.name, ())
-        self._entries = list(desk.turn.entries or remembered)
+        self._entries = list(desk.turn.entries or desk.thread.memory_for(desk.turn))
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -50,7 +51,7 @@ class Memory:
         thread, names = self._thread, {entry.name for entry in self._entries}
         passages = [passage for passage in thread.passages if passage.handle in names]
         results = [p.handle for p in passages if thread.source(p.source).kind == "computed"]
-        return Shown(passages, results, thread.brief.language)
+        return Shown(passages, results, thread.brief.language, machine_handles(thread))
 
     def has(self, name: str) -> bool:
         return any(entry.name == name for entry in self._entries)
@@ -67,6 +68,9 @@ class Memory:
             if not kinds or (again and "passage" not in kinds):
                 is_private = self._thread.source_of(handle).is_private
                 self._entries.append(Entry(kind="passage", name=handle, is_private=is_private))
+
+    def forget(self, handles: Collection[str]) -> None:
+        self._entries = [entry for entry in self._entries if entry.name not in handles]
 
     def show_post(self, post: Post) -> None:
         """With the passages that it cites."""
@@ -106,8 +110,8 @@ class Memory:
             for place in leaving:
                 self._entries[place] = self._entries[place].but(kind="dropped", text="")
             desk.notices.append(
-                f"The context of {desk.seat.model.label} filled up, so some passages or posts "
-                f"were left out of {desk.seat.name}'s prompt."
+                f"The context of {desk.seat.model.label} filled up, so some passages, posts or "
+                f"older remarks were left out of {desk.seat.name}'s prompt."
             )
 
     def _least_needed(self) -> list[int]:
@@ -121,7 +125,10 @@ class Memory:
         posts = [place for place, entry in entries if entry.kind == "post"]
         # Of what is yet to be read, the best comes first, so there the last goes.
         unread = spare[::-1] if len(passages) > 1 else []
-        kinds = (read, unread, posts[:-1], passages[:0:-1], posts, replies)
+        told = [(place, entry.name) for place, entry in entries if entry.kind == "told"]
+        results = [place for place, name in told if re.fullmatch(r"A\d+", name)]
+        remarks = [place for place, name in told if name.startswith("remark ")]
+        kinds = (read, unread, posts[:-1], passages[:0:-1], posts, replies, results, remarks[:-1])
         places = next(filter(None, kinds), [])
         return places[: (len(places) + 1) // 2]
 

@@ -68,7 +68,7 @@ def _later_round(desk: Desk) -> Replied:
     if brief := thread.discussion.briefs.get(turn.round):
         points.append(f"The owner asked for this round, with this brief:\n{owner(brief)}")
         instruction = f"Say what the brief changes. If nothing, write only: {UNCHANGED}"
-    remembered = {entry.name for entry in thread.work.memories.get(turn.seat, ())}
+    remembered = {entry.name for entry in thread.memory_for(turn)}
     remarks = len(thread.discussion.remarks)
     has_news = remarks > 0 and f"remark {remarks - 1}" not in remembered
 

@@ -1,8 +1,8 @@
 import pytest
 
 from moot.deliberation import effects, events
-from moot.deliberation.follow_up import build_on
 from moot.deliberation.brief import Brief
+from moot.deliberation.follow_up import build_on
 from moot.errors import UsageError
 from tests.support.scripted import plan, scripted
 from tests.support.table import FACT, GROUNDS, URL, Table, findings, source
@@ -47,7 +47,9 @@ def test_what_the_owner_rejected_is_passed_on_as_rejected():
 
 def test_a_thread_that_read_notes_makes_all_its_descendants_private():
     assert not build_on(earlier().thread, ASKED).parent.is_private
-    child = following(earlier(findings((source("own", "note", "/own.md"), FACT))), plan(MEANING)).run()
+    child = following(
+        earlier(findings((source("own", "note", "/own.md"), FACT))), plan(MEANING)
+    ).run()
     assert child.thread.plan.concerns == "owner"
     assert build_on(child.thread, ASKED).parent.is_private
 

@@ -1,9 +1,9 @@
 import pytest
 
 from moot.deliberation import events
-from moot.deliberation.provenance import caveats, shared_sources
-from moot.deliberation.closing import Inspection, SourceCheck
 from moot.deliberation.cautions import cautions
+from moot.deliberation.closing import Inspection, SourceCheck
+from moot.deliberation.provenance import caveats, shared_sources
 from moot.evidence.records import LinkCheck
 from tests.support.scripted import grading, last_message, scripted
 from tests.support.table import FACT, RESEARCHERS, URL, Table, findings, source
@@ -52,7 +52,9 @@ def test_models_are_told_that_a_refusal_is_no_evidence():
     table.run_to_job("review")
     refused = (LinkCheck(url=URL, verdict="refused"),)
     post, key = table.thread.post(table.job("review").subject), table.job("review").key
-    table.send(events.Reviewed, key=key, sentences=post.sentences, blocks=post.blocks, links=refused)
+    table.send(
+        events.Reviewed, key=key, sentences=post.sentences, blocks=post.blocks, links=refused
+    )
     assert "no evidence about the page" in table.run_to("Skeptic").prompt("Skeptic")
 
 
@@ -70,7 +72,9 @@ def test_models_are_told_that_a_refusal_is_no_evidence():
 @pytest.mark.parametrize("validate", [False, True])
 def test_grades_advise_unless_validation_was_asked_for(grader, grade, validate):
     script = scripted(grader=grader)
-    thread = Table(tuning={"solo": True}, script=script, validate_requirements=validate).run().thread
+    thread = (
+        Table(tuning={"solo": True}, script=script, validate_requirements=validate).run().thread
+    )
     assert thread.gate.requirements[0].grade == grade
     assert thread.state == ("blocked" if validate and grade != "pass" else "ready")
 
@@ -108,7 +112,9 @@ def test_a_quotation_that_left_its_page_is_a_doubt_and_one_never_read_blocks(fau
     table = Table(tuning={"solo": True}).run_to_job("inspect")
     claim = table.thread.conclusion.claims[0]
     check = SourceCheck(source="page", **{fault: (claim.citations[0].quote,)})
-    table.send(events.Inspected, key=table.job("inspect").key, inspection=Inspection(sources=(check,)))
+    table.send(
+        events.Inspected, key=table.job("inspect").key, inspection=Inspection(sources=(check,))
+    )
 
     thread = table.run().thread
     assert [complaint.about for complaint in thread.closing.sent_back] == [claim.id]

@@ -119,7 +119,9 @@ class Panel(RuleBasedStateMachine):
         ),
     )
     def open(self, tuning, brief, script):
-        self.table = Announcing(None, tuning, script=script, search=search, reaches_web=True, **brief)
+        self.table = Announcing(
+            None, tuning, script=script, search=search, reaches_web=True, **brief
+        )
         self.kept, self.closed_as, self.allowed = {}, None, set()
 
     def pick(self, number):
@@ -279,7 +281,9 @@ class Panel(RuleBasedStateMachine):
         claims = [claim for post in thread.posts for claim in post.claims]
         ids = {claim.id for claim in claims}
         assert len(ids) == len(claims) and "" not in ids
-        assert {origin for claim in claims for origin in claim.origins} | {*thread.review.claims} <= ids
+        assert {origin for claim in claims for origin in claim.origins} | {
+            *thread.review.claims
+        } <= ids
         handles = {passage.handle for passage in thread.passages}
         assert {c.passage for claim in claims for c in claim.citations} <= handles
 

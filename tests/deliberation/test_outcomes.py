@@ -47,7 +47,11 @@ def test_each_requirement_ends_by_what_was_searched_for_and_answered():
 
 @pytest.mark.parametrize(
     ("grader", "outcome"),
-    [(grading("answered"), "answered"), (grading("partly"), "inconclusive"), ("Hm.", "inconclusive")],
+    [
+        (grading("answered"), "answered"),
+        (grading("partly"), "inconclusive"),
+        ("Hm.", "inconclusive"),
+    ],
 )
 def test_a_quotation_is_an_answer_only_if_the_critic_says_so(grader, outcome):
     assert results(concluded(f"{FACT} [S1]", grader=grader).thread)[0][0] == outcome

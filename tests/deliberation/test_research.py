@@ -7,7 +7,7 @@ import pytest
 from moot.deliberation import effects, events
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.outcomes import outcome_of
-from tests.support.scripted import first_passage, passages, plan, scripted
+from tests.support.scripted import first_passage, passages, plan, scripted, sensible
 from tests.support.table import FACT, GROUNDS, Table, findings, library, many_passages
 
 QUESTION = "Which river runs by the town where that painter was born?"
@@ -79,7 +79,7 @@ def test_a_step_without_a_quoted_answer_is_described_by_its_question(reply):
 
 
 def test_a_step_is_read_from_its_four_best_passages_however_short_they_are():
-    table = chain(grounds=None, search=lambda _: many_passages(9, 40)).run_to_turn("read")
+    table = chain(sensible, None, search=lambda _: many_passages(9, 40)).run_to_turn("read")
     assert re.findall(r"Fact (\d)", table.prompt("Editor")) == list("0123")
 
 
@@ -152,15 +152,9 @@ def test_when_time_runs_out_only_the_owners_own_steps_are_still_researched():
     assert table.prepare().thread.steps[3].findings
 
 
-
-
-
 def test_the_planner_sees_no_passage():
     table = Table(None).run_to_turn("plan")
     assert table.thread.passages and FACT not in table.prompt("Editor")
-
-
-
 
 
 def test_a_question_to_a_seat_waits_for_the_research_and_then_searches_afresh():
@@ -184,6 +178,3 @@ def test_steps_that_need_no_other_are_read_side_by_side():
     assert statuses(table) == ["reading", "reading", "waiting"]
     table.do(wanted_jobs(table.thread)[1])
     assert statuses(table) == ["reading", "done", "waiting"]
-
-
-

@@ -68,5 +68,9 @@ def test_a_resume_never_sets_a_written_conclusion_aside():
     table.send(events.JobFailed, key=table.key("Skeptic"), reason="The server is gone.")
     table.tell(events.ResumeRequested)
     thread = table.run().thread
-    assert (thread.state, thread.closing.conclusion_id, lost_turns(thread)) == ("ready", conclusion, [])
+    assert (thread.state, thread.closing.conclusion_id, lost_turns(thread)) == (
+        "ready",
+        conclusion,
+        [],
+    )
     assert "Analyst in round 1" in table.tell(events.RetryRequested)

@@ -138,12 +138,6 @@ def test_a_retried_first_round_turn_is_as_blind_as_the_others_were():
     assert (thread.posts[-1].seat, thread.posts[-1].saw) == ("Explorer", ())
 
 
-
-
-
-
-
-
 def test_the_machine_block_alone_does_not_bring_the_citation_rule_back():
     only_machine = findings((source("machine", "machine", "machine"), "It has 2 cores."))
     table = Table(only_machine, context=True)
@@ -164,9 +158,6 @@ def test_after_a_retry_the_critic_waits_for_the_round_that_it_attacks():
     table.run().tell(events.RetryRequested)
     (critic,) = [post for post in table.run().thread.posts if post.role == "critic"]
     assert len(critic.saw) == 4
-
-
-
 
 
 def test_a_retried_later_turn_sees_only_earlier_rounds_and_its_seat_forgets_no_post():

@@ -4,13 +4,14 @@ import pytest
 
 from moot.deliberation import events
 from moot.deliberation.change import Change
+from moot.deliberation.closing import Filing
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.review import revision
 from moot.deliberation.states import CLOSED, TRANSITIONS, WHERE_IT_FAILED, WORKING
-from moot.deliberation.closing import Filing
 from tests.support.scripted import grading, scripted
 from tests.support.table import Table
 
+ADDITION = {"answers": [], "addition": "That is all."}
 MOVES = [(state, trigger) for state, moves in TRANSITIONS.items() for trigger in moves]
 
 
@@ -48,7 +49,7 @@ def table_in(state, trigger):
     is_refused = state == "blocked" or trigger in ("block", "send back")
     table = Table(
         None,
-        script=scripted(grader=grading("missing" if is_refused else "answered")),
+        script=scripted(grader=grading("missing" if is_refused else "answered"), reviser=ADDITION),
         rounds=1,
         hold=state == "held" or trigger == "hold",
         validate_requirements=True,

@@ -1,9 +1,10 @@
 import pytest
 
 from moot.deliberation import effects, events
-from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.closing import Lesson
+from moot.deliberation.jobs import wanted_jobs
 from moot.tasks.drafting import UNCHANGED
+from tests.support.scripted import scripted
 from tests.support.table import FACT, RESEARCHERS, Table, findings, source
 
 DAY = 86400
@@ -163,7 +164,7 @@ def test_concluding_early_drops_the_unspoken_turns_and_lists_them():
 
 
 def test_the_machine_block_is_switched_for_later_turns():
-    table = Table()
+    table = Table(script=scripted(**dict.fromkeys(RESEARCHERS, f"{FACT} [S1]")))
     assert "2 cores" not in table.prompt("Analyst")
     table.tell(events.ContextSwitched, on=True)
     assert "2 cores" in table.prompt("Analyst")

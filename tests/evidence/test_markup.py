@@ -1,21 +1,29 @@
+"""How models cite. What they write is what the owner reads, and cites what they named."""
+
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moot.checking.form import fault_in
 from moot.evidence.prose import Shown, read_prose
-from moot.evidence.quoting import closest
-from moot.evidence.records import Passage
+from moot.evidence.records import Passage, Run
 
-SNAPSHOT = 'Intro. The quay opened in 1902. Use x["a"] to index it. The harbour is 14 metres deep.'
-PASSAGES = [Passage(handle="S1", source="page", start=7, text=SNAPSHOT[7:], page=3)]
-DEPTH = "The harbour is 14 metres deep."
+SNAPSHOT = "Intro. The quay opened in 1902. The harbour is 14 metres deep."
+RECALL = "The B700 has been recalled for fire risk."
+PASSAGES = [
+    Passage(handle="S1", source="page", start=7, text=SNAPSHOT[7:], page=3),
+    Passage(handle="S2", source="recall", start=0, text=RECALL),
+]
 
 
-def read(text, passages=PASSAGES, **options):
-    return [
-        (s.text, s.mark, [c.quote for c in s.citations])
-        for s in read_prose(text, Shown(passages, **options)).sentences
-    ]
+def sentences(text, passages=PASSAGES, **options):
+    return read_prose(text, Shown(passages, **options)).sentences
+
+
+def read(text, **options):
+    return [(s.text, s.mark, s.handles) for s in sentences(text, **options)]
 
 
 @pytest.mark.parametrize(
@@ -23,63 +31,118 @@ def read(text, passages=PASSAGES, **options):
     [
         "It is 14 metres deep. [S1]",
         "It is 14 metres deep [S1].",
-        "It is 14 metres deep (s1).",
         "It is [S1] 14 metres deep.",
-        "- **It is 14 metres deep.** [S1, S7]",
-        f'It is 14 metres deep. [S1 "{DEPTH}"]',
-        f"It is 14 metres deep. [S1: “{DEPTH}”]",
-        'It is 14 metres deep. [S1 "The harbour is 41 metres deep."]',
+        "- **It is 14 metres deep.** [S1; S1]",
+        "It is 14 metres deep.【S1】",
+        "It is 14 metres deep. [S1.2]",
+        "It is 14 metres deep.\n[S1]",
+        "It is 14 metres deep.\n\n[S1]",
     ],
 )
-def test_a_citation_always_quotes_the_passage_itself(text):
-    assert read(text) == [("It is 14 metres deep.", "cited", [DEPTH])]
+def test_a_handle_cites_its_passage_wherever_it_stands(text):
+    assert read(text) == [("It is 14 metres deep.", "cited", ["S1"])]
 
 
-def test_a_quotation_may_contain_what_looks_like_its_end():
-    quote = 'Use x["a"] to index it.'
-    assert read(f'Index by key. [S1 "{quote}"] Easy.') == [
-        ("Index by key.", "cited", [quote]),
-        ("Easy.", "inference", []),
+def test_what_the_model_left_unmarked_is_its_own_and_only_its_label_makes_a_guess():
+    marks = [s.mark for s in sentences("Whales may come. It opened in May 2024. Cod. [hypothesis]")]
+    assert marks == ["inference", "inference", "hypothesis"]
+
+
+def test_with_no_source_everything_is_a_guess():
+    assert read("Ships fit.", passages=[]) == [("Ships fit.", "hypothesis", [])]
+
+
+def test_a_sentence_that_cites_a_result_is_computed():
+    assert read("It comes to 42. [S1, S2]", results=["S2"])[0][1] == "computed"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Object storage (S3) is cheap.",
+        "Nor is it (S1) by any other name.",
+        "Running a model (inference) needs less memory.",
+        "Take f(x)[0] and row[1] from it.",
+        "It is dry [1] [^1] [source: BBC].",
+        "The reasoning ends at </think> and the reply begins.",
+        'It says "the quay sank in 1903" of ‘tides’.',
+        "The limit is 2**31 bytes, passed as `**kwargs`.",
+        "Write `[S1]` after it.",
+        "It's the ships' quay, isn't it?",
+        "Answer: 2",
+        "No.",
+        "کشتی\u200cها می\u200cآیند.",
+    ],
+)
+def test_a_models_words_are_left_as_they_are(text):
+    assert read(text) == [(text, "inference", [])]
+    assert read(f"{text} [S1]") == [(text, "cited", ["S1"])]
+
+
+def test_emphasis_is_kept():
+    warning, advice = sentences("**Do not restart the boiler.** [S1] Call *first*.")
+    assert warning.runs == (Run(text="Do not restart the boiler.", is_strong=True),)
+    assert advice.runs == (Run(text="Call "), Run(text="first", is_emphasised=True), Run(text="."))
+
+
+def test_a_citation_is_never_moved_to_a_passage_that_shares_more_words():
+    claim = "VACUUM reclaims storage occupied by dead rows."
+    manuals = [
+        Passage(handle="S1", source="sqlite", start=0, text="It rebuilds the file, repacking it."),
+        Passage(handle="S2", source="postgresql", start=0, text=claim),
     ]
+    assert read(f"{claim} [S1]", passages=manuals) == [(claim, "cited", ["S1"])]
 
 
-def test_what_the_model_left_unmarked_is_marked():
-    marks = [mark for _, mark, _ in read("Ships fit. Whales may come. Cod too. (hypothesis)")]
-    assert marks == ["inference", "hypothesis", "hypothesis"]
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "",
+        f" {RECALL} [S2]",
+        "\n[S2] tells of a recall.",
+        "\n\n[S2] tells of a recall.",
+        "\n\n## Sources\n\n[S2]",
+        "\n\n- [S1]\n- [S2]",
+        "\n\n```\nbuy b700\n```\n[S2]",
+        "\n\n| Source |\n|---|\n| [S2] |",
+    ],
+)
+def test_an_uncited_sentence_never_gains_a_source(rest):
+    assert read(f"I recommend the B700.{rest}")[0] == ("I recommend the B700.", "inference", [])
 
 
-@pytest.mark.parametrize("forgery", ["[S2]", "[1]", "[^1]", f'[S5 "{DEPTH}"]', "[source: BBC]"])
-def test_an_invented_reference_is_dropped(forgery):
-    assert read(f"It is dry. {forgery}") == [("It is dry.", "inference", [])]
+def test_a_handle_that_backs_no_sentence_stays_as_text_and_is_no_claim():
+    assert read("## Sources\n\n[S2]") == [("[S2]", "remark", [])]
+
+
+def test_a_handle_under_code_backs_the_sentence_that_leads_in_to_it():
+    assert read("Sound it so:\n\n```\nsound\n```\n[S1]") == [("Sound it so:", "cited", ["S1"])]
+
+
+def test_a_handle_in_a_column_of_its_own_backs_the_cell_before_it():
+    table = "| Port | Depth | Source |\n|-|-|-|\n| Alder | 14 metres | [S1] |"
+    assert read(table) == [("Alder", "remark", []), ("14 metres", "cited", ["S1"])]
+
+
+def test_a_handle_inside_a_sentence_keeps_its_place():
+    (claim,) = sentences("As stated in [S1], it is deep.")
+    assert claim.runs == (Run(text="As stated in"), Run(handle="S1"), Run(text=", it is deep."))
+
+
+@pytest.mark.parametrize(("written", "handles"), [("[S7]", []), ("[S1, S7]", ["S1"])])
+def test_an_invented_handle_is_no_citation_and_is_disclosed(written, handles):
+    (claim,) = sentences(f"It is dry. {written}")
+    assert (claim.text, claim.handles, claim.unknown) == ("It is dry.", handles, ("S7",))
+    assert "S7" in fault_in(claim, [SNAPSHOT], [])
 
 
 def test_a_models_own_link_becomes_plain_text():
     assert read("See [the port](http://a.example).")[0][0] == "See the port (http://a.example)."
 
 
-def test_quotation_marks_stay_only_around_words_that_were_written():
-    ((text, _, _),) = read(
-        'It says "the quay opened in 1902" and "the quay sank in 1903" of "tides".'
-    )
-    assert text == 'It says "the quay opened in 1902" and the quay sank in 1903 of "tides".'
-
-
-def test_only_wordings_that_moot_offered_go_unmarked():
-    marks = [mark for _, mark, _ in read("Risks: It floods.", remarks=["Risks:"])]
-    assert marks == ["remark", "inference"]
-
-
-def test_code_is_not_taken_for_a_reference():
-    assert read("Use row[1] here.")[0][0] == "Use row[1] here."
-
-
-def test_no_sentence_is_offered_for_a_claim_that_shares_little_with_any():
-    sentences = ["The quay opened in 1902.", DEPTH]
-    assert closest("The harbour has a depth of 14 metres.", sentences) == [1]
-    assert closest("Whales visit the harbour weekly.", sentences) == []
-
-
-PARTS = st.sampled_from(["[S1", "[S1]", ' "', '"]', DEPTH, "\n\n", " ", ".", "(inference)", "[S2]"])
+PARTS = st.sampled_from(
+    ["[S1", "[S1]", "]", "It is deep", "\n\n", " ", ".", "[hypothesis]", "[S9]"]
+)
 MARKDOWN = st.sampled_from(
     ["\n- ", "\n  1. ", "\n# ", "\n```\n", "`", "$$", "**", "|", "\n|-|-|\n"]
 )
@@ -87,7 +150,7 @@ MARKDOWN = st.sampled_from(
 
 @given(st.lists(PARTS | MARKDOWN | st.text(max_size=6), max_size=14).map("".join))
 def test_whatever_is_written_every_quotation_stands_at_its_offsets(text):
-    for sentence in read_prose(text, Shown(PASSAGES)).sentences:
+    for sentence in sentences(text, PASSAGES[:1]):
         assert sentence.text
         assert (sentence.mark == "cited") == bool(sentence.citations)
         for citation in sentence.citations:
@@ -95,43 +158,16 @@ def test_whatever_is_written_every_quotation_stands_at_its_offsets(text):
             assert citation.page == 3
 
 
-def test_an_identifier_picks_the_sentence_that_names_it():
-    sentences = [
-        "The DEFAULT_ROW_SIZE option changes the default row size.",
-        "Change it with row_size.",
-    ]
-    sentences += ["The default row size is small.", "A row size has a default."]
-    assert closest("row_size changes the row size.", sentences)[0] == 1
+WORDS = st.sampled_from(["Ships", "wait", "No.", "(S3)", "x[0]", "May", "**not**", "go.", "Why?"])
+JOINTS = st.sampled_from([" ", " [S1] ", "\n", "\n\n", "\n\n- ", " [hypothesis] "])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "The limit is 2**31 bytes, passed as `**kwargs`.",
-        "Object storage (S3) is cheap.",
-        "It's the ships' quay, isn't it?",
-    ],
-)
-def test_technical_prose_is_left_as_it_is(text):
-    assert read(text) == [(text, "inference", [])]
-
-
-def test_a_handle_that_opens_a_line_belongs_to_what_follows():
-    marks = [mark for _, mark, _ in read("It silts up.\n\n[S1] says that it is 14 metres deep.")]
-    assert marks == ["inference", "cited"]
-
-
-@pytest.mark.parametrize("marks", ["‘’", "''", "»«", "„“"])
-def test_an_invented_quotation_loses_marks_of_any_kind(marks):
-    assert (
-        read(f"It says {marks[0]}no ship may enter{marks[1]}.")[0][0]
-        == "It says no ship may enter."
+@given(st.lists(st.tuples(WORDS, JOINTS).map("".join), max_size=10).map("".join))
+def test_no_word_is_lost_added_or_moved(text):
+    prose = read_prose(text, Shown(PASSAGES))
+    kept = (
+        block.text or " ".join(s.text for s in prose.in_block(index))
+        for index, block in enumerate(prose.blocks)
     )
-
-
-@pytest.mark.parametrize("citation", ['[S1: "14 metres deep", p. 2]', "【S1】"])
-def test_an_odd_citation_costs_no_later_sentence(citation):
-    assert [mark for _, mark, _ in read(f"It is deep {citation}. Stay out.")] == [
-        "cited",
-        "inference",
-    ]
+    written = re.sub(r"\[S1\]|\[hypothesis\]|[*-]", "", text)
+    assert "".join(" ".join(kept).split()) == "".join(written.split())

@@ -11,15 +11,10 @@ PASSAGES = [
     Passage(handle="S1", source="port", start=0, text=f"{DEPTH} Gulls nest there. {DREDGED}"),
     Passage(handle="S2", source="tides", start=0, text=TIDES),
 ]
-OPENERS = {"K1": "On the first:", "K2": "On the second:"}
 
 
 def read(markdown, **shown):
     return read_prose(markdown, Shown(PASSAGES, **shown))
-
-
-def quotes(sentence):
-    return [citation.quote for citation in sentence.citations]
 
 
 def test_nested_lists_keep_their_depths_and_numbers_and_each_item_is_a_claim():
@@ -37,12 +32,12 @@ def test_nested_lists_keep_their_depths_and_numbers_and_each_item_is_a_claim():
 def test_a_cell_is_a_claim_that_names_its_row_and_column():
     prose = read(
         "| | Depth | Tides |\n|---|---|---|\n"
-        f'| Alder | 14 metres [S1 "{DEPTH}"] | 3 metres [S2] |\n| Birch | shallow |'
+        "| Alder | 14 metres [S1] | 3 metres [S2] |\n| Birch | shallow |"
     )
     assert [block.kind for block in prose.blocks] == ["header", "row", "row"]
-    assert [(claim.statement, quotes(claim)) for claim in prose.claims] == [
-        ("Alder, Depth: 14 metres", [DEPTH]),
-        ("Alder, Tides: 3 metres", [TIDES]),
+    assert [(claim.statement, claim.handles) for claim in prose.claims] == [
+        ("Alder, Depth: 14 metres", ["S1"]),
+        ("Alder, Tides: 3 metres", ["S2"]),
         ("Birch, Depth: shallow", []),
     ]
 
@@ -82,75 +77,28 @@ def test_a_displayed_formula_is_a_block_and_no_claim(written):
 
 
 def test_headings_are_ranked_from_one_and_are_no_claims():
-    prose = read("### Depth [S1]\nIt is deep.\n\n**Risks:**\nIt silts up.\n\n### Nothing below")
+    prose = read("### Depth\nIt is deep.\n\n**Risks:**\nIt silts up.\n\n### Nothing below")
     headings = [(block.level, block.text) for block in prose.blocks if block.kind == "heading"]
-    assert headings == [(1, "Depth"), (2, "Risks")]
+    assert headings == [(1, "Depth"), (2, "Risks"), (1, "Nothing below")]
     assert [claim.text for claim in prose.claims] == ["It is deep.", "It silts up."]
 
 
-def test_a_claim_may_rest_on_several_quotations_from_several_sources():
+def test_a_claim_may_rest_on_several_passages_and_quotes_them_whole_until_it_is_judged():
     text = "The harbour is 14 metres deep since dredgers cleared the channel, plus tides. [S1, S2]"
     (claim,) = read(text).claims
-    assert quotes(claim) == [DEPTH, DREDGED, TIDES]
-
-
-def test_a_sentence_that_names_a_claim_takes_over_its_quotations_and_its_doubt():
-    cited, guess = read(f"{DEPTH} [S1] Whales may come.").claims
-    claims = {"K1": cited, "K2": guess}
-    prose = read("Big ships fit. [K1] Expect wildlife. [K2] It is calm. [K9]", claims=claims)
-    assert [(claim.origins, claim.mark, quotes(claim)) for claim in prose.claims] == [
-        (("K1",), "cited", [DEPTH]),
-        (("K2",), "hypothesis", []),
-        ((), "inference", []),
-    ]
+    assert [citation.quote for citation in claim.citations] == [p.text for p in PASSAGES]
 
 
 @pytest.mark.parametrize(
-    "form", ["[{}] {}", "- [{}]: {}", "[{}]\n{}", "[{}]\n\n{}", "**[{}]**\n{}", "### [{}]\n{}"]
+    ("text", "handles"), [(f"No. [S1] {DEPTH}", [["S1"], []]), (f"No. {DEPTH} [S1]", [[], ["S1"]])]
 )
-def test_an_objection_is_tied_to_its_claim_however_it_is_laid_out(form):
-    text = "\n\n".join([form.format("K1", "Nobody measured."), form.format("K2", "It is old.")])
-    assert [(s.text, s.origins) for s in read(text, openers=OPENERS).sentences] == [
-        (OPENERS["K1"], ("K1",)),
-        ("Nobody measured.", ()),
-        (OPENERS["K2"], ("K2",)),
-        ("It is old.", ()),
-    ]
+def test_a_bare_no_is_a_sentence(text, handles):
+    claims = read(text).claims
+    assert ([c.text for c in claims], [c.handles for c in claims]) == (["No.", DEPTH], handles)
 
 
-def test_a_handle_that_was_mixed_up_gives_way_to_the_passage_with_the_claims_words():
-    (claim,) = read("The harbour is 14 metres deep. [S2]").claims
-    assert quotes(claim) == [DEPTH]
-
-
-def test_a_paraphrase_keeps_the_handle_that_it_was_given():
-    (claim,) = read("Water levels swing widely twice each month. [S2]").claims
-    assert quotes(claim) == [TIDES]
-
-
-@pytest.mark.parametrize(
-    ("written", "shown"),
-    [
-        ("According to passage S2, tides are high.", "According to the source, tides are high."),
-        ("As stated in [S2], tides are high.", "As stated in the source, tides are high."),
-        ("[S2] states that tides are high.", "The source states that tides are high."),
-        ("[S2] and [S99] both say tides are high.", "The sources both say tides are high."),
-        (
-            "Ships wait, but [S2] says tides are high.",
-            "Ships wait, but the source says tides are high.",
-        ),
-        ("However, [S2] says tides are high.", "However, the source says tides are high."),
-    ],
-)
-def test_a_handle_used_as_a_noun_becomes_words_and_a_citation(written, shown):
-    (claim,) = read(written).claims
-    assert (claim.text, quotes(claim)) == (shown, [TIDES])
-
-
-@pytest.mark.parametrize("text", [f"No. [S1] {DEPTH}", f"No. {DEPTH} [S1]"])
-def test_a_bare_no_is_inference_and_its_handle_backs_the_reason(text):
-    verdict, reason = read(text).claims
-    assert (verdict.text, verdict.mark, quotes(reason)) == ("No.", "inference", [DEPTH])
+def test_a_heading_that_cites_is_a_claim():
+    assert [claim.handles for claim in read("## It is 14 metres deep [S1]").claims] == [["S1"]]
 
 
 def test_a_question_in_bold_is_a_heading_however_long():
