@@ -17,6 +17,7 @@ from pathlib import Path
 from moot.deliberation.closing import Lesson
 from moot.deliberation.states import WORKING
 from moot.deliberation.thread import Thread
+from moot.deliberation.work import Entry
 from moot.errors import MootError, explain
 from moot.paths import BACKUP_SCRATCH, Places, try_lock
 from moot.records import Record
@@ -90,9 +91,18 @@ def _orphan_follow_ups(tables: Tables, ids: Sequence[str]) -> list[Thread]:
     for thread in map(transaction.thread, named):
         if (parent := thread.brief.parent) and parent.id in ids:
             blank = parent.but(title="deleted", asked="", question="", conclusion=(), rejected=())
-            orphans.append(thread.model_copy(update={"brief": thread.brief.but(parent=blank)}))
-            transaction.put_thread(orphans[-1])
+            thread.brief, work = thread.brief.but(parent=blank), thread.work
+            work.memories = {seat: _without_parent(own) for seat, own in work.memories.items()}
+            work.turns = tuple(t.but(entries=_without_parent(t.entries)) for t in work.turns)
+            transaction.put_thread(thread)
+            orphans.append(thread)
     return orphans
+
+
+def _without_parent(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+    """A seat's conversation holds a copy of what it was told of the earlier thread."""
+    gone = "The thread that this one follows up has been deleted."
+    return tuple(entry.but(text=gone) if entry.name == "parent" else entry for entry in entries)
 
 
 def _remains(places: Places, thread: Thread) -> Remains:
