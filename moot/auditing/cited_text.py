@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from moot.auditing.citation_marks import MARK, Marked, Reference
 from moot.auditing.source_lists import SourceLists, is_title
 from moot.evidence.blocks import Filled, blocks_of
+from moot.evidence.markup import unstyled
 from moot.evidence.prose import is_a_name, sentences_in
 from moot.evidence.records import Block, Prose, Sentence
 from moot.text.language import language_of
@@ -91,7 +92,7 @@ class _Reader:
         is_long = len(block.text.split()) > _LONGEST_CITING_HEADING
         if block.kind == "heading" and is_long and MARK.search(block.text):
             return Filled(Block(depth=block.depth, marker=block.marker), (block.text,))
-        return filled
+        return Filled(block, tuple(map(unstyled, filled.texts)))
 
     def _sentences(
         self, text: str, block: int, cell: int = 0
