@@ -68,8 +68,8 @@ def _to_format_3(tables: Tables) -> None:
     from moot.store.format_3 import upgrade_thread
 
     for thread_id in [key for key, _ in tables.scan("summaries")]:
-        old_jobs = [key for key, _ in tables.scan("jobs", f"{thread_id}/")]
-        thread, jobs = upgrade_thread(tables.get("threads", thread_id) or b"", bool(old_jobs))
+        old_jobs = dict(tables.scan("jobs", f"{thread_id}/"))
+        thread, jobs = upgrade_thread(tables.get("threads", thread_id) or b"", old_jobs)
         tables.put("threads", thread_id, thread)
         for key, job in (dict.fromkeys(old_jobs) | jobs).items():
             tables.put("jobs", key, job)

@@ -5,11 +5,11 @@ with work left is surveyed again, and that one job starts whatever else it needs
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 Json = dict[str, Any]
 
-_WORKING = ("grounding", "discussing", "held", "concluding", "gating")
 _OPEN_STEP = ("waiting", "searching", "reading")
 _FIRST_SERVICES = (
     *("Wikipedia", "SearXNG", "Kiwix", "Stack Exchange"),
@@ -18,12 +18,12 @@ _FIRST_SERVICES = (
 """All that there were, when a thread did not yet name its own."""
 
 
-def upgrade_thread(stored: bytes, has_jobs: bool) -> tuple[str, dict[str, str]]:
-    """The thread, and its jobs by their keys."""
+def upgrade_thread(stored: bytes, jobs: Mapping[str, bytes]) -> tuple[str, dict[str, str]]:
+    """The thread, and its jobs by their keys. One that only waits keeps its timers."""
     old: Json = json.loads(stored)
     private = {source["id"] for source in old["sources"] if source["kind"] in ("note", "file")}
     is_private = bool(private or (old["brief"].get("parent") or {}).get("is_private"))
-    is_awake = has_jobs or old["state"] in _WORKING
+    is_awake = any(json.loads(job)["kind"] != "timer" for job in jobs.values())
     new = _kept(old, "id", "created_at", "updated_at", "state", "reason", "history", "notices")
     new["brief"], new["bench"] = _brief(old["brief"]), _bench(old["bench"])
     new["plan"] = _plan(old, private, is_private)
@@ -38,7 +38,8 @@ def upgrade_thread(stored: bytes, has_jobs: bool) -> tuple[str, dict[str, str]]:
     new["closing"], new["review"] = _closing(old), _kept(old, "claims", "verdicts", "filing")
     job = {"thread": old["id"], "kind": "survey", "serial": len(old["history"])}
     key = f"{job['thread']}/survey//{job['serial']}/0.000"
-    return json.dumps(new), {key: json.dumps(job)} if is_awake else {}
+    timers = {name: timer.decode() for name, timer in jobs.items()}
+    return json.dumps(new), {key: json.dumps(job)} if is_awake else timers
 
 
 def _kept(old: Json, *names: str) -> Json:
@@ -100,9 +101,9 @@ def _sentence(old: Json) -> Json:
             "verdict": verdict if is_checked else None,
             "by": "encoder",
             "reason": reason,
+            "score": support["score"] if is_checked else None,
+            "derived": support.get("derived", ()) if support["supported"] else (),
         }
-        new["check"] |= {"score": support["score"] if is_checked else None}
-        new["check"] |= {"derived": support.get("derived", ()) if support["supported"] else ()}
     return new
 
 
@@ -132,9 +133,8 @@ def _unjoined_sections(old: Json) -> list[Json]:
         return []
     blocks, sentences = list[Json](), list[Json]()
     for section in written:
-        blocks += [{"kind": "heading", "level": 1, "text": section["heading"]}] * bool(
-            section["heading"]
-        )
+        if section["heading"]:
+            blocks.append({"kind": "heading", "level": 1, "text": section["heading"]})
         sentences += (
             s | {"block": s["block"] + len(blocks)} for s in section["prose"]["sentences"]
         )
@@ -174,10 +174,16 @@ def _questions(old: Json) -> list[Json]:
             "seat": turn["seat"],
             "turn": turn["id"],
             "status": "asking" if turn["status"] == "waiting" else "done",
-            "outcome": turn.get("reply") or "",
+            "outcome": _answer(turn.get("reply")),
         }
         for number, turn in enumerate(asking, 1)
     ]
+
+
+def _answer(reply: str | None) -> str:
+    if reply is None:
+        return ""
+    return f"The owner answered: {reply}" if reply else "The owner did not answer."
 
 
 def _work(old: Json) -> Json:
@@ -185,12 +191,11 @@ def _work(old: Json) -> Json:
     roles = {seat["name"]: seat["role"] for seat in old["bench"]["seats"]}
     editor = old["bench"]["seats"][-1]["name"]
     critic = next((name for name, role in roles.items() if role == "critic"), editor)
+    tasks = {(critic, "round"): "object"}
     turns = [
         _kept(turn, "id", "seat", "round", "asked", "crashes", "refusal", "discarded", "usage")
         | {
-            "task": "object"
-            if (turn["purpose"], turn["seat"]) == ("round", critic)
-            else turn["purpose"],
+            "task": tasks.get((turn["seat"], turn["purpose"]), turn["purpose"]),
             "status": "waiting" if turn["status"] == "waiting" else "queued",
             "waits_until": turn["waits_until"],
         }

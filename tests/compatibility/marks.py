@@ -1,32 +1,37 @@
-"""Comparing a thread with what release 1 printed, which had a bracketed label for each mark."""
+"""Comparing a thread with what an earlier release printed, whose marks looked otherwise."""
 
 import re
 
 from tests.compatibility.harness import differences
 
+TAGS = {"inference": "⟨own⟩", "hypothesis": "⟨guess⟩"}
+
 
 def thread_differences(then, now, title=""):
-    bare = with_texts(now, lambda post: without_legend(post["text"]))
-    # On release 1 itself, the labels are still there.
-    is_labelled = not differences(then, now, title)
-    return [] if is_labelled else differences(with_texts(then, with_quiet_marks), bare, title)
+    """Each post must have the same words, numbers, marks and caveats, but no longer one legend."""
+    return differences(
+        with_texts(then, with_todays_marks),
+        with_texts(now, lambda post: without_legend(post["text"])),
+        title,
+    )
 
 
-def with_quiet_marks(post):
-    """Release 1's `text` with the same words and numbers, and a mark for each bracketed label."""
-    text = post["text"]
-    for sentence in post["sentences"]:
-        words, label = sentence["text"], sentence["label"]
-        if label in ("inference", "hypothesis"):
-            text = text.replace(
-                f"{words} *({label})*", f"*{words}*" + "†" * (label == "hypothesis")
-            )
+def with_todays_marks(post):
+    text = without_legend(post["text"])
     text = re.sub(r" \*\((not checked|earlier panel output)\)\*", "", text)
-    return re.sub(r"\*\(flagged: .*?\)\*", "⚠", text)
+    text = re.sub(r"\*\((rejected by the owner.*?)\)\*", r"⟨\1⟩", text)
+    for words, label in {s["text"]: s["label"] for s in post["sentences"]}.items():
+        said = re.escape(words)
+        if label in TAGS:
+            text = re.sub(rf"{said} \*\({label}\)\*|\*{said}\*†?", f"{words} {TAGS[label]}", text)
+        elif label.startswith("flagged"):
+            flag = r"(?:⚠|\*\(flagged: .*?\)\*)"
+            text = re.sub(rf"({said}(?: \[\d+\])+) {flag}", r"⚠ Doubted: \1", text)
+    return text
 
 
 def without_legend(text):
-    """And with the caveats on one line."""
+    """And with the caveats on one line, as release 1 had them."""
     own, _, below = text.partition("\n\n---\n\n")
     caveats = below.partition("**Bear in mind:**\n- ")[2].replace("\n- ", " ")
     return f"{own}\n\n{caveats}" if caveats else own

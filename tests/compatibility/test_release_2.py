@@ -21,6 +21,7 @@ from tests.compatibility.harness import (
     run,
     stored,
 )
+from tests.compatibility.marks import thread_differences
 from tests.compatibility.test_stored import approve
 
 NOTE = (data_of(2) / "note.md").read_text(encoding="utf-8")
@@ -38,7 +39,7 @@ def require_whole(threads):
         assert differences(then, printed(name), name) == []
     for title, then in threads.items():
         now = printed("show", then["id"])
-        assert differences(then, now, title) == []
+        assert thread_differences(then, now, title) == []
         assert then["id"] in output("show", then["id"], "--posts")
         for source in now["sources"]:
             snapshot = Path(source["snapshot"]).read_bytes()

@@ -1,11 +1,13 @@
 """Earlier releases' config keys, role-file keys, benches and roles."""
 
+import re
 import shutil
+import subprocess
 
 import pytest
 import yaml
 
-from tests.compatibility.harness import data_of, output, printed, stored
+from tests.compatibility.harness import COMMAND, data_of, output, printed, stored
 
 BUILT_IN = stored("built-in.json")
 FILES = ("config.yaml", "ray_config.yaml", "roles/harbour-pilot.md")
@@ -30,6 +32,18 @@ def test_files_that_set_every_key_are_read(every_key):
     assert (bench["default"], bench["problem"]) == (True, "")
     assert bench["description"] == "For questions about ships."
     assert set(bench["models"]) == {"pilot", "own", "Served"}
+
+
+def test_each_retired_key_is_named_once_and_the_files_are_left_alone(every_key, home):
+    texts = [(home / name).read_text() for name in FILES]
+    retired = "guided|lookups|opener|(?:multilingual_)?reader(?:_languages)?|conflict_threshold"
+
+    said = subprocess.run([*COMMAND, "models"], capture_output=True, text=True, check=True).stderr
+
+    named = re.findall(r"`(\w+)` is no longer used", " ".join(said.split()))
+    assert sorted(named) == sorted(set(re.findall(rf"(?m)^ *({retired}):", "".join(texts))))
+    assert {"guided", "opener"} < set(named)
+    assert [(home / name).read_text() for name in FILES] == texts
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -61,7 +61,7 @@ def test_what_an_open_thread_waits_for_stays_and_only_its_own_delivery_starts_th
     prune_feed(rig.store)
     (announcement,) = rig.feed()
     rig.dispatcher.delivered(announcement.seq - 1)
-    assert rig.store.thread(thread.id).hold.quiet_since is None
+    assert rig.store.thread(thread.id).discussion.hold.quiet_since is None
     with Session(rig.panel, rig.loader) as session:
         assert list(session.catch_up(thread)) == [announcement]
-    assert rig.store.thread(thread.id).hold.quiet_since is not None
+    assert rig.store.thread(thread.id).discussion.hold.quiet_since is not None
