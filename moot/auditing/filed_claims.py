@@ -16,7 +16,7 @@ from moot.store.store import Store
 from moot.text.markdown import split_front_matter
 from moot.text.urls import is_url
 
-_MARK = re.compile(r"⟨[^⟨⟩]*⟩|⚠(?: Doubted:| Contradicted:)?")
+_MARK = re.compile(r"⟨[^⟨⟩]*⟩|⚠(?: Doubted:)?")
 _FOOTNOTES = re.compile(r"^\[\^1\]: .*", re.MULTILINE | re.DOTALL)
 
 
@@ -64,7 +64,8 @@ def filed_notes(store: Store, ids: Sequence[str], vault: Path, only_there: bool)
 def _of_thread(thread: Thread) -> Iterator[tuple[str, list[Quoted]]]:
     for claim in thread.conclusion.claims if thread.conclusion else ():
         verdict = thread.verdict_on(claim)
-        if claim.citations and (verdict is None or verdict.accepted):
+        is_struck = claim.verdict == "contradicted" or (verdict and not verdict.accepted)
+        if claim.citations and not is_struck:
             cited = ((thread.source(c.source), c.quote) for c in claim.citations)
             quoted = [
                 Quoted("" if s.kind in ("machine", "computed") else s.locator, q, bool(s.service))

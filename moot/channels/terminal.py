@@ -29,7 +29,7 @@ from moot.text.controls import escape_controls, escaped_output
 
 
 def print_markdown(console: Console, heading: str, body: str, style: str = "cyan") -> None:
-    """A pipe gets the Markdown itself, as does a terminal with no italics to mark with."""
+    """A pipe gets the Markdown itself, as does a terminal that has no styles."""
     if console.is_terminal and not console.is_dumb_terminal:
         console.print(Rule(plain(heading, f"bold {style}"), align="left", style=f"dim {style}"))
         print_body(console, escape_controls(body))

@@ -1,5 +1,6 @@
 """Markdown on a terminal. Code stands at the margin, unwrapped, so that it can be pasted."""
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -16,8 +17,11 @@ from moot.render.reader import tokens_of
 
 _CODE_GOES_HERE = "\ue000"
 """A character for private use, which rendered text never holds."""
-# Some terminals have no italics, so inference has a colour too.
-_THEME = Theme({"markdown.em": "italic magenta"})
+_MARKS = re.compile(
+    r"(?P<sourced>⟨(?:applied|computed)⟩)|(?P<own>⟨(?:own|guess)⟩)"
+    r"|(?P<warning>⚠(?: Doubted:| Contradicted:| No source has)?|⟨rejected by the owner⟩?)"
+)
+_THEME = Theme({"markdown.sourced": "green", "markdown.own": "magenta", "markdown.warning": "red"})
 
 
 def print_body(console: Console, markdown: str) -> None:
@@ -30,6 +34,7 @@ def print_body(console: Console, markdown: str) -> None:
             tex = "\n".join(line.strip() for line in token.content.strip().split("\n"))
             document.parsed += _paragraph(Token("code_inline", "code", 0, content=tex))
         else:
+            token.children = token.children and [t for c in token.children for t in _coloured(c)]
             document.parsed.append(token)
     segments = list[Segment]()
     with console.use_theme(_THEME):
@@ -38,6 +43,19 @@ def print_body(console: Console, markdown: str) -> None:
         is_code = any(_CODE_GOES_HERE in segment.text for segment in line)
         segments += _highlighted(console, code.pop(0)) if is_code else [*line, Segment.line()]
     console.print(Segments(segments), crop=False, end="")
+
+
+def _coloured(token: Token) -> Iterator[Token]:
+    """Only moot's own marks, since their signs stand in code wherever others wrote them."""
+    position = 0
+    for mark in _MARKS.finditer(token.content if token.type == "text" else ""):
+        style = mark.lastgroup or ""
+        yield token.copy(content=token.content[position : mark.start()])
+        yield Token(f"{style}_open", style, 1)
+        yield token.copy(content=mark[0])
+        yield Token(f"{style}_close", style, -1)
+        position = mark.end()
+    yield token.copy(content=token.content[position:])
 
 
 def _paragraph(content: Token) -> list[Token]:
@@ -52,7 +70,7 @@ def _highlighted(console: Console, code: Token) -> Iterator[Segment]:
 
 
 class _Heading(Heading):
-    """Not in italics, which mark inference."""
+    """Plainer than Rich's, whose colours would be taken for marks."""
 
     def __init__(self, tag: str) -> None:
         super().__init__(tag)
@@ -73,6 +91,7 @@ class _Table(TableElement):
 
 
 class _Document(Markdown):
+    inlines = Markdown.inlines | _MARKS.groupindex.keys()
     elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {
         "heading_open": _Heading,
         "table_open": _Table,

@@ -161,7 +161,8 @@ def print_thread(
 def _print_decision(console: "TerminalConsole", thread: "Thread", notices: bool) -> None:
     from moot.channels.terminal import print_markdown
     from moot.render.announce import decision
-    from moot.render.markdown import bullets, inert
+    from moot.render.inert import inert
+    from moot.render.markdown import bullets
     from moot.text.words import shorten
 
     if notices and thread.notices:

@@ -76,6 +76,8 @@ class SentenceResult(BaseModel):
     verdict: Ruling | None = None
     reason: str = ""
     """The judge's."""
+    against: list[Citation] = []
+    """What contradicts it."""
     derived: list[str] = []
     """How code worked its figures out from the quoted ones."""
     origins: list[str] = []
@@ -241,6 +243,7 @@ def _sentence(thread: Thread, sentence: Sentence) -> SentenceResult:
         label=label(thread, sentence),
         verdict=sentence.verdict,
         reason=check.reason if check else "",
+        against=list(check.against) if check else [],
         derived=list(check.derived) if check else [],
         citations=list(sentence.citations),
         support=check.score if check else None,

@@ -11,11 +11,13 @@ from moot.evidence.records import Run as Words
 from moot.render.fences import code_block, indented
 from moot.render.formulas import acts, formula_block, inline_formula, spans
 from moot.render.inert import ZERO_WIDTH, code, could_end_formula, inert, without_prices
-from moot.render.marks import FLAG, REJECTED, TAGS, mark_of
+from moot.render.marks import FLAG, REJECTED, TAGS, aside, mark_of
 from moot.render.nesting import Item, Node, Run, nested
 
 _OWN_LEVELS = 2
 """Headings down to this level are moot's, so a post's own begin below it."""
+_STRUCK = (REJECTED, "contradicted")
+_WARNINGS = {"flagged": f"{FLAG} Doubted: ", "contradicted": f"{FLAG} Contradicted: "}
 _STAND_IN = "\U0001d4d5"
 """A letter that holds a formula's place while the words around it are made inert."""
 
@@ -96,20 +98,13 @@ class _Writer:
         for run in sentence.runs or [Words(text=sentence.text)]:
             own = [c for c in sentence.citations if c.passage == run.handle]
             said = _with_recalled(run.text, self.post.recalled)
-            text = _joined(
-                text, self._references(own) or _styled(run, said, in_cell, escape_prices)
-            )
+            piece = self._references(own) or _styled(run, said, in_cell, escape_prices)
+            text = _joined(text, piece).lstrip()
         references = self._references(c for c in sentence.citations if c.passage not in placed)
-        mark, reason = mark_of(self.thread, sentence)
-        if mark == REJECTED:
-            why = f": {words(reason, in_cell, escape_prices=True)}" if reason else ""
-            return f"~~{text}~~{references} ⟨{REJECTED}{why}⟩"
-        if mark == "contradicted":
-            return f"{FLAG} Contradicted: ~~{text}~~{references}"
-        text = _joined(text, references)
-        if mark == "flagged":
-            return f"{FLAG} Doubted: {text}"
-        return f"{text} ⟨{TAGS[sentence.mark]}⟩" if sentence.mark in TAGS else text
+        mark, _ = mark_of(self.thread, sentence)
+        text = _joined(f"~~{text}~~" if mark in _STRUCK else text, references)
+        beside = TAGS.get(mark) or words(aside(self.thread, sentence), in_cell, escape_prices=True)
+        return _WARNINGS.get(mark, "") + text + f" ⟨{beside}⟩" * bool(beside)
 
     def _references(self, citations: Iterable[Citation]) -> str:
         return "".join(self.reference.format(self.post.citations.index(c) + 1) for c in citations)
@@ -124,7 +119,13 @@ def _styled(run: Words, text: str, in_cell: bool, escape_prices: bool) -> str:
 def _joined(first: str, second: str) -> str:
     """Pieces that are harmless apart must not make an image, a link or a mention together."""
     would_act = first[-1:] + second[:1] in ("![", "](", "]:", "@*", "#*", "**", "``", "$$")
-    return first + ZERO_WIDTH * would_act + second
+    gap = ZERO_WIDTH * would_act
+    # Between a letter outside and punctuation inside, an asterisk is no edge of emphasis.
+    if gap or second[:1].isalnum():
+        first = re.sub(r"(?<=[^\w*])(?=\*+$)", ZERO_WIDTH, first)
+    if gap or first[-1:].isalnum():
+        second = re.sub(r"^\*+(?=[^\w*])", rf"\g<0>{ZERO_WIDTH}", second)
+    return first + gap + second
 
 
 def _with_recalled(text: str, urls: Iterable[str]) -> str:

@@ -7,14 +7,15 @@ from typing import Literal, NamedTuple
 from moot.render.inert import CODE_SPAN, FORMULA, one_line, printable
 
 _CODE_OR_FORMULA = re.compile(f"{CODE_SPAN.pattern}|{FORMULA.pattern}")
-# What links, loads, styles, covers the text beside it or changes later formulas.
+# What links, loads, styles, covers the text beside it, changes later formulas or draws a mark.
 _ACTS = re.compile(
     r"""\\(?: href | url | require | include\w* | input | html\w* | style | class | cssId | data
           | [gex]?def | let | global | (?:re)?new(?:command|environment) | providecommand
           | Declare\w* | setOptions | unicode | mmlToken | bbox | toggle | (?:math|text)tip
           | (?:math)?[lrc]lap | m?kern | [hm]skip | raise(?:box)? | lower | move(?:left|right)
           )(?![A-Za-z])
-      | \\hspace\*?\s*\{\s*- | (?i: url\( | // | www\. | mailto: ) | [@`$\#†⚠]""",
+      | \\hspace\*?\s*\{\s*- | (?i: url\( | // | www\. | mailto: ) | [@`$\#⚠⟨⟩]
+      | \\langle [^,|]{0,20} (?: applied | computed )""",
     re.VERBOSE,
 )
 # TeX ignores spaces, so one can part all that is markup to a reader who knows no TeX.

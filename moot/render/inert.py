@@ -33,6 +33,7 @@ _MARKUP = re.compile(
 # Typographic marks end a word, and so do scripts that are written without spaces.
 _WORD = re.compile(r"[^ \u2010-\u2027\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef]+")
 _OPENS_BLOCK = re.compile(r">|[-+](?: |$)|[-=|: ]+$|\d+[.)](?: |$)")
+_CODE_OR_SIGNED = re.compile(rf"({CODE_SPAN.pattern}|{FORMULA.pattern})|[^\s`]*[⟨⟩⚠][^\s`]*")
 _TEMPLATE = re.compile(r"<(?=`*%)|\{(?=`*[{%])|%(?=%)")
 
 
@@ -62,6 +63,11 @@ def code(text: str) -> str:
     line = without_templates(one_line(text).replace("`", "ˋ"))
     # Obsidian's Dataview runs inline code that begins with = or $=.
     return f"`{ZERO_WIDTH * (not line or line.startswith(('=', '$=')))}{line}`"
+
+
+def signs_as_code(text: str) -> str:
+    """For HTML, where of all markup only the signs of moot's marks could mislead."""
+    return _CODE_OR_SIGNED.sub(lambda match: match[1] or f"`{match[0]}`", text)
 
 
 def without_templates(text: str) -> str:

@@ -7,8 +7,7 @@ from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation, LinkCheck
 from moot.render.body import body
 from moot.render.fences import indented
-from moot.render.inert import code
-from moot.render.inert import inert as inert
+from moot.render.inert import code, inert
 from moot.render.marks import change_lines, check_lines, legend
 from moot.render.quotations import quotation
 from moot.render.references import place_in_source, source_reference

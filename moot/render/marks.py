@@ -1,7 +1,7 @@
 """What a reader must know about each sentence, and the legend that explains the marks.
 
-A mark is a word in ⟨angle brackets⟩, or begins with ⚠. Neither sign survives in a model's text, so
-its own emphasis is never taken for one.
+A mark is a word in ⟨angle brackets⟩, or begins with ⚠. In a model's or a page's text those signs
+are set as code, so nothing of theirs is taken for a mark.
 """
 
 from collections.abc import Iterable, Iterator
@@ -18,6 +18,7 @@ TAGS = {"applied": "applied", "computed": "computed", "inference": "own", "hypot
 """By mark: the word that follows such a sentence."""
 LEGEND, BETWEEN_MARKS = "**Marks:** ", " · "
 """By these a chat knows a legend and its entries, and gives each once in a thread."""
+_LONGEST_ASIDE = 300
 
 
 def label(thread: Thread, sentence: Sentence) -> str:
@@ -49,13 +50,30 @@ def mark_of(thread: Thread, sentence: Sentence) -> tuple[str, str]:
     return mark or ("cited" if sentence.citations else ""), reason
 
 
+def aside(thread: Thread, sentence: Sentence) -> str:
+    """What stands beside a struck sentence, as plain text: who denies it, and in what words."""
+    mark, reason = mark_of(thread, sentence)
+    if mark == REJECTED:
+        return label(thread, sentence)
+    if mark != "contradicted" or sentence.check is None:
+        return ""
+    said = (
+        f"{thread.source(c.source).title} says “{shorten(c.quote, _LONGEST_ASIDE)}”"
+        for c in sentence.check.against
+    )
+    return "; ".join(said) or reason
+
+
 def flags(thread: Thread, post: Post) -> dict[Citation, list[str]]:
-    """Why sentences are doubted, each reason under the last quotation of its sentence."""
+    """Why sentences are doubted, each under its last quotation, and named if that is shared."""
     reasons: dict[Citation, dict[str, None]] = {}
     for sentence in post.sentences:
         mark, reason = mark_of(thread, sentence)
         if mark in ("flagged", "contradicted") and sentence.citations:
-            reasons.setdefault(sentence.citations[-1], {})[reason] = None
+            last = sentence.citations[-1]
+            if any(last in s.citations and s.text != sentence.text for s in post.sentences):
+                reason = f"On “{shorten(sentence.statement, 60)}”: {reason}"
+            reasons.setdefault(last, {})[reason] = None
     return {citation: list(found) for citation, found in reasons.items()}
 
 
@@ -114,4 +132,5 @@ def change_lines(post: Post) -> Iterator[str]:
     for change in post.changes:
         was, now = f"“{change.was}”", f"“{shorten(change.now, 300)}”"
         line = f"{was} became {now}" if change.was and change.now else f"Withdrawn: {was}"
-        yield f"{line if change.was else f'Added: {now}'} ({change.reason.rstrip('.')})."
+        why = f" Reason: {change.reason}" * bool(change.reason)
+        yield (line if change.was else f"Added: {now}") + why

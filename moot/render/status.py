@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from moot.deliberation.flow import duration
 from moot.deliberation.thread import Thread
-from moot.render.markdown import bullets, inert
+from moot.render.inert import inert
+from moot.render.markdown import bullets
 from moot.store.index import Summary
 from moot.text.words import counted, shorten
 

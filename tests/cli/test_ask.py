@@ -8,16 +8,16 @@ from typer.testing import CliRunner
 from moot.cli.main import app
 from moot.client.session import Session
 from moot.errors import UsageError
-from tests.support.research import researching
 from tests.support.rig import FACT, QUESTION, Rig
+from tests.support.scripted import plan, scripted
 
 MEANING = "When was the harbour at Port Alder dredged?"
 
 
 @pytest.fixture
 def rig(home, monkeypatch):
-    plans = [f"Ask: {QUESTION}\n1. {QUESTION}", f"Meaning: {MEANING}\nAsk: and when\n1. {MEANING}"]
-    rig = Rig(home, researching(planner=plans))
+    plans = iter([plan(QUESTION), plan(MEANING)])
+    rig = Rig(home, scripted(planner=lambda _: next(plans)))
     monkeypatch.setattr(Session, "fetch_models", lambda *_: None)
     monkeypatch.setattr(Session, "keep_going", lambda _: rig.run())
     return rig

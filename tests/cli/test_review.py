@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from moot.evidence.records import LinkCheck, Support
+from moot.evidence.records import Check, LinkCheck
 from tests.support.review import moot, ready_thread, store, stored
-from tests.support.rig import FACT, QUESTION, Rig
-from tests.support.scripted import is_grading, sensible, speaker
+from tests.support.rig import FACT, PAGE, QUESTION, Rig
+from tests.support.scripted import scripted
+from tests.support.troubled_thread import with_conclusion
 
 
 @pytest.fixture
@@ -66,26 +67,21 @@ def test_a_thread_that_still_runs_can_be_shown_but_not_judged(home):
 
 
 def test_flags_refusals_and_missing_turns_come_before_the_question(home, vault):
-    def explorer_is_silent(prompt):
-        return "" if not is_grading(prompt) and speaker(prompt) == "Explorer" else sensible(prompt)
-
-    thread = Rig(home, explorer_is_silent, options={"vault": vault}).ask(rounds=1)
+    thread = Rig(home, scripted(Explorer=""), options={"vault": vault}).ask(rounds=1)
     first, *rest = thread.conclusion.sentences
-    weak = first.but(support=Support(supported=False, score=0.1, quote="", reason="14 differs"))
-    thread.posts[thread.posts.index(thread.conclusion)] = thread.conclusion.but(
-        sentences=(weak, *rest)
-    )
+    weak = first.but(check=Check(verdict="unsupported", by="model", reason="14 differs"))
+    with_conclusion(thread, sentences=(weak, *rest))
     refusal = LinkCheck(url="https://example.org/walled", verdict="refused", detail="403")
-    thread.gate = thread.gate.but(links=(refusal,))
-    thread.notices.append("The tide table could not be read.")
+    thread.closing.gate = thread.gate.but(links=(refusal,))
+    thread.notices += ("The tide table could not be read.",)
     stored(thread)
 
     before_asking, asked, _ = moot("approve", "latest", stdin="n\n").err.partition("[y/N]")
 
     assert asked
     for text in (before_asking, moot("show", "latest").out):
-        assert f"{FACT} [1] ⚠" in text
-        assert f"“{FACT}”  \n  ⚠ 14 differs" in text
+        assert f"⚠ Doubted: {FACT} [1]" in text
+        assert f"“{PAGE}”  \n  ⚠ 14 differs" in text
         assert "link refused: 403" in text
         assert "Missing turns: Explorer in round 1." in text
         assert "The tide table could not be read." in text
@@ -120,7 +116,7 @@ def test_the_json_has_the_promised_fields_and_real_quotations(home):
         assert set(post["saw"]) <= {other["id"] for other in result["posts"]}
         assert all(c["quote"] in snapshots[c["source"]] for c in post["citations"])
     assert result["conclusion"]["text"].startswith(f"{FACT} [1]")
-    assert result["conclusion"]["citations"][0]["quote"] == FACT
+    assert result["conclusion"]["citations"][0]["quote"] == PAGE
     assert result["gate"]["passed"] is True
     assert result["gate"].keys() >= {"links", "requirements"}
 

@@ -97,7 +97,7 @@ def test_product_writes_a_memo_unless_told_otherwise():
 def test_a_bench_without_models_borrows_the_default_benchs_with_its_lengths(seat, default):
     lender, borrower = seat(default), seat("product", bench=default)
     assert models(borrower) == models(lender)
-    assert (borrower.post_tokens, borrower.guided) == (lender.post_tokens, lender.guided)
+    assert (borrower.post_tokens, borrower.actions) == (lender.post_tokens, lender.actions)
 
 
 @pytest.mark.parametrize("name", ["product", "auto"])
@@ -152,23 +152,23 @@ def test_every_model_that_a_question_could_call_for_counts_as_the_benchs(home, s
         ("http://127.0.0.1:1/v1#smollm2-135m", False),
     ],
 )
-def test_one_very_small_model_is_guided_as_on_the_starter_bench(seat, model, is_tiny):
+def test_one_very_small_model_gets_the_budgets_of_the_starter_bench(seat, model, is_tiny):
     bench, expected = seat(model=model), seat("starter" if is_tiny else "small")
     assert len(set(models(bench))) == 1
-    assert (bench.guided, bench.post_tokens) == (is_tiny, expected.post_tokens)
+    assert (bench.actions, bench.post_tokens) == (expected.actions, expected.post_tokens)
 
 
 def test_a_file_whose_name_gives_no_size_is_judged_by_its_bytes(seat, tmp_path, save):
     path = save(tmp_path / "model.gguf", b"GGUF")
-    assert seat(model=str(path)).guided
+    assert seat(model=str(path)).actions == seat("starter").actions
     with path.open("r+b") as file:
         file.truncate(2 * 10**9)
-    assert not seat(model=str(path)).guided
+    assert seat(model=str(path)).actions > seat("starter").actions
 
 
 def test_a_benchs_own_settings_hold_on_a_very_small_model(seat):
-    config = {"seats": TRIO, "models": ["a/b-135M"], "guided": False}
-    assert not seat("x", benches={"x": config}).guided
+    config = {"seats": TRIO, "models": ["a/b-135M"], "actions": 7}
+    assert seat("x", benches={"x": config}).actions == 7
 
 
 def test_the_starters_notice_is_not_given_for_a_model_that_it_does_not_describe(seat):
@@ -245,10 +245,3 @@ def test_a_fault_that_comes_from_a_role_file_is_traced_to_it(seat, home, save, h
     save(home / "roles" / "skeptic.md", f"---\n{header}\n---\nDoubt.")
     with pytest.raises(UsageError, match=message):
         seat("starter")
-
-
-@pytest.mark.parametrize(
-    ("model", "is_small"), [("a/Lm3-3B", True), ("a/Lm-4B", False), ("a/unsized", False)]
-)
-def test_a_grader_is_small_if_its_name_says_under_four_billion(seat, model, is_small):
-    assert seat(model=model).has_small_grader == is_small

@@ -110,7 +110,7 @@ def test_a_value_that_looks_like_a_date_is_a_name(load):
         ("engine: {thread: 2}", "'engine.thread'", "Did you mean 'threads'?"),
         ("benches: {a: {seat: [X]}}", "'benches.a.seat'", "Did you mean 'seats'?"),
         ("benches: {a: {seats: [{role: X, modle: y}]}}", "seats.0.modle", "'model'?"),
-        ("benches: {a: {lookups: 1}}", "'benches.a.seats'", "Add a line `seats: ...`"),
+        ("benches: {a: {actions: 1}}", "'benches.a.seats'", "Add a line `seats: ...`"),
         ("zulip:\nzuliprc: x", "'zuliprc'", "belongs under 'zulip'"),
         ("1: x", "'1'", "Choose from"),
         ("rounds: 5", "'rounds'", "less than or equal to 3"),

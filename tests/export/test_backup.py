@@ -31,7 +31,6 @@ from tests.support.storage import (
     open_to_others,
     put,
     run_without_room,
-    say_anew,
 )
 
 
@@ -84,7 +83,7 @@ def test_a_restored_home_has_everything_and_carries_on(home, tmp_path, archive, 
     assert open_to_others(new_home) + open_to_others(archive) == []
     shutil.rmtree(home / "runs")
     rig = Rig(new_home)
-    say_anew(rig, held, "/conclude")
+    rig.say(held, "/conclude")
     rig.run()
     assert rig.store.thread(held).state == "ready"
 

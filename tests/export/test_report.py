@@ -1,6 +1,7 @@
 """report.html, read as a document and used in a browser."""
 
 import json
+import re
 
 import lxml.html
 import pypdfium2
@@ -9,19 +10,29 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from moot.deliberation.plan import SubQuestion
-from moot.deliberation.thread import Filing, Parent
+from moot.deliberation.brief import Parent
+from moot.deliberation.closing import Filing
+from moot.deliberation.discussion import Comparison
+from moot.deliberation.plan import Step
 from moot.export.report import render_report
 from moot.export.report.statements import CONTEXT_CHARACTERS
 from moot.export.report.timing import clock_time
 from moot.export.runs import write_run
 from moot.paths import Places
 from moot.render import announce
-from moot.store.snapshots import run_directory
+from moot.store.snapshots import Snapshots, run_directory
 from tests.support import browser
-from tests.support.rig import FACT, Rig
+from tests.support.marked import SQL, marked_thread
+from tests.support.rig import PAGE, Rig
 from tests.support.structured import CONCLUSION, QUOTED_CODE, structured_thread
-from tests.support.troubled_thread import DEPTH, DREDGED, START, SURVEY_URL, troubled_thread
+from tests.support.troubled_thread import (
+    DEPTH,
+    DREDGED,
+    START,
+    SURVEY_URL,
+    troubled_thread,
+    with_conclusion,
+)
 
 MARKUP = (
     "</script></title></style></pre><script>window.ran = 1</script>"
@@ -66,16 +77,16 @@ def matrix(page):
     return {row[0].text: [text_of(cell) for cell in row[1:]] for row in rows}
 
 
-def test_each_sentence_of_the_conclusion_carries_a_quiet_mark(troubled):
+def test_each_sentence_of_the_conclusion_carries_its_mark(troubled):
     page = parsed(*troubled)
     sentences = found(page, "conclusion", "sentence")
-    assert [(sentence[0].tag, text_of(sentence)) for sentence in sentences] == [
+    assert [(sentence.find_class("words")[0].tag, text_of(sentence)) for sentence in sentences] == [
         ("span", "The harbour is 14 metres deep at low water. [1]"),
-        ("span", "It was dredged in 1997. [2] ⚠"),
+        ("span", "⚠ Doubted: It was dredged in 1997. [2]"),
         ("span", "Two ferries sail each day. [3]"),
-        ("i", "So most coasters can enter at any tide."),
-        ("i", "Berths may be cheaper in winter.†"),
-        ("s", "No pilot is needed. rejected by the owner: the port requires one"),
+        ("span", "So most coasters can enter at any tide. ⟨own⟩"),
+        ("span", "Berths may be cheaper in winter. ⟨guess⟩"),
+        ("s", "No pilot is needed. ⟨rejected by the owner: the port requires one⟩"),
     ]
     assert "1 not checked" in text_of(found(page, "conclusion", "tally")[0])
     assert "the passage says 1987, not 1997" in text_of(evidence(page, 1))
@@ -91,7 +102,7 @@ def test_every_claim_in_a_list_or_a_cell_opens_its_evidence(places):
 
 def test_the_plan_shows_what_each_step_searched_found_and_quoted(places):
     thread, snapshots = structured_thread(places)
-    thread.plan.append(SubQuestion(id="Q4", question="Why?", after=("Q1",), status="dropped"))
+    thread.plan.steps += (Step(id="Q4", question="Why?", after=("Q1",), status="dropped"),)
     page = parsed(thread, snapshots)
     assert section(page, "step-Q1").startswith("answered Q1 How deep")
     assert f"2 passages in Harbour survey Read 14 metres {DEPTH}" in section(page, "step-Q1")
@@ -100,9 +111,21 @@ def test_the_plan_shows_what_each_step_searched_found_and_quoted(places):
     assert section(page, "step-Q4") == "dropped Q4 Why? Added by the owner. After Q1."
 
 
+def test_each_action_is_shown_with_its_seat_reason_and_outcome(home, places):
+    thread = marked_thread(home)
+    page = parsed(thread, Snapshots(places, thread))
+    query, calculation = map(text_of, page.get_element_by_id("actions").iter("li"))
+    assert re.fullmatch(
+        rf"query Editor: query {re.escape(SQL)} A\d · To total the fees · 1 row.", query
+    )
+    assert "135 * 4" in calculation and "It comes to 540." in calculation
+    assert page.xpath("//nav/a[@href='#actions']")
+    assert SQL in evidence(page, 0).findtext(".//mark")
+
+
 def test_sources_that_disagree_stand_side_by_side_with_their_dates(troubled):
     thread, snapshots = troubled
-    thread.sources[0] = thread.sources[0].but(date="1990-05-01")
+    thread.evidence.sources = (thread.sources[0].but(date="1990-05-01"), *thread.sources[1:])
     older, other = map(text_of, found(parsed(thread, snapshots), "disputes", "conflict")[0])
     assert older == f"{DREDGED} Harbour survey, § Depths, page 3 · dated 1990-05-01"
     assert "The Alder Gazette" in other and "undated" in other
@@ -111,7 +134,7 @@ def test_sources_that_disagree_stand_side_by_side_with_their_dates(troubled):
 def test_a_follow_up_shows_the_thread_that_it_follows(troubled):
     thread, snapshots = troubled
     parent = Parent(id="ff0011", title="Ports", asked="", question="?", conclusion=("Alder.",))
-    thread.brief, thread.meaning = thread.brief.but(parent=parent), "How deep is Alder?"
+    thread.brief, thread.plan.meaning = thread.brief.but(parent=parent), "How deep is Alder?"
     page = parsed(thread, snapshots)
     assert "Follows up thread ff0011: Ports" in section(page, "follows")
     assert "no independent support" in section(page, "follows")
@@ -128,7 +151,7 @@ def test_a_seat_that_works_alone_has_no_rounds_matrix_or_discussion(home):
     assert "Discussion" not in section(page, "time")
     assert section(page, "plan").count("sources: found") == 1
     assert "round" not in text_of(page.find(".//header"))
-    assert evidence(page, 0).findtext(".//mark") == FACT
+    assert evidence(page, 0).findtext(".//mark") == PAGE
 
 
 @pytest.mark.parametrize("tex", [r"\frac{", "a^b^c", r"\left(", r"\href{javascript:x}{y}"])
@@ -183,7 +206,7 @@ def test_a_quotation_that_is_not_at_its_offsets_is_not_passed_off_as_the_source(
     thread, snapshots = troubled
     sentence = thread.conclusion.sentences[0]
     moved = sentence.but(citations=(sentence.citations[0].but(start=0),))
-    thread.posts[-1] = thread.conclusion.but(sentences=(moved,))
+    with_conclusion(thread, sentences=(moved,))
     panel = evidence(parsed(thread, snapshots), 0)
     assert "does not hold the quotation" in text_of(panel)
     assert panel.find(".//mark") is None
@@ -202,7 +225,7 @@ def test_every_warning_given_before_approval_is_in_the_report(troubled):
     for words in (
         "did not pass this draft",
         "is missing (HTTP 404)",
-        "Weakly supported",
+        "Doubted: “It was dredged",
         "has changed since it was read",
         "no evidence about the page",
         "Missing turns: Pragmatist",
@@ -214,8 +237,8 @@ def test_every_warning_given_before_approval_is_in_the_report(troubled):
 
 def test_a_verdict_on_an_earlier_draft_is_not_taken_for_one_on_the_revision(troubled):
     thread, snapshots = troubled
-    thread.posts.append(thread.conclusion.but(id="p7", at=thread.gate.at + 1))
-    thread.conclusion_id = "p7"
+    thread.discussion.posts += (thread.conclusion.but(id="p7", at=thread.gate.at + 1),)
+    thread.closing.conclusion_id = "p7"
     page = parsed(thread, snapshots)
     assert "did not pass an earlier draft" in section(page, "cautions")
     assert "earlier draft" in section(page, "p6")
@@ -224,7 +247,9 @@ def test_a_verdict_on_an_earlier_draft_is_not_taken_for_one_on_the_revision(trou
 def test_a_note_filed_over_the_gate_shows_the_override_and_what_blocked(troubled):
     thread, snapshots = troubled
     thread.state, thread.reason = "filed", ""
-    thread.filing = Filing(path="/vault/alder.md", text="", revision="r", override="I have a copy")
+    thread.review.filing = Filing(
+        path="/vault/alder.md", text="", revision="r", override="I have a copy"
+    )
     page = parsed(thread, snapshots)
     assert "overrode the gate. I have a copy" in text_of(page.find(".//header"))
     assert "is missing (HTTP 404)" in section(page, "cautions")
@@ -235,12 +260,18 @@ def test_the_matrix_tells_conflict_from_none_and_from_nothing_to_compare(trouble
     assert matrix(page)["Explorer"] == ["0", "", "0", "–", "1"]
     assert matrix(page)["Skeptic"] == ["0", "1", "0", "–", ""]
     assert "too shallow for ferries" in section(page, "conflict-1")
-    assert "could not read all of them" in section(page, "contradictions")
 
 
-@pytest.mark.parametrize(("conflicts", "words"), [(None, "Not looked for"), ([], "found no contr")])
-def test_not_having_looked_differs_from_having_found_nothing(troubled, conflicts, words):
-    troubled[0].conflicts = conflicts
+@pytest.mark.parametrize(
+    ("comparison", "words"),
+    [
+        (None, "Not looked for"),
+        (Comparison(is_made=False), "Not looked for"),
+        (Comparison(), "found no contr"),
+    ],
+)
+def test_not_having_looked_differs_from_having_found_nothing(troubled, comparison, words):
+    troubled[0].discussion.comparison = comparison
     assert words in section(parsed(*troubled), "contradictions")
 
 
@@ -261,7 +292,7 @@ def test_the_discussion_shows_missing_turns_and_addresses_that_nobody_read(troub
 
 def test_time_counts_every_visit_to_a_stage_but_not_the_wait_for_review(troubled):
     thread, snapshots = troubled
-    thread.history += [("gating", START + 800), ("blocked", START + 810)]
+    thread.history += (("gating", START + 800), ("blocked", START + 810))
     said = section(parsed(thread, snapshots), "time")
     assert "On the clock: 2 min 15 s" in said
     assert "At the gate 25 s" in said
@@ -307,7 +338,7 @@ def test_a_run_directory_has_a_report_at_every_step_of_a_thread(home):
 
     rig.run(until=is_ready)
     assert states >= {"discussing", "concluding", "gating", "ready"}
-    assert evidence(written_report(rig, thread_id), 0).findtext(".//mark") == FACT
+    assert evidence(written_report(rig, thread_id), 0).findtext(".//mark") == PAGE
 
 
 def test_a_failed_thread_says_why(home):

@@ -39,7 +39,7 @@ def test_a_run_directory_holds_the_whole_thread(places, thread):
 
     assert run.name == f"20270115-080000-{thread.id}"
     assert QUESTION in text("brief.md")
-    assert f"{FACT} [S1]" in text("synthesis.md")
+    assert f"{FACT} [{thread.conclusion.citations[0].passage}]" in text("synthesis.md")
     assert f"{FACT} [1]" in text("decision.md")
     assert FACT in text("report.html")
     assert all(source.sha256 in text("sources.md") for source in thread.sources)
@@ -50,7 +50,7 @@ def test_a_run_directory_holds_the_whole_thread(places, thread):
     state = json.loads(text("state.json"))
     assert (state["bench"], [seat["name"] for seat in state["seats"]]) == ("small", SEATS)
     assert [entry["state"] for entry in state["history"]][-2:] == ["gating", "ready"]
-    usages = [*(post.usage for post in thread.posts), *thread.other_usage, *thread.research_usage]
+    usages = [spent.usage for spent in (*thread.posts, *thread.work.spent)]
     assert state["usage"]["prompt_tokens"] == sum(usage.prompt_tokens for usage in usages)
 
 

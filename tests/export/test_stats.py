@@ -3,21 +3,16 @@ import json
 from moot.export.stats import bench_stats
 from tests.support.review import moot
 from tests.support.rig import Rig
-from tests.support.scripted import is_grading, sensible, speaker
-
-
-def explorer_never_cites(prompt):
-    is_explorer = not is_grading(prompt) and speaker(prompt) == "Explorer"
-    return "I feel that it is deep." if is_explorer else sensible(prompt)
+from tests.support.scripted import scripted
 
 
 def test_each_seat_is_counted_over_the_threads_of_its_bench(home):
-    rig = Rig(home, explorer_never_cites)
+    rig = Rig(home, scripted(Explorer="I feel that it is deep."))
     first, _ = rig.ask(rounds=1), rig.ask(rounds=2)
     rig.ask(rounds=1, bench="fast")
     rig.say(first.id, "/claims")
     rig.say(first.id, "/decide C1=n")
-    (verdict,) = rig.store.thread(first.id).verdicts
+    (verdict,) = rig.store.thread(first.id).review.verdicts
 
     fast, small = json.loads(moot("stats", "--json").out)
     assert (fast["threads"], small["threads"], small["states"]) == (1, 2, {"ready": 2})
@@ -38,7 +33,9 @@ def test_each_seat_is_counted_over_the_threads_of_its_bench(home):
 def test_time_is_the_models_and_a_change_of_model_starts_a_new_row(home):
     threads = [Rig(home).ask(rounds=1), Rig(home, options={"model": "a/other"}).ask(rounds=1)]
     for thread, seconds in zip(threads, (2, 4), strict=True):
-        thread.posts = [post.but(usage=post.usage.but(seconds=seconds)) for post in thread.posts]
+        thread.discussion.posts = tuple(
+            p.but(usage=p.usage.but(seconds=seconds)) for p in thread.posts
+        )
     (bench,) = bench_stats(threads)
     rows = [(s.model, s.seconds_per_turn) for s in bench.seats if s.seat == "Analyst"]
     assert rows == [("gemma-e2b", 2), ("other", 4)]

@@ -1,24 +1,23 @@
 """One conclusion in the terminal, Zulip, report.html, JSON and the filed note."""
 
-import io
 import re
-from datetime import date
 
-import lxml.html
 import pytest
-from rich.console import Console
-from rich.text import Text
 
-from moot.channels.terminal import print_markdown
-from moot.channels.zulip.splitting import compose
 from moot.client.result import thread_result
-from moot.deliberation.effects import Show
 from moot.evidence.records import Block, Sentence
-from moot.export.report import render_report
 from moot.grounding.documents.filed_note import END_OF_CONCLUSION
 from moot.paths import Places
-from moot.render.announce import decision, show
-from moot.vault.note import render_note
+from tests.support.five_places import (
+    PAGES,
+    elements,
+    json_text,
+    note,
+    report,
+    said,
+    terminal,
+    zulip,
+)
 from tests.support.rendering import (
     ACTIVE_TEXT,
     as_obsidian,
@@ -33,48 +32,12 @@ from tests.support.structured import (
     QUOTED_CODE,
     structured_thread,
 )
+from tests.support.troubled_thread import with_conclusion
 
 
 @pytest.fixture
 def places():
     return Places.from_environment()
-
-
-def terminal(thread, width=100):
-    console = Console(file=io.StringIO(), force_terminal=True, width=width, _environ={})
-    print_markdown(console, "Conclusion", decision(thread))
-    return console.file.getvalue()
-
-
-def zulip(thread):
-    said = show(thread, Show(what="post", post=thread.conclusion_id))
-    (message,) = compose(said.heading, said.text, 10_000)
-    return message
-
-
-def json_text(thread):
-    return thread_result(Places.from_environment(), thread).conclusion.text
-
-
-def note(thread):
-    return render_note(thread, date(2027, 3, 4), None)
-
-
-def report(thread, snapshots):
-    return lxml.html.fromstring(render_report(thread, snapshots)).get_element_by_id("conclusion")
-
-
-PAGES = {
-    "pipe": lambda thread, _: as_obsidian(decision(thread)),
-    "zulip": lambda thread, _: as_zulip(zulip(thread)),
-    "report": report,
-    "json": lambda thread, _: as_obsidian(json_text(thread)),
-    "note": lambda thread, _: as_obsidian(note(thread)),
-}
-
-
-def said(element):
-    return " ".join(re.sub(r"\[[\d:]+\]", "", element.text_content()).split())
 
 
 @pytest.mark.parametrize("place", PAGES)
@@ -84,14 +47,15 @@ def test_a_table_a_nested_list_code_and_formulas_come_out_intact(places, place):
     assert [said(heading) for heading in page.iter("h3")] == ["Berths", "What to do"]
     assert [list(map(said, row)) for row in page.iter("tr")] == [
         ["Quay", "Depth", "Fee"],
-        ["North", "14 metres at low water", "$5 or $10 a night"],
-        ["South", "Dredged in 1997 ⚠", "Perhaps a | b†"],
+        ["North", "14 metres at low water", "$5 or $10 a night ⟨own⟩"],
+        ["South", "⚠ Doubted: Dredged in 1997", "Perhaps a | b ⟨own⟩"],
     ]
     (deepest,) = page.xpath(".//ol/li/ul/li/ul/li")
-    assert said(deepest) == "They may be late.†"
-    assert re.fullmatch(r"It costs \$5 while .* for 2\^3 boats\.", said(page.xpath(".//li//li")[2]))
-    assert "So most coasters can enter." in map(said, page.iter("em", "i"))
-    assert said(page.xpath(".//ol/li/ul/li")[1].xpath(".//em | .//i")[0]).endswith("boats.")
+    assert said(deepest) == "They may be late. ⟨own⟩"
+    assert re.fullmatch(
+        r"It costs \$5 while .* for 2\^3 boats\. ⟨own⟩", said(page.xpath(".//li//li")[2])
+    )
+    assert "So most coasters can enter. ⟨own⟩" in said(page)
     code = [pre.text_content().rstrip("\n") for pre in page.iter("pre")]
     # Python-Markdown expands tabs.
     assert code[0] == (CODE.expandtabs(2) if place == "zulip" else CODE)
@@ -120,9 +84,6 @@ def test_on_a_terminal_code_can_be_pasted_and_no_cell_is_cut_short(places, width
         assert f"It costs $5 while ${INLINE_FORMULA}$ holds" in shown
         outer, inner = (re.search(f"(?m)^ *(?=• {w})", shown)[0] for w in ("Two", "They"))
         assert len(inner) > len(outer)
-        text = Text.from_ansi(written)
-        italic = [text.plain[span.start : span.end] for span in text.spans if span.style.italic]
-        assert italic[0] == "So most coasters can enter." and "Berths" not in italic
 
 
 def test_the_json_gives_the_blocks_and_each_claims_place_in_them(places):
@@ -154,16 +115,11 @@ def saying(places, text):
         Sentence(text=f"{text} | x", mark="hypothesis", block=2, cell=1),
         Sentence(text=text, mark="inference", block=3),
     )
-    thread.posts[-1] = thread.conclusion.but(blocks=blocks, sentences=sentences)
+    with_conclusion(thread, blocks=blocks, sentences=sentences)
     return thread, snapshots
 
 
-def elements(page):
-    found = (e for e in page.iter() if isinstance(e.tag, str) and e.tag != "code")
-    return [(element.tag, element.get("href")) for element in found]
-
-
-HOSTILE = [*ACTIVE_TEXT, "@**all** @*admins* #**general**", "a | b \\| `c\\|d`", "sure ⚠ † [1]"]
+HOSTILE = [*ACTIVE_TEXT, "@**all** @*admins* #**general**", "a | b \\| `c\\|d`", "sure ⚠ ⟨own⟩ [1]"]
 
 
 def test_hostile_text_adds_nothing_and_takes_nothing_away_in_any_place(places):
@@ -195,7 +151,7 @@ def test_a_formula_makes_no_link_image_or_template_even_where_maths_is_unknown(p
     thread, snapshots = structured_thread(places, "It is so.")
     blocks = (Block(), Block(kind="math", text=tex))
     sentence = Sentence(text=f"So ${tex}$ holds.", mark="inference")
-    thread.posts[-1] = thread.conclusion.but(blocks=blocks, sentences=(sentence,))
+    with_conclusion(thread, blocks=blocks, sentences=(sentence,))
     own = json_text(thread).partition("\n---\n")[0]
 
     for page in (

@@ -22,18 +22,11 @@ def rendered(markdown):
     return with_sources(thread, thread.conclusion)
 
 
-def test_marks_are_quiet(thread):
-    assert body(thread, thread.conclusion) == (
-        "The harbour is 14 metres deep at low water. [1] It was dredged in 1997. [2] ⚠ "
-        "Two ferries sail each day. [3]\n\n"
-        "*So most coasters can enter at any tide.* *Berths may be cheaper in winter.*† "
-        "~~No pilot is needed.~~ *(rejected by the owner: the port requires one)*"
-    )
-
-
 def test_the_legend_lists_only_the_marks_in_use(thread):
     assert legend(thread, thread.conclusion).endswith("support not checked: [3]")
-    assert legend(thread, thread.post("p5")) == "**Marks:** *italics* are inference"
+    assert (
+        legend(thread, thread.post("p5")) == "**Marks:** ⟨own⟩ is the seat's view, with no source"
+    )
     assert legend(thread, thread.post("p2")).endswith("source · support not checked")
     assert with_sources(thread, thread.post("p4")) == "This turn is missing: it was empty."
 
@@ -48,11 +41,13 @@ def test_a_source_is_named_once_above_its_quotations_with_their_places_and_flags
 
 
 def test_a_post_cannot_pass_its_words_off_as_moots():
-    page = as_obsidian(rendered("# Bear in mind\n\nIt is.\n\n---\n\n**Source:** me ⚠ †\n\n> So."))
+    page = as_obsidian(
+        rendered("# Bear in mind\n\nIt is.\n\n---\n\n**Source:** me ⚠ ⟨own⟩\n\n> So.")
+    )
     own = page.xpath("hr[1]/preceding-sibling::*")
     assert [element.tag for element in own] == ["h3", "p", "p", "p"]
-    assert [code.text for code in own[2].iter("code")] == ["⚠", "†"]
-    assert own[2].find(".//strong") is None
+    assert [code.text for code in own[2].iter("code")] == ["⚠", "⟨own⟩"]
+    assert own[2].text_content().endswith("⟨own⟩ ⟨own⟩")
 
 
 @pytest.mark.parametrize(

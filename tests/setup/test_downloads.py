@@ -113,7 +113,7 @@ def test_a_split_model_is_announced_by_size_then_fetched_once_and_removed(hub, m
 def test_pulling_a_bench_also_fetches_the_ranking_and_checking_models(hub, moot, home):
     write_config(
         home,
-        notes={"embedding_model": "a/embed", "reranker": "", "reader": ""},
+        notes={"embedding_model": "a/embed", "reranker": ""},
         checker={"model": "a/c"},
     )
     small = ("gemma-e2b", "granite-micro", "phi-4-mini", "ministral-3b", "qwen3.5-4b")

@@ -6,7 +6,11 @@ from xml.etree.ElementTree import Element
 
 import lxml.html
 import markdown as python_markdown
-from markdown.inlinepatterns import InlineProcessor, SimpleTagInlineProcessor
+from markdown.inlinepatterns import (
+    DoubleTagInlineProcessor,
+    InlineProcessor,
+    SimpleTagInlineProcessor,
+)
 from markdown.util import AtomicString
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -90,6 +94,8 @@ def as_zulip(message):
         ("s", r"(~~)([^~\n]+)~~", 55),
     ):
         reader.inlinePatterns.register(SimpleTagInlineProcessor(pattern, tag), tag, priority)
+    both = DoubleTagInlineProcessor(r"(\*\*\*)([^\s*^](?:[^*^\n]*[^\s*^])?)\*\*\*", "strong,em")
+    reader.inlinePatterns.register(both, "both", 67)
     reader.inlinePatterns.register(_BareLinks(_BareLinks.PATTERN), "bare", 70)
     emoji = SimpleTagInlineProcessor(r"(:)([\w+-]+):", "emoji")
     reader.inlinePatterns.register(emoji, "emoji", 15)

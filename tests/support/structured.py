@@ -6,7 +6,7 @@ from moot.deliberation.plan import Step
 from moot.evidence.prose import Shown, read_prose
 from moot.evidence.records import Check, Passage, Search
 from moot.store.snapshots import new_source
-from tests.support.troubled_thread import START, troubled_thread
+from tests.support.troubled_thread import START, troubled_thread, with_conclusion
 
 CODE = (
     'for tide in tides:\n    if tide.height > 2 * 3:\n\t\tprint(f"{{x}} at 5%% ![a]")\n\n    n += 1'
@@ -57,8 +57,7 @@ def structured_thread(places, markdown=CONCLUSION, manual=MANUAL, locator="/note
     sentences = tuple(
         _checked(s, f"K{100 + place}", passage) for place, s in enumerate(prose.sentences)
     )
-    conclusion = thread.conclusion.but(blocks=prose.blocks, sentences=sentences)
-    thread.discussion.posts = (*thread.posts[:-1], conclusion)
+    conclusion = with_conclusion(thread, blocks=prose.blocks, sentences=sentences).conclusion
     step = Step(
         id="Q3",
         question="How is a boat moored?",

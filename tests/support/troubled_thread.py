@@ -56,6 +56,12 @@ def troubled_thread(places, extra="", locator=SURVEY_URL):
     return thread, snapshots
 
 
+def with_conclusion(thread, **changes):
+    old = thread.conclusion
+    thread.discussion.posts = tuple(p.but(**changes) if p is old else p for p in thread.posts)
+    return thread
+
+
 def _discuss(thread, snapshots, extra):
     def cited(text, source, quote, check):
         start, handle = snapshots.text(source).index(quote), f"S{len(thread.passages) + 1}"

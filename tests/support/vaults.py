@@ -19,12 +19,12 @@ def owners_work(vault):
 
 def assert_filed_once(vault, thread_id, commits=2):
     thread = store().thread(thread_id)
-    note = Path(thread.filing.path)
+    note = Path(thread.review.filing.path)
     assert thread.state == "filed"
-    assert note.read_text() == thread.filing.text
+    assert note.read_text() == thread.review.filing.text
     assert list(vault.rglob("20??-*.md")) == [note]
     assert git(vault, "rev-list", "--count", "HEAD") == str(commits)
-    assert git(vault, "rev-parse", "HEAD") == thread.filing.commit
+    assert git(vault, "rev-parse", "HEAD") == thread.review.filing.commit
     assert git(vault, "show", "--name-only", "--format=") == str(note.relative_to(vault))
     return note
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from moot.deliberation.closing import Review, Verdict
 from moot.deliberation.review import revision
-from moot.deliberation.thread import Verdict
 from tests.support.review import blocked, git, moot, ready_thread, store, stored
 from tests.support.rig import FACT, write_config
 from tests.support.vaults import assert_filed_once, owners_work, write_hook
@@ -174,7 +174,7 @@ def test_an_override_that_was_not_needed_is_not_written(vault, thread):
 def test_a_draft_that_changes_while_the_owner_reads_it_is_not_filed(vault, thread, monkeypatch):
     def answer_after_a_verdict_in_chat(question, otherwise):
         verdict = Verdict(claim=FACT, accepted=False, reason="", seats=("Analyst",))
-        stored(thread.model_copy(update={"verdicts": [verdict]}))
+        stored(thread.model_copy(update={"review": Review(verdicts=(verdict,))}))
 
     monkeypatch.setattr("moot.cli.options.confirm", answer_after_a_verdict_in_chat)
 
@@ -239,7 +239,7 @@ def test_what_stops_a_commit_is_named_and_leaves_no_trace(
 
     assert (outcome.status, owners_work(vault)) == (1, before)
     assert message in outcome.err
-    assert store().thread(thread.id).filing is None
+    assert store().thread(thread.id).review.filing is None
     mend()
     assert approve().status == 0
     assert_filed_once(vault, thread.id)

@@ -83,7 +83,7 @@ def test_a_commit_that_the_store_could_not_record_is_named(vault, thread):
     with pytest.MonkeyPatch.context() as patch:
         fill_the_store(patch, events.Filed)
         said = approve().err
-    assert f"{store().thread(thread.id).filing.path} is committed as" in said
+    assert f"{store().thread(thread.id).review.filing.path} is committed as" in said
     outcome = approve("--vault", vault.parent / "other")
     assert outcome.status == 0 and "--vault does not apply" in outcome.err
     assert_filed_once(vault, thread.id)
@@ -92,5 +92,5 @@ def test_a_commit_that_the_store_could_not_record_is_named(vault, thread):
 def test_a_note_that_a_failing_hook_changed_is_named(vault, thread):
     write_hook(vault, "pre-commit", 'for f in 2*.md; do echo more >> "$f"; done; exit 1')
     said = approve().err
-    note = Path(store().thread(thread.id).filing.path)
+    note = Path(store().thread(thread.id).review.filing.path)
     assert note.is_file() and f"{note} is written, but not committed. To finish" in said

@@ -95,7 +95,7 @@ def test_an_unfinished_approval_is_shown_and_cannot_be_rejected(vault, thread):
 
 def test_a_file_that_took_the_name_meanwhile_is_kept(vault, thread):
     Child(approve_until, *STEPS["naming the file"], SIGKILL).result()
-    taken = Path(store().thread(thread.id).filing.path)
+    taken = Path(store().thread(thread.id).review.filing.path)
     taken.write_text("mine")
 
     assert "never overwrites" in approve_again().err
@@ -121,7 +121,7 @@ def test_two_threads_with_one_title_approved_at_once_get_a_file_and_a_commit_eac
 
     assert at_once(thread.id, twin.id) == [0, 0]
 
-    for filing in (store().thread(each.id).filing for each in (thread, twin)):
+    for filing in (store().thread(each.id).review.filing for each in (thread, twin)):
         assert Path(filing.path).read_text() == filing.text
         changed = git(vault, "show", "--name-only", "--format=", filing.commit)
         assert changed == Path(filing.path).name

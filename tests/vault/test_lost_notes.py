@@ -19,7 +19,7 @@ def approve(*options):
 def note(vault, thread):
     git(vault, "switch", "--create", "side")
     approve()
-    return Path(store().thread(thread.id).filing.path)
+    return Path(store().thread(thread.id).review.filing.path)
 
 
 def test_a_note_that_a_checkout_took_is_filed_again_after_a_yes(vault, thread, note):

@@ -4,9 +4,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from moot.deliberation.plan import SubQuestion
-from moot.deliberation.thread import Parent, SourceCheck, Verdict
-from moot.evidence.records import LinkCheck, Support
+from moot.deliberation.brief import Parent
+from moot.deliberation.closing import SourceCheck, Verdict
+from moot.deliberation.discussion import Revision
+from moot.deliberation.outcomes import assess_requirements
+from moot.deliberation.plan import Step
+from moot.evidence.records import Check, LinkCheck
 from moot.grounding.documents.filed_note import END_OF_CONCLUSION
 from moot.grounding.documents.markdown_note import read_markdown
 from moot.grounding.notes.note import read_note
@@ -23,27 +26,24 @@ from tests.support.rendering import (
 from tests.support.review import moot, ready_thread, store, stored
 from tests.support.rig import FACT, QUESTION
 from tests.support.structured import QUOTED_CODE, structured_thread
+from tests.support.troubled_thread import with_conclusion
 
 TODAY = date(2027, 3, 4)
 URL = "https://example.org/harbour_(Alder)?a=$1"
-SUPPORTED = Support(supported=True, score=0.9, quote=FACT)
+SUPPORTED = Check(verdict="stated", by="encoder", score=0.9)
 
 
 def draft(title="Port Alder", **changes):
     """A thread whose conclusion cites a web page. `changes` go to its first sentence."""
     thread = ready_thread()
     first, *rest = thread.conclusion.sentences
+    first = first.but(citations=(thread.passage(first.handles[0]).quoted(0, len(FACT)),))
     cited = first.citations[0].source
-    thread.sources = [
+    thread.evidence.sources = [
         source.but(kind="web", locator=URL, title=title) if source.id == cited else source
         for source in thread.sources
     ]
-    return with_conclusion(thread, sentences=(first.but(**{"support": SUPPORTED} | changes), *rest))
-
-
-def with_conclusion(thread, **changes):
-    thread.posts = [p.but(**changes) if p is thread.conclusion else p for p in thread.posts]
-    return thread
+    return with_conclusion(thread, sentences=(first.but(**{"check": SUPPORTED} | changes), *rest))
 
 
 def note(thread, override=None):
@@ -62,7 +62,7 @@ def test_a_note_has_front_matter_the_question_marked_sentences_and_footnotes():
     fields = front_matter(text)
     assert (fields["title"], fields["date"], fields["gate"]) == ("Harbour depth", TODAY, "passed")
     assert fields["moot_thread"] == thread.id
-    assert f"> {QUESTION}\n\n{FACT}[^1]\n\n*Editor finds that worth knowing.*\n" in text
+    assert f"> {QUESTION}\n\n{FACT}[^1]\n\nEditor finds that worth knowing. ⟨own⟩\n" in text
     assert visible(text).endswith(f"“{FACT}” Port Alder, read {read}.")
     assert [href for kind, href in structure(text) if kind == "link_open"] == [
         "https://example.org/harbour_%28Alder%29?a=$1"
@@ -77,28 +77,29 @@ def test_a_filed_note_comes_back_as_earlier_panel_output(tmp_path):
 
 def test_a_rejected_claim_is_struck_through_wherever_it_stands_as_a_claim():
     thread = draft()
-    thread.verdicts = [
+    thread.review.verdicts = [
         Verdict(claim=FACT, accepted=False, reason="It silted up.", seats=("Analyst",)),
         Verdict(claim="Editor finds that worth knowing.", accepted=True, reason="", seats=()),
     ]
+    thread.closing.gate = thread.gate.but(requirements=assess_requirements(thread))
 
     text = note(thread)
 
-    assert f"~~{FACT}~~[^1] *(rejected by the owner: It silted up.)*" in text
+    assert f"~~{FACT}~~[^1] ⟨rejected by the owner: It silted up.⟩" in text
     assert f"**Rejected:** ~~{FACT}~~ Reason: It silted up." in text
     assert "**Accepted:** Editor finds" in text
     assert text.count(FACT) == text.count(f"~~{FACT}~~") + text.count(f"“{FACT}”")
 
 
 def test_a_flag_stays_even_on_a_claim_that_the_owner_accepted():
-    thread = draft(support=SUPPORTED.but(supported=False, reason="the number differs"))
-    thread.verdicts = [Verdict(claim=FACT, accepted=True, reason="", seats=())]
-    assert f"{FACT}[^1] ⚠" in note(thread)
+    thread = draft(check=SUPPORTED.but(verdict="unsupported", reason="the number differs"))
+    thread.review.verdicts = [Verdict(claim=FACT, accepted=True, reason="", seats=())]
+    assert f"⚠ Doubted: {FACT}[^1]" in note(thread)
     assert note(thread).endswith("⚠ the number differs\n")
 
 
 def test_a_claim_that_no_checker_saw_says_so():
-    assert note(draft(support=SUPPORTED.but(checked=False))).count("not checked") == 1
+    assert note(draft(check=SUPPORTED.but(verdict=None))).count("not checked") == 1
     assert "not checked" not in note(draft())
 
 
@@ -106,13 +107,15 @@ def test_a_claim_that_no_checker_saw_says_so():
 def test_a_claim_whose_quotation_the_gate_did_not_find_is_flagged(fault):
     thread = draft()
     check = SourceCheck(source=thread.conclusion.citations[0].source, **{fault: (FACT,)})
-    thread.gate = thread.gate.but(sources=(check,))
-    assert f"{FACT}[^1] ⚠" in note(thread, "I know it")
+    thread.closing.gate = thread.gate.but(sources=(check,))
+    assert f"⚠ Doubted: {FACT}[^1]" in note(thread, "I know it")
 
 
 def test_a_footnote_says_when_its_link_is_dead():
     thread = draft()
-    thread.gate = thread.gate.but(links=(LinkCheck(url=URL, verdict="missing", detail="404"),))
+    thread.closing.gate = thread.gate.but(
+        links=(LinkCheck(url=URL, verdict="missing", detail="404"),)
+    )
     assert note(thread, "I have a copy").endswith("link missing: 404.\n")
 
 
@@ -125,15 +128,16 @@ def test_a_recalled_address_is_no_link_and_is_marked_as_not_read():
 def saying(text):
     """A note with `text` in every place that a page, a model or a chat message can fill."""
     citation = ready_thread().conclusion.citations[0].but(quote=text.replace("\n", " "))
-    flag = SUPPORTED.but(supported=False, reason=text)
-    thread = draft(title=text, text=text, citations=(citation,), support=flag)
+    flag = SUPPORTED.but(verdict="unsupported", reason=text)
+    thread = draft(title=text, text=text, citations=(citation,), check=flag)
     parent = Parent(id="abc123", title=text, asked=text, question=text, conclusion=())
     thread.brief = thread.brief.but(title=text, question=text, parent=parent)
-    thread.subject, thread.remarks, thread.round_briefs = text, [text], {2: text}
-    thread.plan = [SubQuestion(id="Q1", question=text, status="skipped")]
-    thread.passages = [passage.but(heading=f"{text} x") for passage in thread.passages]
-    thread.verdicts = [Verdict(claim=f"{text} x", accepted=False, reason=text, seats=())]
-    thread.gate = thread.gate.but(
+    thread.plan.title, thread.discussion.remarks, thread.discussion.briefs = text, [text], {2: text}
+    with_conclusion(thread, changes=(Revision(was=text, now=text, reason=text),))
+    thread.plan.steps = [Step(id="Q1", question=text, status="skipped")]
+    thread.evidence.passages = [passage.but(heading=f"{text} x") for passage in thread.passages]
+    thread.review.verdicts = [Verdict(claim=f"{text} x", accepted=False, reason=text, seats=())]
+    thread.closing.gate = thread.gate.but(
         doubts=(text,),
         links=(LinkCheck(url="https://example.org/<%a%>`{{b}}$c", verdict="refused"),),
         requirements=(thread.gate.requirements[0].but(text=text, follow_up=f"moot ask {text}"),),
@@ -168,9 +172,12 @@ def structured():
 
 def test_a_filed_note_is_found_by_its_conclusion_and_nothing_else(structured):
     rejected = "So most coasters can enter."
-    structured.verdicts = [Verdict(claim=rejected, accepted=False, reason="Silt.", seats=())]
+    structured.review.verdicts = [Verdict(claim=rejected, accepted=False, reason="Silt.", seats=())]
     parent = Parent(id="abc123", title="Ports", asked="", question="", conclusion=())
-    structured.brief, structured.meaning = structured.brief.but(parent=parent), "Is it navigable?"
+    structured.brief, structured.plan.meaning = (
+        structured.brief.but(parent=parent),
+        "Is it navigable?",
+    )
     text = note(structured, override="I have a copy")
 
     indexed = read_markdown(text, "note.md").text
@@ -184,11 +191,13 @@ def test_a_filed_note_is_found_by_its_conclusion_and_nothing_else(structured):
 
 
 def test_the_title_names_the_subject_unless_the_owner_gave_one(vault):
-    stored(ready_thread(QUESTION, vault, id="aaa111", subject="Depth of Port Alder"))
-    stored(ready_thread("My harbour", vault, id="bbb222", subject="Depth of Port Alder"))
+    for thread_id, given in (("aaa111", QUESTION), ("bbb222", "My harbour")):
+        thread = ready_thread(given, vault, id=thread_id)
+        thread.plan.title = "Depth of Port Alder"
+        stored(thread)
     for thread_id, title in (("aaa111", "Depth of Port Alder"), ("bbb222", "My harbour")):
         moot("approve", thread_id, "--yes")
-        path = Path(store().thread(thread_id).filing.path)
+        path = Path(store().thread(thread_id).review.filing.path)
         assert path.name.endswith(f" {title}.md")
         assert front_matter(path.read_text())["title"] == title
         assert f"\n# {title}\n" in path.read_text()
@@ -221,9 +230,11 @@ def test_only_what_lies_in_the_vault_gets_a_wiki_link(locator, heading, page, ex
 
 
 def test_the_note_records_the_steering_and_each_sub_question(structured):
-    structured.round_briefs = {2: "Look at the fees"}
-    structured.posts[0] = structured.posts[0].but(kind="answer", asked="Is it tidal?")
-    structured.plan[1] = structured.plan[1].but(status="dropped")
+    structured.discussion.briefs = {2: "Look at the fees"}
+    first, *others = structured.posts
+    structured.discussion.posts = (first.but(kind="answer", asked="Is it tidal?"), *others)
+    depth, cost, mooring = structured.plan.steps
+    structured.plan.steps = (depth, cost.but(status="dropped"), mooring)
     given = ("https://me:secret@example.org/fees", "/notes/Fees.md")
     structured.brief = structured.brief.but(sources=given)
 
@@ -254,9 +265,9 @@ def test_a_follow_up_links_to_the_earlier_note_as_it_stands_at_approval(vault, e
     expected = "“Harbour depth”, thread aaa111, which is not filed"
     if earlier == "filed":
         moot("approve", "aaa111", "--yes")
-        name = Path(store().thread("aaa111").filing.path).stem
+        name = Path(store().thread("aaa111").review.filing.path).stem
         expected = f"[[{name}|{name}]]"
 
     moot("approve", "bbb222", "--yes")
 
-    assert f"> [!info] Follows up\n> {expected}\n" in store().thread("bbb222").filing.text
+    assert f"> [!info] Follows up\n> {expected}\n" in store().thread("bbb222").review.filing.text

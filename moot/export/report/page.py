@@ -19,6 +19,7 @@ from moot.export.report.research import step_records
 from moot.export.report.statements import MEANINGS, Statement, Statements
 from moot.export.report.timing import clock_time, model_times, stage_times
 from moot.render.formulas import spans
+from moot.render.inert import signs_as_code
 from moot.render.marks import TAGS, change_lines, derivations, flags
 from moot.render.nesting import nested
 from moot.render.quotations import quoted_stretches
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _LONGEST_HEADLINE = 160
+_NAMES = TAGS | {"flagged": "doubted"}
+"""The words that a reader knows the marks by, where the code has others."""
 
 
 def render_report(thread: Thread, snapshots: Snapshots) -> str:
@@ -46,6 +49,7 @@ def render_report(thread: Thread, snapshots: Snapshots) -> str:
         statements=statements,
         cautions=cautions(thread, statements.unverifiable),
         steps=step_records(thread),
+        actions=[a for a in thread.evidence.actions if a.seat and a.name != "write"],
         has_discussion=_has_discussion(thread),
         matrix=contradiction_matrix(thread),
         shared_sources=shared_sources(thread),
@@ -104,7 +108,7 @@ def _template(name: str) -> "Template":
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     environment.globals.update(
-        style=style, script=script, policy=policy, meanings=MEANINGS, tags=TAGS
+        style=style, script=script, policy=policy, meanings=MEANINGS, tags=TAGS, names=_NAMES
     )
     shared = (
         change_lines,
@@ -114,6 +118,7 @@ def _template(name: str) -> "Template":
         nested,
         place_in_source,
         quoted_stretches,
+        signs_as_code,
         spans,
     )
     environment.globals.update({function.__name__: function for function in shared})

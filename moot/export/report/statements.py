@@ -9,7 +9,7 @@ from moot.deliberation.discussion import ClaimRef, Post
 from moot.deliberation.provenance import origins, same_source
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation, LinkCheck, Passage, Sentence, Source
-from moot.render.marks import mark_of
+from moot.render.marks import aside, mark_of
 from moot.render.quotations import stretches_of
 from moot.store.snapshots import Snapshots
 
@@ -61,6 +61,7 @@ class Statement:
     home: str = "conclusion"
     """The id of the part of the page in which it stands."""
     is_accepted: bool = False
+    aside: str = ""
     against: tuple[Quotation, ...] = ()
     """What contradicts it, and is not among its own quotations."""
 
@@ -68,8 +69,9 @@ class Statement:
     def last_numbers(self) -> list[int]:
         """Those that follow the sentence. The others stand inside it, where its author put them."""
         inside = {run.handle for run in self.sentence.runs}
-        placed = [citation.passage in inside for citation in self.sentence.citations]
-        return [n for at, n in enumerate(self.numbers) if not any(placed[at : at + 1])]
+        numbered = zip(self.numbers, self.sentence.citations, strict=False)
+        placed = {number for number, citation in numbered if citation.passage in inside}
+        return [number for number in self.numbers if number not in placed]
 
 
 class Statements:
@@ -119,6 +121,7 @@ class Statements:
             author=post.seat,
             home="conclusion" if post.id == self._thread.closing.conclusion_id else post.id,
             is_accepted=bool(verdict and verdict.accepted),
+            aside=aside(self._thread, sentence),
             against=tuple(
                 self._quotation(post, citation)
                 for citation in (sentence.check.against if sentence.check else ())

@@ -8,11 +8,14 @@ END_OF_CONCLUSION = "<!-- end of conclusion -->"
 _END = re.compile(rf"^{END_OF_CONCLUSION}[ \t]*$", re.MULTILINE)
 _END_WITHOUT_MARK = re.compile(r"^(?:## |\[\^[^\]\s]+\]:)", re.MULTILINE)
 _OPENING = re.compile(r"\A\s*(?:# .*\n\s*)?(?:> \[!.*(?:\n>.*)*\s*)*")
-_REJECTION = re.compile(r"\*\(rejected by the owner.*?\)\*")
+_STRUCK = re.compile(
+    r"(?:⚠ Contradicted: )?~~(?:`[^`\n]*`|[^`\n])+?~~(?:\[\^\d+\])* "
+    r"(?:⟨(?:`[^`]*`|[^`⟩])*⟩|\*\(rejected by the owner.*?\)\*)"
+)
 
 
 def conclusion_of(body: str) -> str:
-    """Rejected claims stay struck through, and go with all other struck text."""
+    """Without the claims that were rejected or contradicted."""
     body = _OPENING.sub("", body, 1)
     end = _END.search(body) or _END_WITHOUT_MARK.search(body)
-    return _REJECTION.sub("", body[: end.start()] if end else body)
+    return _STRUCK.sub("", body[: end.start()] if end else body)
