@@ -44,7 +44,7 @@ class Calculate(Action):
         for handle in dict.fromkeys(self.passages):
             source, passage = library.passage(handle)
             lines = passage.text.rpartition(RESULT)[2].split("\n")
-            if used := [shorten(line, _LONGEST_INPUT) for line in self._giving(lines)]:
+            if used := [shorten(line.removeprefix("- "), _LONGEST_INPUT) for line in self._giving(lines)]:
                 yield source.title, " … ".join(used)
 
     def _giving(self, lines: Sequence[str]) -> Iterator[str]:

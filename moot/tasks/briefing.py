@@ -13,6 +13,7 @@ from moot.tasks.layout import owner, parent_text, sentence_text
 from moot.tasks.memory import ROLE, Memory
 from moot.text.logins import without_logins
 from moot.text.urls import is_url
+from moot.text.words import shorten
 
 _FOR_THE_QUESTION, _FOR_A_STEP, _AT_MOST = 1 / 4, 1 / 8, 3 / 4
 """Shares of `evidence_characters` for what the first searches found."""
@@ -73,6 +74,6 @@ def _private_matter(desk: Desk) -> dict[str, str]:
 def _report(memory: Memory, action: Action) -> None:
     if not memory.has(action.id):
         handles = f" See {', '.join(action.handles)}." * bool(action.handles)
-        text = f"{action.id}, {action.summary}: {action.outcome}{handles} {action.detail}"
+        text = f"{action.id}, {shorten(action.summary, 80)}: {action.outcome}{handles} {action.detail}"
         memory.tell(f"<result> {defuse(text.strip())} </result>", action.id, action.is_private)
         memory.show(action.handles, again=True)

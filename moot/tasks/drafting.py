@@ -8,7 +8,7 @@ from moot.tasks.memory import Memory
 
 ABSTAIN = "The sources do not answer this."
 UNCHANGED = "Unchanged."
-WAY_OUT = f"If the passages hold no part of the answer, do not guess. Begin with: {ABSTAIN}"
+WAY_OUT = f"Only if the passages hold no part of the answer, open with “{ABSTAIN}”"
 _TOKENS_A_WORD = 4
 """Generous, since a text that is cut off is refused."""
 

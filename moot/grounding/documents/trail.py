@@ -30,7 +30,8 @@ def trail_of(setting: Setting, headings: Sequence[str], lead_ins: Sequence[str] 
     steps = []
     for step in (setting.title, *headings, *lead_ins):
         if (key := _key(step)) not in said:
-            steps.append(_NUMBERING.sub("", step).rstrip(":："))
+            # Its number stays, since other documents refer to a clause by that alone.
+            steps.append(step.removeprefix("- ").rstrip(":："))
         said.add(key)
     # A manual's entry opens with its heading again, and adds a type or arguments.
     if lead_ins and headings and lead_ins[0].startswith(headings[-1]) and headings[-1] in steps:

@@ -101,3 +101,9 @@ def test_passages_are_exact_ordered_bounded_and_lose_no_word(text):
         assert passage.text == passage.text.strip()
     assert all(a.start + len(a.text) <= b.start for a, b in pairwise(passages))
     assert re.findall(r"\w", "".join(p.text for p in passages)) == re.findall(r"\w", text)
+
+
+def test_a_clause_keeps_its_number_in_the_trail():
+    (passage,) = cut("# Lease\n\n## 9. Termination\n\nThe notice period is three months.", "s")
+
+    assert passage.trail.endswith("9. Termination")
