@@ -78,7 +78,7 @@ def test_a_trail_has_every_parent_heading_once_and_stays_short():
     [passage] = cut(
         "# Servers\n\n## 1. Kestrel\n\n## 2. Osprey\n\n### Backup\n\nDaily.", "s", setting
     )
-    assert passage.trail == "Work/Servers · 2025-03-04 · owner: Jo · Osprey > Backup"
+    assert passage.trail == "Work/Servers · 2025-03-04 · owner: Jo · 2. Osprey > Backup"
     deep = "".join(f"{'#' * n} Level {n} {SENTENCE}\n\n" for n in range(1, 6))
     [passage] = cut(f"{deep}Daily.", "s", Setting("folder/" * 30, properties=SENTENCE))
     assert len(passage.trail) <= LONGEST_TRAIL
