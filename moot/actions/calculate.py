@@ -10,7 +10,7 @@ from moot.text.calculating import SYNTAX, calculate
 from moot.text.figures import missing_figures
 from moot.text.words import shorten
 
-_LONGEST_INPUT = 160
+_LONGEST_INPUT, _LINES = 200, 12
 
 
 class Calculate(Action):
@@ -44,12 +44,14 @@ class Calculate(Action):
         for handle in dict.fromkeys(self.passages):
             source, passage = library.passage(handle)
             lines = passage.text.rpartition(RESULT)[2].split("\n")
-            if used := [shorten(line.removeprefix("- "), _LONGEST_INPUT) for line in self._giving(lines)]:
+            if used := [
+                shorten(line.removeprefix("- "), _LONGEST_INPUT) for line in self._giving(lines)
+            ]:
                 yield source.title, " … ".join(used)
 
-    def _giving(self, lines: Sequence[str]) -> Iterator[str]:
-        left = set(missing_figures(self.expression, []))
-        for line in lines:
-            if given := left.difference(missing_figures(self.expression, [line])):
-                left -= given
-                yield line
+    def _giving(self, lines: Sequence[str]) -> list[str]:
+        """Code cannot tell which of two lines with a figure was meant, so it shows both."""
+        figures = len(missing_figures(self.expression, []))
+        given = {line: figures - len(missing_figures(self.expression, [line])) for line in lines}
+        fullest = sorted(filter(given.get, given), key=given.__getitem__, reverse=True)[:_LINES]
+        return [line for line in given if line in fullest]

@@ -11,7 +11,7 @@ _OFFERED_LINKS = 6
 
 class _Asked(Action):
     action: Literal["search"] = "search"
-    query: str = Field(min_length=1, description="As you would type it into a search box.")
+    query: str = Field(min_length=1, description="A few words, as for a search box.")
     where: Literal["notes", "web"] = Field("notes", description="notes include named sources.")
 
 

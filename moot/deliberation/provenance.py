@@ -130,7 +130,7 @@ def disputes(thread: Thread) -> list[str]:
 
     def line(dispute: Dispute) -> str:
         first, second = (thread.source(c.source) for c in (dispute.first, dispute.second))
-        about = f" on {dispute.about.rstrip('.')}" if dispute.about else ""
+        about = f" ({dispute.about.rstrip('.')})" if dispute.about else ""
         text = f"Sources differ{about}: {side(dispute.first)} against {side(dispute.second)}."
         if first.date and second.date and first.date != second.date:
             text += f" The {'first' if first.date > second.date else 'second'} is the later."

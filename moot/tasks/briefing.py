@@ -74,6 +74,8 @@ def _private_matter(desk: Desk) -> dict[str, str]:
 def _report(memory: Memory, action: Action) -> None:
     if not memory.has(action.id):
         handles = f" See {', '.join(action.handles)}." * bool(action.handles)
-        text = f"{action.id}, {shorten(action.summary, 80)}: {action.outcome}{handles} {action.detail}"
+        text = (
+            f"{action.id}, {shorten(action.summary, 80)}: {action.outcome}{handles} {action.detail}"
+        )
         memory.tell(f"<result> {defuse(text.strip())} </result>", action.id, action.is_private)
         memory.show(action.handles, again=True)

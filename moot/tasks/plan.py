@@ -24,7 +24,9 @@ class PlannedStep(BaseModel):
     question: str = Field(
         min_length=1, description="Complete by itself. #1 stands for the answer to step 1."
     )
-    terms: str = Field("", description="A search query, in the words that a source would use.")
+    terms: str = Field(
+        "", description="A short search query, in the words that a source would use."
+    )
     ask: int = Field(1, description="The number of the ask that it serves.")
     personal: bool = Field(description="Whether it is about the owner's own life or people.")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from moot.deliberation.events import Edit, Replied, Revised
+from moot.deliberation.events import ActionsChosen, Edit, Replied, Revised
 from moot.evidence.markup import defuse
 from moot.evidence.prose import Shown, read_prose
 from moot.evidence.records import Prose
@@ -30,6 +30,12 @@ class Answer(BaseModel):
     choice: Literal["keep", "rewrite", "withdraw"]
     text: str = Field(
         "", description="For rewrite: the new sentence with its handles, or the whole new code."
+    )
+
+
+class _Looking(BaseModel):
+    look_up_first: bool = Field(
+        False, description="True to look something up before you answer. Then give no answers yet."
     )
 
 
@@ -58,17 +64,24 @@ def perform(desk: Desk) -> Replied:
         elif about and thread.claim(about)[1].statement not in complaint.reason:
             about += f", “{thread.claim(about)[1].statement}”"
         lines.append(defuse(f"- {about}{': ' * bool(about)}{complaint.reason}"))
-    return research(desk, "\n".join(lines), partial(_answer, desk))
+    # Most doubts need no research, so the loop runs only for an author who asks for it.
+    is_first = not desk.turn.entries
+    finish = partial(_answer, desk, is_first and thread.bench.actions > 0)
+    return research(desk, "\n".join(lines), finish, may_act=not is_first)
 
 
-def _answer(desk: Desk, memory: Memory) -> Revised:
+def _answer(desk: Desk, may_look: bool, memory: Memory) -> Replied:
     complaints = desk.thread.closing.sent_back
     ids = [complaint.about for complaint in complaints if complaint.about]
     has_gap = len(ids) < len(complaints)
     reply_type = naming(AnswersAndAddition if has_gap else Answers, "answers", Answer, id=ids)
+    if may_look:
+        reply_type = create_model("Answers", __base__=(reply_type, _Looking))
     memory.tell(_INSTRUCTION)
     tokens = min(_TOKENS_EACH * len(ids), 2 * desk.thread.bench.post_tokens + _TOKENS_EACH)
     reply = memory.decide(reply_type, desk.budget(tokens + desk.thread.bench.post_tokens * has_gap))
+    if isinstance(reply, _Looking) and reply.look_up_first:
+        return ActionsChosen(entries=memory.entries, actions=())
     addition = reply.addition if isinstance(reply, AnswersAndAddition) else ""
     return Revised(
         entries=memory.entries,
