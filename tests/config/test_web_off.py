@@ -6,9 +6,8 @@ import pytest
 
 from moot.config.panel import Ask, Panel
 from moot.grounding.web.transport import FetchError, Transport
-from tests.support.research import with_searxng
 from tests.support.review import moot
-from tests.support.rig import QUESTION, Rig, write_config
+from tests.support.rig import QUESTION, QUICK_CONFIG, Rig, write_config
 from tests.support.web import PageServer
 
 
@@ -38,7 +37,7 @@ def test_a_new_thread_is_told_of_no_service_whatever_it_asks_for(home, off):
 
 def test_a_thread_that_was_opened_before_searches_no_more(home):
     with PageServer() as site:
-        web = with_searxng(site)
+        web = QUICK_CONFIG["web"] | {"searxng": {"address": site.url()}}
         thread_id = Rig(home, web=web).open(bench="quick")
         rig = Rig(home, web=web | {"enabled": False})
         rig.run()
