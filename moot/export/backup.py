@@ -210,8 +210,8 @@ def _follow_notes(old: str, new: str, tables: Tables) -> None:
     transaction = Transaction(tables)
     for summary in read_summaries(tables):
         thread = transaction.thread(summary["id"])
-        if thread.filing and (path := Path(thread.filing.path)).is_relative_to(old):
-            thread.filing = thread.filing.but(path=str(new / path.relative_to(old)), commit=None)
+        if (filing := thread.review.filing) and (path := Path(filing.path)).is_relative_to(old):
+            thread.review.filing = filing.but(path=str(new / path.relative_to(old)), commit=None)
             transaction.put_thread(thread)
 
 

@@ -69,7 +69,7 @@ def delete_threads(
                 if Lesson.model_validate_json(lesson).thread == thread.id:
                     transaction.put_lesson(key, None)
             _drop_mentions(tables, thread)
-        return _orphan_follow_ups(tables, ids)
+        return _take_out_of_others(tables, ids)
 
     return store.database.write(delete)
 
@@ -85,24 +85,32 @@ def _drop_mentions(tables: Tables, thread: Thread) -> None:
             tables.put("feed", key, entry.but(body=mention.sub("", entry.body)).model_dump_json())
 
 
-def _orphan_follow_ups(tables: Tables, ids: Sequence[str]) -> list[Thread]:
-    transaction, orphans = Transaction(tables), []
-    named = [key for key, text in tables.scan("threads") if any(i.encode() in text for i in ids)]
-    for thread in map(transaction.thread, named):
-        if (parent := thread.brief.parent) and parent.id in ids:
+def _take_out_of_others(tables: Tables, ids: Sequence[str]) -> list[Thread]:
+    """Seats remember the lessons that they were told, and a follow-up its parent."""
+    transaction, follow_ups = Transaction(tables), []
+    lessons = {f"lesson {key}" for key, _ in tables.scan("lessons")}
+    signs = [b'"name":"lesson ', *(thread_id.encode() for thread_id in ids)]
+    holders = [key for key, text in tables.scan("threads") if any(sign in text for sign in signs)]
+    for thread in map(transaction.thread, holders):
+        work, parent = thread.work, thread.brief.parent
+        told = [*work.memories.values(), *(turn.entries for turn in work.turns)]
+        gone = {e.name for entries in told for e in entries if e.name.startswith("lesson ")}
+        gone -= lessons
+        if parent and parent.id in ids:
+            gone.add("parent")
             blank = parent.but(title="deleted", asked="", question="", conclusion=(), rejected=())
-            thread.brief, work = thread.brief.but(parent=blank), thread.work
-            work.memories = {seat: _without_parent(own) for seat, own in work.memories.items()}
-            work.turns = tuple(t.but(entries=_without_parent(t.entries)) for t in work.turns)
+            thread.brief = thread.brief.but(parent=blank)
+            follow_ups.append(thread)
+        if gone:
+            work.memories = {seat: _without(gone, kept) for seat, kept in work.memories.items()}
+            work.turns = tuple(t.but(entries=_without(gone, t.entries)) for t in work.turns)
             transaction.put_thread(thread)
-            orphans.append(thread)
-    return orphans
+    return follow_ups
 
 
-def _without_parent(entries: Sequence[Entry]) -> tuple[Entry, ...]:
-    """A seat's conversation holds a copy of what it was told of the earlier thread."""
-    gone = "The thread that this one follows up has been deleted."
-    return tuple(entry.but(text=gone) if entry.name == "parent" else entry for entry in entries)
+def _without(names: set[str], entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """They stay in place, since a seat that saw private text must go on counting as such."""
+    return tuple(e.but(kind="dropped", text="") if e.name in names else e for e in entries)
 
 
 def _remains(places: Places, thread: Thread) -> Remains:

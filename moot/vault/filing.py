@@ -91,7 +91,8 @@ def _file_again(panel: Panel, store: Store, thread: Thread, vault: Path) -> Thre
 
 def _record(store: Store, thread_id: str, filing: Filing) -> Thread:
     def put(transaction: Transaction) -> Thread:
-        thread = transaction.thread(thread_id).model_copy(update={"filing": filing})
+        thread = transaction.thread(thread_id)
+        thread.review.filing = filing
         transaction.put_thread(thread)
         return thread
 

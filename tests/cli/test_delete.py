@@ -107,6 +107,20 @@ def test_its_lessons_and_its_line_in_a_list_go_and_others_stay(home, places):
     assert files_with("Zorvathine", places) == [] and other.id in rig.feed()[-1].body
 
 
+def test_a_later_thread_forgets_its_lesson(home, places):
+    rig = Rig(home)
+    thread = rig.ask(bench="quick")
+    rig.say(thread.id, "/claims")
+    rig.say(thread.id, '/decide C1=n --reason "Zorvathine says otherwise"')
+    later = rig.ask(bench="quick")
+    settle(rig)
+    assert "Zorvathine" in later.model_dump_json()
+
+    moot("delete", thread.id, "--yes")
+
+    assert files_with("Zorvathine", places) == [] and listed() == [later.id]
+
+
 def test_a_follow_up_stays_without_its_copy_of_the_thread(home, places):
     rig = Rig(home)
     thread = rig.ask(SECRET, bench="quick")
