@@ -19,7 +19,7 @@ _CODE_GOES_HERE = "\ue000"
 """A character for private use, which rendered text never holds."""
 _MARKS = re.compile(
     r"(?P<sourced>⟨(?:applied|computed)⟩)|(?P<own>⟨(?:own|guess)⟩)"
-    r"|(?P<warning>⚠(?: Doubted:| Contradicted:| No source has)?|⟨rejected by the owner⟩?)"
+    r"|(?P<warning>⚠(?: Doubted:| Contradicted:| No source has)?|⟨[^⟩]*⟩?)"
 )
 _THEME = Theme({"markdown.sourced": "green", "markdown.own": "magenta", "markdown.warning": "red"})
 

@@ -115,9 +115,7 @@ def test_each_action_is_shown_with_its_seat_reason_and_outcome(home, places):
     thread = marked_thread(home)
     page = parsed(thread, Snapshots(places, thread))
     query, calculation = map(text_of, page.get_element_by_id("actions").iter("li"))
-    assert re.fullmatch(
-        rf"query Editor: query {re.escape(SQL)} A\d · To total the fees · 1 row.", query
-    )
+    assert re.fullmatch(rf"A\d Editor: query {re.escape(SQL)} To total the fees · 1 row.", query)
     assert "135 * 4" in calculation and "It comes to 540." in calculation
     assert page.xpath("//nav/a[@href='#actions']")
     assert SQL in evidence(page, 0).findtext(".//mark")

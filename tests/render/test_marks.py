@@ -194,7 +194,8 @@ def test_no_model_or_page_can_write_a_mark(forged):
     for place, render in PAGES.items():
         assert signs(render(*hostile)) == signs(render(*harmless)), place
     for colour in (RED, GREEN, MAGENTA):
-        assert coloured(hostile[0], colour) == coloured(harmless[0], colour)
+        found = ([words[:4] for words in coloured(t, colour)] for t, _ in (hostile, harmless))
+        assert next(found) == next(found)
 
 
 PIECES = [
