@@ -43,7 +43,7 @@ def outcome_of(thread: Thread, step: Step) -> tuple[Outcome, str | None]:
         if thread.gate.requirements[step.requirement].outcome != "answered":
             return _unanswered(thread, [step]), None
         answers = _answers(thread, step.requirement)
-        own = [claim for claim in answers if set(claim.handles) & set(step.passages)]
+        own = [claim for claim in answers if set(claim.handles) & set(step.cited or step.passages)]
         said = (own or answers or said)[:1]
         if not said:
             return "answered", None

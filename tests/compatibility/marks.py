@@ -20,7 +20,9 @@ def with_todays_marks(post):
     text = without_legend(post["text"])
     text = re.sub(r" \*\((not checked|earlier panel output)\)\*", "", text)
     text = re.sub(r"\*\((rejected by the owner.*?)\)\*", r"⟨\1⟩", text)
-    for words, label in {s["text"]: s["label"] for s in post["sentences"]}.items():
+    # Release 2 counted the sentences whose citations it had taken away. The report names them.
+    text = re.sub(r"\s+Marked as inference, for going beyond .*", "", text)
+    for words, label in {(s["text"], s["label"]) for s in post["sentences"]}:
         said = re.escape(words)
         if label in TAGS:
             text = re.sub(rf"{said} \*\({label}\)\*|\*{said}\*†?", f"{words} {TAGS[label]}", text)

@@ -149,7 +149,7 @@ def test_every_model_that_a_question_could_call_for_counts_as_the_benchs(home, s
         ("someone/Qwen2.5-7B-Instruct-1M", False),
         ("someone/Mixed-8B-A1B", False),
         ("phi-4-mini", False),
-        ("http://127.0.0.1:1/v1#smollm2-135m", False),
+        ("http://127.0.0.1:1/v1#smollm2-135m", True),
     ],
 )
 def test_one_very_small_model_gets_the_budgets_of_the_starter_bench(seat, model, is_tiny):

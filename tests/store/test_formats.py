@@ -122,6 +122,7 @@ def test_a_turn_keeps_its_question_and_the_owners_answer(before, status, learnt,
     assert (asked.status, asked.outcome) == expected
 
 
+FAILS_IN = ("grounding", "discussing", "concluding", "gating")
 STEERING = {
     "held": "/onemoreround Mind the ferries.",
     "memo": "/onemoreround Mind the ferries.",
@@ -157,3 +158,24 @@ def test_every_open_thread_can_be_carried_on_to_its_note(before, home):
     answered = [prompt for prompt in rig.loader.prompts("Explorer") if "Nine metres." in prompt]
     assert answered and "ship's draught" in answered[0]
     assert all(passages(prompt) for prompt in rig.loader.prompts("Analyst"))
+
+
+def test_a_thread_that_failed_at_any_stage_is_retried_to_a_conclusion(before, home):
+    working = [t for t in map(json.loads, before["threads"].values()) if t["state"] in FAILS_IN]
+    with closing(lmdb.open(str(home / "store"), max_dbs=32)) as environment:
+        stored, jobs = environment.open_db(b"threads"), environment.open_db(b"jobs")
+        with environment.begin(write=True) as transaction:
+            transaction.drop(jobs, delete=False)
+            for old in working:
+                history = [*old["history"], ["failed", old["updated_at"]]]
+                failed = old | {"state": "failed", "failed_in": old["state"], "history": history}
+                transaction.put(old["id"].encode(), json.dumps(failed).encode(), db=stored)
+    rig = Rig(home)
+
+    for old in working:
+        rig.say(old["id"], "/retry")
+    rig.run()
+
+    ended = {old["brief"]["title"]: rig.store.thread(old["id"]).state for old in working}
+    assert len(ended) > 3 and ended.pop("waiting for an answer") == "held"
+    assert ended == dict.fromkeys(ended, "ready")

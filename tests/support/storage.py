@@ -3,6 +3,7 @@
 import resource
 import signal
 import stat
+import sys
 from contextlib import closing, contextmanager
 from unittest import mock
 
@@ -64,6 +65,7 @@ def die_in_a_transaction():
 @contextmanager
 def files_limited_to(size):
     """Writes past `size` fail, as they do on a full disk. For child processes only."""
+    sys.dont_write_bytecode = True  # or a module's would be cut short, and break later runs
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
