@@ -18,10 +18,6 @@ from moot.evidence.records import Prose
 _NO_ANSWER = "The owner cannot answer. Say what you assume, and carry on."
 
 
-def actions_left(thread: Thread, turn: Turn) -> int:
-    return thread.bench.actions - len(thread.actions_of(turn))
-
-
 def take_choice(change: Change, turn: Turn, event: ActionsChosen) -> None:
     thread = change.thread
     # Choosing what to look up is no attempt at the post.
@@ -37,7 +33,7 @@ def take_choice(change: Change, turn: Turn, event: ActionsChosen) -> None:
         same = (a for a in own if (a.name, a.arguments) == (action.name, action.arguments))
         if action.name == "write":
             action = action.but(status="done")
-        elif actions_left(thread, turn) <= 0:
+        elif thread.actions_left(turn) <= 0:
             action = action.but(status="done", outcome="Not done: the budget of actions is spent.")
         elif earlier := next(same, None):
             outcome = f"Not done again: it repeats {earlier.id}."
@@ -120,7 +116,8 @@ def stop_waiting(change: Change, turn: Turn) -> None:
         elif action.status == "asking":
             change.put(action.but(status="withheld"))
             thread.work.is_owner_away = True
-            change.note([f"Nobody answered in {waited}, so seats no longer wait to use the web."])
+            notice = f"Nobody answered in {waited}, so no seat waits for leave until you write."
+            change.note([notice])
     _settle(change, turn)
 
 

@@ -9,7 +9,7 @@ from moot.deliberation.evidence import Action
 from moot.deliberation.plan import Step
 from moot.deliberation.states import TRANSITIONS, WHERE_IT_FAILED, Trigger
 from moot.deliberation.thread import Thread
-from moot.deliberation.work import Spent, Task, Turn
+from moot.deliberation.work import Entry, Spent, Task, Turn
 from moot.evidence.records import Prose
 from moot.models.request import Usage
 
@@ -116,6 +116,11 @@ class Change:
             discarded=turn.discarded,
             stage="written" if has_content else "checked",
         )
+
+    def remember(self, post: Post, entries: tuple[Entry, ...]) -> None:
+        """The reply goes by its post's name, so that its author is not shown that as well."""
+        own = (entry.but(name=post.id) if entry.kind == "said" else entry for entry in entries[-1:])
+        self.thread.work.memories |= {post.seat: (*entries[:-1], *own)}
 
     def report_missing(self, turn: Turn, reason: str, by_owner: bool = False) -> None:
         self.drop_turn(turn, is_posted=True)

@@ -96,7 +96,7 @@ def unless_reopened(thread: Thread) -> str:
 def is_editor_to_come(thread: Thread) -> bool:
     """Whether the editor has yet to begin writing. Until then it hears of anything new."""
     return thread.conclusion is None and not any(
-        turn.task == "conclude" and (turn.sections or turn.status == "running")
+        turn.task == "conclude" and (turn.sections or not thread.will_hear(turn))
         for turn in thread.turns
     )
 

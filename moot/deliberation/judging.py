@@ -19,16 +19,14 @@ def advance(change: Change) -> None:
     thread = change.thread
     for post in thread.posts:
         batches = list(_batches(thread, post)) if post.stage == "written" else []
+        is_heard = post.stage == "judging" and all(t.subject != post.id for t in thread.turns)
+        needs_no_model = post.stage == "written" and (not batches or thread.judge.who == "encoder")
         if batches and thread.judge.who == "model":
             for batch in batches:
                 turn = change.add_turn(thread.bench.critic.name, "judge", post.id)
                 change.put(turn.but(claims=tuple(sentence.id for sentence in batch)))
             change.put(post.but(stage="judging"))
-        elif post.stage == "written":
-            change.put(
-                post if batches and thread.judge.who != "encoder" else post.but(stage="judged")
-            )
-        elif post.stage == "judging" and all(turn.subject != post.id for turn in thread.turns):
+        elif is_heard or needs_no_model:
             change.put(post.but(stage="judged"))
 
 

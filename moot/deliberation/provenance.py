@@ -150,15 +150,14 @@ def caveats(thread: Thread) -> list[str]:
     ]
     if missing := [f"{post.seat} in round {post.round}" for post in thread.missing]:
         notes.append(f"Missing turns: {', '.join(missing)}.")
-    outcomes = (
-        {requirement.outcome for requirement in thread.gate.requirements} if thread.gate else set()
-    )
+    gate = thread.gate
+    is_answered = gate and all(asked.outcome == "answered" for asked in gate.requirements)
     # That the question itself stayed at home matters only if it went unanswered.
     withheld = [a for a in thread.evidence.actions if a.status == "withheld"]
-    if withheld := [action for action in withheld if action.seat or outcomes != {"answered"}]:
+    if withheld := [action for action in withheld if action.seat or not is_answered]:
         listed = "; ".join(f"{action.id}, {shorten(action.summary, 120)}" for action in withheld)
         notes.append(f"Not sent to the web, to keep your affairs private: {listed}.")
-    if thread.evidence.unread_notes and outcomes != {"answered"}:
+    if thread.evidence.unread_notes and not is_answered:
         files = counted(thread.evidence.unread_notes, "file")
         notes.append(f"{files} in your notes could not be read, and may hold what was not found.")
     return notes

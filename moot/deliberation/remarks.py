@@ -11,23 +11,21 @@ MAX_OPEN_QUESTIONS = 50
 
 
 def take_remark(change: Change, text: str) -> None:
-    thread = change.thread
-    if not is_editor_to_come(thread):
+    thread, waiting = change.thread, _awaiting_an_answer(change.thread)
+    if not (waiting or is_editor_to_come(thread)):
         change.reply(
             "The conclusion is written or under way, so this changes nothing (0 seats reached). "
             "To reopen the thread, type `/onemoreround` and what to look into."
         )
         return
-    waiting = _awaiting_an_answer(thread)
     _keep_remark(change, text, waiting)
     if thread.state in ("held", "concluding"):
-        change.reply("Kept for the editor. No round is open, so it reached 0 seats.")
-        return
-    reached = _seats_still_to_speak(change)
-    reply = f"This reaches {counted(len(reached), 'seat')}"
-    reply += (
-        f" ({', '.join(reached)}) and the editor." if reached else ", and is kept for the editor."
-    )
+        reply = "Kept for the editor. No round is open, so it reached 0 seats."
+    elif reached := _seats_still_to_speak(thread):
+        seats = counted(len(reached), "seat")
+        reply = f"This reaches {seats} ({', '.join(reached)}) and the editor."
+    else:
+        reply = "This reaches 0 seats, and is kept for the editor."
     if waiting:
         reply += f" It answers {' and '.join(turn.seat for turn in waiting)}."
     elif any(action.status == "asking" for action in thread.evidence.actions):
@@ -37,11 +35,6 @@ def take_remark(change: Change, text: str) -> None:
 
 def _awaiting_an_answer(thread: Thread) -> list[Turn]:
     return [turn for turn in thread.turns if acting.question_of(thread, turn)]
-
-
-def _goes_on(thread: Thread, turn: Turn) -> bool:
-    """Whether another request follows the one that is running."""
-    return not turn.is_writing and acting.actions_left(thread, turn) > 0
 
 
 def _keep_remark(change: Change, text: str, answered: list[Turn]) -> None:
@@ -57,15 +50,12 @@ def _keep_remark(change: Change, text: str, answered: list[Turn]) -> None:
         acting.take_owner_answer(change, turn, text)
 
 
-def _seats_still_to_speak(change: Change) -> list[str]:
-    thread = change.thread
+def _seats_still_to_speak(thread: Thread) -> list[str]:
     speaking = [turn for turn in thread.turns if turn.task in (*IN_A_ROUND, "answer")]
-    names = {turn.seat for turn in speaking if turn.status != "running" or _goes_on(thread, turn)}
-    if thread.discussion.round < thread.discussion.rounds:
+    names = {turn.seat for turn in speaking if thread.will_hear(turn)}
+    if has_a_round_to_come := thread.discussion.round < thread.discussion.rounds:
         names |= {seat.name for seat in thread.bench.researchers}
-    if not thread.bench.is_solo and (
-        thread.discussion.round < thread.discussion.rounds or not thread.discussion.critic_called
-    ):
+    if not thread.bench.is_solo and (has_a_round_to_come or not thread.discussion.critic_called):
         names.add(thread.bench.critic.name)
     return [seat.name for seat in thread.bench.seats if seat.name in names]
 

@@ -54,6 +54,7 @@ def take_revision(change: Change, turn: Turn, event: Revised) -> None:
         for revision, places in changes
     )
     post = post.but(changes=listed, raw=event.raw, abstains=first.abstains and not prose.citations)
+    change.remember(post, event.entries)
     change.put(first.but(shown=True))
     change.put(post.but(recalled=tuple(find_urls(prose.words))))
     thread.closing.conclusion_id = post.id

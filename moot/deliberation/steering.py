@@ -8,6 +8,7 @@ from moot.deliberation.verdicts import decide, number_claims
 
 def steer(change: Change, event: events.OwnerEvent) -> None:
     thread = change.thread
+    thread.work.is_owner_away = False
     if (hold := thread.discussion.hold) and hold.quiet_since is not None:
         thread.discussion.hold = hold.but(quiet_since=change.at, reminded_at=None)
     match event:

@@ -65,6 +65,13 @@ class Thread(Part):
         """Choosing to write is recorded too, but asks for nothing."""
         return [a for a in self.evidence.actions if a.turn == turn.id and a.name != "write"]
 
+    def actions_left(self, turn: Turn) -> int:
+        return self.bench.actions - len(self.actions_of(turn))
+
+    def will_hear(self, turn: Turn) -> bool:
+        """Whether it has a request still to begin, in which it is told what is new."""
+        return turn.status != "running" or (not turn.is_writing and self.actions_left(turn) > 0)
+
     def published_for(self, turn: Turn) -> list[Post]:
         """A researcher sees only earlier rounds, even in a turn that is redone later."""
         return [p for p in self.published if turn.task != "round" or p.round < turn.round]

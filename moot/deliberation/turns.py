@@ -108,9 +108,6 @@ def _accept(change: Change, turn: Turn, draft: Drafted) -> None:
     change.put(post.but(challenges=tuple(dict.fromkeys(challenged)), recalled=recalled))
     # A direct answer branches off, since the seat may be in the middle of a round.
     if turn.task != "answer":
-        *before, last = turn.entries
-        # Under its name, so that the seat is not shown its own post a second time.
-        own = last.but(name=post.id) if last.kind == "said" else last
-        thread.work.memories |= {turn.seat: (*before, own)}
+        change.remember(post, turn.entries)
     if turn.task == "conclude":
         thread.closing.conclusion_id = post.id

@@ -72,7 +72,7 @@ class Work(Part):
     """By seat: the conversation that its next turn goes on from."""
     spent: tuple[Spent, ...] = ()
     is_owner_away: bool = False
-    """Since a request to use the web went unanswered, no seat waits for leave again."""
+    """Since a request to use the web went unanswered, no seat waits until the owner writes."""
 
 
 class Judge(Part):

@@ -13,7 +13,6 @@ from pydantic import BaseModel, Field, create_model
 
 from moot.actions import ACTIONS
 from moot.actions.base import Choice
-from moot.deliberation.acting import actions_left
 from moot.deliberation.events import ActionsChosen, Replied
 from moot.deliberation.evidence import Action
 from moot.deliberation.plan import Step
@@ -68,7 +67,7 @@ def research(
 ) -> Replied:
     """The seat's next actions or, once it has done with them, what `finish` has it write."""
     thread, turn, memory = desk.thread, desk.turn, Memory(desk)
-    left = actions_left(thread, turn) if may_act and not turn.is_writing else 0
+    left = thread.actions_left(turn) if may_act and not turn.is_writing else 0
     is_public = left > 0 and _is_web_free(desk, memory) and not memory.has("notes opened")
     holds_back = brief(desk, memory, thread.steps if steps is None else steps, is_public)
     memory.tell(goal, f"goal of {turn.id}")

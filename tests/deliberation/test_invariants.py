@@ -237,7 +237,8 @@ class Panel(RuleBasedStateMachine):
             if post.kind in ("turn", "missing") and post.role != "editor" and not post.asked
         ]
         assert len(slots) == len(set(slots))
-        shown = [post.id for post in self.table.shown()]
+        shows = (effect for effect in self.table.effects if isinstance(effect, effects.Show))
+        shown = [show.ids for show in shows if show.what == "post"]
         assert len(shown) == len(set(shown))
 
     @invariant()
