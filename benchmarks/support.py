@@ -18,10 +18,10 @@ from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyp
 from sklearn.model_selection import StratifiedKFold  # type: ignore[import-untyped]
 
 from benchmarks.support_cases import Case, describe, passage_cases, wice_cases
+from moot.checking.comparison import Finding
 from moot.checking.entailment import Judgement
 from moot.checking.scoring import Signals
 from moot.checking.support import Checker
-from moot.checking.trial import Finding
 from moot.config.checker import CheckerSettings
 
 _PLANTED = Path(__file__).with_name("data") / "planted-tuning.yaml"

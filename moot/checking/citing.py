@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from moot.checking.comparison import Finding
 from moot.checking.pieces import Text
-from moot.checking.trial import Finding
 from moot.evidence.records import Check, Citation, Excerpt, Passage, Source
 
 

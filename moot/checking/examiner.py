@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from moot.checking import form
 from moot.checking.appointment import Scores
 from moot.checking.citing import check_of, citations_of, cited_text
+from moot.checking.code_names import unsourced
 from moot.checking.support import Checker
 from moot.config.settings import Settings
 from moot.deliberation.closing import Inspection, SourceCheck
@@ -84,9 +85,7 @@ class Examiner:
         fault = form.fault_in(sentence, texts, said)
         if sentence.mark == "computed":
             results = [p.text for p in passages if thread.source(p.source).kind == "computed"]
-            stray = form.stray_figures(sentence, texts, said)
-            # A judge may pass another figure, such as a count of months, but no wrong result.
-            if stray and not (sentence.check and form.gives_its_result(sentence, results)):
+            if stray := form.stray_figures(sentence, [*texts, *said], results):
                 fault = fault or f"the result that it cites does not have {stray}"
             elif not sentence.check:
                 verdict = "stated" if form.gives_its_result(sentence, results) else None
@@ -121,7 +120,7 @@ class Examiner:
         read = (s for s in thread.sources if s.kind != "computed" and not s.panel_output_of)
         texts = [*thread.owner_words, *(snapshots.text(source) or "" for source in read)]
         return tuple(
-            block.but(unsourced=form.unsourced(block, texts)) if block.kind == "code" else block
+            block.but(unsourced=unsourced(block, texts)) if block.kind == "code" else block
             for block in blocks
         )
 

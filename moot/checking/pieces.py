@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 
-from moot.checking.spelling import standardise
-from moot.checking.vocabulary import keys
+from moot.checking.vocabulary import keys, standardise
 from moot.evidence.definitions import term_over
 from moot.evidence.quoting import quotable_spans
 from moot.text.sentences import Span
@@ -22,6 +21,7 @@ _REPEAT_WORTH = 0.25
 _NEIGHBOUR_BONUS = 1.5
 _OPENING_FENCE = re.compile(r"^```[^\n]*\n+\Z", re.MULTILINE)
 _CELL = re.compile(r"(?P<row>[^,:]{1,60}), (?P<column>[^,:]{1,40}): (?P<value>.{0,40}[^.])")
+_DEBIT = re.compile(r"(?i)(\bamount\b.* is )[-−]")
 _LIST_MARKER = re.compile(r"\A(?:#{1,6}|[-*]|\d{1,3}\.) +")
 
 
@@ -149,6 +149,7 @@ def as_prose(statement: str, language: str) -> str:
     if not (cells and all(colon for _, colon, _ in (name, *cells))):
         return statement
     said = (f"the {column} is {value.rstrip('.')}" for column, _, value in cells)
+    said = (_DEBIT.sub(r"\1a cost of ", cell) for cell in said)
     # A number names nothing without its column.
     row = f"{name[0]} {name[2]}" if name[2][:1].isdigit() else name[2]
     return f"For {row}, {', and '.join(said)}."

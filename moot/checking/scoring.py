@@ -1,4 +1,4 @@
-"""Turning what the model and the rules found into one score."""
+"""Turning the model's view and the words in common into one score."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from moot.checking.entailment import Judgement
 
 _SURE = 0.9
-_RESTATES = 0.7
+RESTATES = 0.7
 _ON_THE_SUBJECT = 1 / 3
 _LEAST_PROBABILITY = 1e-6
 
@@ -56,8 +56,8 @@ class Assessment:
         )
 
     @property
-    def contradicted(self) -> bool:
-        is_about_the_same = self.by_model_alone or self.restated >= _RESTATES
+    def is_denied(self) -> bool:
+        is_about_the_same = self.by_model_alone or self.restated >= RESTATES
         return self.judgement.contradiction >= _SURE and is_about_the_same
 
     @property
@@ -70,7 +70,7 @@ class Assessment:
         # so there its view is weighed against how much of the claim they mention.
         if self.by_model_alone and self._is_a_guess:
             return self.judgement.entailment * self.mentioned
-        if self.by_model_alone or self.contradicted:
+        if self.by_model_alone or self.is_denied:
             return self.judgement.entailment
         log_odds = sum(w * signal for w, signal in zip(weights, self.signals, strict=True))
         return (1 + math.tanh(log_odds / 2)) / 2
@@ -80,6 +80,6 @@ class Assessment:
         """The best explanation of a low score."""
         if self.missing_names:
             return f"the passage does not mention {', '.join(self.missing_names[:3])}"
-        if self.contradicted:
+        if self.is_denied:
             return "the passage seems to say something different"
         return "the passage does not seem to say all of this"

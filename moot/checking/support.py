@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
+from moot.checking.comparison import Comparison, Finding, found
 from moot.checking.entailment import EntailmentModel, Judgement
 from moot.checking.parts import parts_of
 from moot.checking.pieces import Material, Piece, Text
 from moot.checking.scoring import WEIGHTS
-from moot.checking.spelling import standardise
-from moot.checking.trial import Finding, Trial, found
+from moot.checking.vocabulary import standardise
 from moot.config.checker import CheckerSettings
 from moot.config.notes import NotesSettings
 from moot.config.settings import Settings, load_settings
@@ -102,8 +102,8 @@ class Checker:
         is_page = model == self._settings.model and not material.is_short
         judge = self._judge_page if is_page else partial(self._judge_one, model)
         order = self._order(claim, language, material)
-        trial = Trial(claim, language, material, order, judge, self.weights)
-        return trial.run(self._settings.threshold)
+        comparison = Comparison(claim, language, material, order, judge, self.weights)
+        return comparison.run(self._settings.threshold)
 
     def _judge_page(self, premise: str, claim: str) -> Judgement:
         if self._page_model:

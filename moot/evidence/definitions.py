@@ -4,19 +4,12 @@ A definition seldom repeats its term, so quoted alone it seems to hold for every
 """
 
 import re
-from collections.abc import Iterable
-from itertools import starmap, takewhile
+from itertools import takewhile
 
 from moot.evidence.records import Citation, Excerpt
 from moot.text.words import shorten
 
-_OPTION = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
 _OPTION_IN_TRAIL = re.compile(r" > (--?[A-Za-z](?:(?! > ).)*)$")
-_CONDITIONAL = re.compile(r"\b(?:can|option\w*|flags?|switch(?:es)?|mode)\b", re.IGNORECASE)
-_WITHOUT_THE_OPTION = re.compile(
-    r"\b(?:defaults?|normally|otherwise|without|omitted|not (?:specified|given|used|set))\b",
-    re.IGNORECASE,
-)
 _LONGEST_TERM = 120
 _NO_TERM = re.compile(r"(?:- |\d+\) |```).*|.*[.!?;。！？]|.* \| .*|")
 """A list item, a fence, a sentence, a table's row or an empty line."""
@@ -33,22 +26,6 @@ def term_over(text: str, offset: int, trail: str = "") -> str:
 
 def term_of(citation: Citation, passage: Excerpt) -> str:
     return term_over(passage.text, citation.start - passage.start, passage.trail)
-
-
-def option_needed(term: str, sentence: str) -> str:
-    """The command-line option without which this sentence of a manual does not hold, if any."""
-    option = _OPTION.match(term or sentence)
-    return option[0] if option and not _WITHOUT_THE_OPTION.search(sentence) else ""
-
-
-def dropped_option(claim: str, evidence: Iterable[tuple[str, str]]) -> str:
-    """The option that an English claim leaves out, though all its evidence needs one.
-
-    `evidence` has each sentence after the term that it stands under.
-    """
-    options = list(starmap(option_needed, evidence))
-    is_conditional = _CONDITIONAL.search(claim) or _OPTION.search(claim)
-    return options[0] if options and all(options) and not is_conditional else ""
 
 
 def _term_in(text: str, offset: int) -> str:

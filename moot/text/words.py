@@ -9,8 +9,6 @@ import Stemmer
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|\d+(?:[.,]\d+)+|[^\W_{_UNSPACED}]+")
 
-NEGATION = re.compile(r"\b(?:not(?! only| just| until)|no(?!\.)|never|cannot)\b", re.IGNORECASE)
-
 _FUNCTION_WORDS = """
     a about after all also am an and any are as at be because been before being both but by can
     could did do does each for from had has have he her his how i if in into is it its may me
@@ -47,11 +45,6 @@ def wording(text: str) -> str:
 def is_unspaced(text: str) -> bool:
     """Whether it is in a script that does not show where words end."""
     return re.search(f"[{_UNSPACED}]{{4}}", text) is not None
-
-
-def is_negated(sentence: str) -> bool:
-    """In English."""
-    return NEGATION.search(sentence) is not None
 
 
 @lru_cache(maxsize=4096)

@@ -1,63 +1,159 @@
-"""Sources that disagree, with a stand-in for the entailment model."""
-
-import re
-from types import SimpleNamespace
+"""The checks of a thread's conclusion, with a scripted judge and a stand-in for the encoder."""
 
 import pytest
 
-from moot.checking.examiner import Examiner
+from moot.checking.appointment import Scores
+from moot.checking.entailment import Judgement
 from moot.checking.support import Checker
-from moot.client.result import thread_result
-from tests.support.research import researching
+from moot.tasks.trial import trial
+from tests.support.entailment import judge_by_words, sound_judge
 from tests.support.rig import FACT, Rig, write_page
+from tests.support.scripted import choosing, first_passage, judging, passages, scripted
+
+BILLS = "Electricity cost €700.00 in the first half of 2026, and €661.66 in the second."
+BOILER = "The boiler must not be restarted while the red lamp is lit."
 
 
-@pytest.fixture
-def rig(home, monkeypatch):
-    def judge(self, model, pairs):
-        figures = [[re.findall(r"\d+", sentence) for sentence in pair] for pair in pairs]
-        return [SimpleNamespace(contradiction=float(a != b)) for a, b in figures]
-
-    monkeypatch.setattr(Checker, "_judge", judge)
-    monkeypatch.setattr(Examiner, "support", lambda self, thread, post: post.sentences)
-    return Rig(home, checker={})
+@pytest.fixture(autouse=True)
+def encoder(monkeypatch):
+    return judge_by_words(monkeypatch)
 
 
-def dated(folder, text, date):
-    return write_page(folder, f"---\ndate: {date}\n---\n{text} Gulls nest there.", f"{date}.md")
+def conclude(home, text, page=FACT, who="model", question="How deep is the harbour?", **replies):
+    """In `text`, `S1` stands for the page's handle."""
+    write = text if callable(text) else lambda prompt: text.replace("S1", first_passage(prompt)[0])
+    rig = Rig(home, scripted(Editor=write, **replies), checker={"judge": who})
+    return rig.ask(question, [write_page(home.parent / "pages", page)], bench="quick")
 
 
-def test_sources_that_disagree_are_both_reported_with_quotation_and_date(rig, tmp_path):
-    rival = FACT.replace("14", "11")
-    pages = [dated(tmp_path, FACT, "2019-03-04"), dated(tmp_path, rival, "2024-05-06")]
-    thread = rig.ask(sources=pages, bench="quick")
-    (dispute,) = thread.disputes
-    assert {dispute.first.quote, dispute.second.quote} == {FACT, rival}
-    conclusion = thread_result(rig.panel.places, thread).conclusion.text
-    for told in (conclusion, rig.loader.prompts("Editor")[0]):
-        line = told.partition("The sources disagree")[2].partition("\n")[0]
-        assert all(part in line for part in (FACT, rival, "2019-03-04", "2024-05-06"))
+def checks(thread):
+    return [(claim.verdict, claim.check and claim.check.by) for claim in thread.conclusion.claims]
 
 
 @pytest.mark.parametrize(
-    "other",
-    [
-        "---\n---\nAt Port Alder the harbour is 14 metres deep.",
-        f"---\nmoot_thread: abc\ndate: 2026-05-01\n---\n{FACT.replace('14', '11')}",
-    ],
-    ids=["another wording", "earlier panel output"],
+    ("text", "ruling"),
+    [("Your boat will not touch the bottom.", "follows"), (FACT, "unsupported")],
+    ids=["which it would doubt", "which it would pass"],
 )
-def test_what_is_no_dispute(rig, tmp_path, other):
-    pages = [write_page(tmp_path, FACT), write_page(tmp_path, other, "other.md")]
-    thread = rig.ask(sources=pages, bench="quick")
-    assert (len(thread.core), thread.disputes) == (2, [])
+def test_the_encoder_never_overrules_the_judge(home, encoder, text, ruling):
+    thread = conclude(home, f"{text} [S1]", judge=judging(lambda _: ruling))
+    assert (checks(thread), encoder) == ([(ruling, "model")], [])
+    assert thread.conclusion.claims[0].text == text
 
 
-def test_two_answers_that_conflict_are_a_dispute_though_their_quotations_are_unlike(home, rig):
-    rival = "Soundings by the north quay gave 11 metres."
-    other = f"# How deep the harbour at Port Alder is\n\n{rival}"
-    pages = [write_page(home, FACT), write_page(home, other, "other.md")]
-    answers = f"Answer: {FACT} [{{14 metres}}]\nThe harbour is 11 metres deep. [{{Soundings}}]"
-    rig = Rig(home, researching(reader=[answers]), checker={})
-    (dispute,) = rig.ask(sources=pages, bench="quick").disputes
-    assert {dispute.first.quote, dispute.second.quote} == {FACT, rival}
+def test_the_encoder_takes_what_the_judge_gave_no_verdict_on(home):
+    thread = conclude(home, f"{FACT} [S1] Gulls nest there. [S1]", judge={"verdicts": []})
+    assert checks(thread) == [("stated", "encoder"), ("unsupported", "encoder")]
+
+
+def test_the_encoder_narrows_a_citation_and_gives_none_that_the_author_did_not(home):
+    page = f"Gulls nest there. {FACT} It was dredged in 1987."
+    thread = conclude(home, f"{FACT} [S1] It was dredged in 1987.", page, "encoder")
+    cited, own = thread.conclusion.claims
+    assert ([c.quote for c in cited.citations], own.citations) == ([FACT], ())
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [(f"{FACT} [S1, S9]", "S9"), ("It is “very deep indeed”. [S1]", "very deep indeed")],
+)
+def test_code_doubts_a_handle_or_quoted_words_whatever_the_judge_says(home, text, says):
+    thread = conclude(home, text)
+    assert checks(thread) == [("unsupported", "code")]
+    assert says in thread.conclusion.claims[0].check.reason
+
+
+@pytest.mark.parametrize(
+    ("who", "said", "verdict"),
+    [
+        ("model", "You paid €1,361.66 for electricity in 2026.", "stated"),
+        ("model", "You paid €1,316.66 for electricity in 2026.", "unsupported"),
+        ("model", "You paid €1,361.66 in 12 months.", "stated"),
+        ("model", "You paid €1,361.66, or €131.47 a month.", "unsupported"),
+        ("encoder", "You paid €1,361.66 for electricity in 2026.", "stated"),
+        ("encoder", "You paid €1,316.66 for electricity in 2026.", "unsupported"),
+        ("encoder", "Sie haben 1.361,66 € bezahlt.", "stated"),
+        ("encoder", "You paid €1,362.", "stated"),
+        ("encoder", "You paid €661.66 in all.", None),
+    ],
+)
+def test_a_computed_figure_must_be_the_result_that_it_cites(home, who, said, verdict):
+    def write(prompt):
+        (handle,) = [h for h, text in passages(prompt).items() if text.startswith("Calculation")]
+        return f"{said} [{handle}]"
+
+    def choose(prompt):
+        sum_ = {"expression": "€700.00 + €661.66", "passages": [first_passage(prompt)[0]]}
+        return choosing([{"action": "calculate", **sum_}])(prompt)
+
+    thread = conclude(home, write, BILLS, who, "What did electricity cost?", chooser=choose)
+    (claim,) = thread.conclusion.claims
+    assert (claim.mark, claim.text, claim.verdict) == ("computed", said, verdict)
+
+
+def test_a_name_in_code_that_no_source_has_is_named_unless_the_owner_said_it(home):
+    page = "PRAGMA foreign_keys switches them off."
+    code = "```sql\nPRAGMA foreign_key = OFF;\nPRAGMA foreign_keys;\nDELETE FROM old_rows;\n```"
+    thread = conclude(home, f"{page} [S1]\n\n{code}", page, question="How to empty old_rows?")
+    assert [block.unsourced for block in thread.conclusion.blocks] == [(), ("foreign_key",)]
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("The boiler can be restarted while the red lamp is lit.", "blocked"),
+        ("So leave it alone until the engineer has come on Monday.", "ready"),
+    ],
+)
+def test_the_encoder_blocks_only_a_plain_denial(home, monkeypatch, text, state):
+    monkeypatch.setattr(Checker, "_judge", lambda _, __, pairs: [Judgement(0, 1)] * len(pairs))
+    thread = conclude(home, f"{text} [S1]", BOILER, "encoder", "May I restart the boiler?")
+    assert thread.state == state and thread.conclusion.claims[0].is_doubted
+    assert (BOILER in thread.reason) == (state == "blocked")
+
+
+def trials(rig):
+    return sum(trial().cases[0].sentences[0].text in p for p in rig.loader.prompts("judge"))
+
+
+@pytest.mark.parametrize(
+    ("judge", "who"), [(sound_judge(), "model"), (judging(lambda _: "stated"), "encoder")]
+)
+def test_the_trial_decides_who_judges_and_is_taken_once(home, judge, who):
+    rig = Rig(home, scripted(judge=judge), checker={})
+    threads = [rig.ask(bench="quick") for _ in range(2)]
+    score = Scores(rig.panel.places, rig.panel.settings.checker).of(threads[0].bench.critic.model)
+    assert (trials(rig), score.has_passed) == (1, who == "model")
+    for thread in threads:
+        assert thread.judge.who == thread.conclusion.claims[0].check.by == who
+        assert any(str(score) in notice for notice in thread.notices)
+
+
+@pytest.mark.parametrize("who", ["model", "encoder"])
+def test_the_setting_spares_the_trial(home, who):
+    rig = Rig(home, checker={"judge": who})
+    assert (rig.ask(bench="quick").judge.who, trials(rig)) == (who, 0)
+
+
+def test_a_trial_without_verdicts_seats_the_encoder_and_is_taken_again(home):
+    rig = Rig(home, scripted(judge="Nonsense."), checker={})
+    assert rig.ask(bench="quick").judge.who == "encoder"
+    taken = trials(rig)
+    rig.ask(bench="quick")
+    assert trials(rig) == 2 * taken > 0
+
+
+def test_a_score_holds_for_one_model_and_one_encoder_and_a_damaged_file_is_forgotten(home):
+    rig = Rig(home, checker={})
+    places, settings = rig.panel.places, rig.panel.settings.checker
+    first, second = map(
+        rig.panel.roster.model, ("http://127.0.0.1:29001#a", "http://127.0.0.1:29001#b")
+    )
+    scores = Scores(places, settings)
+    score = scores.record(first, trial().holds, Checker(settings, 1))
+    assert score.model == score.total > score.encoder
+    assert (scores.of(first), scores.of(second)) == (score, None)
+    assert Scores(places, settings.but(judge="model")).of(first) == score
+    assert Scores(places, settings.but(languages=())).of(first) is None
+    scores.file.write_text("{")
+    assert scores.of(first) is None

@@ -82,10 +82,7 @@ def test_a_row_and_a_command_are_read_as_prose_and_quoted_as_they_stand(checker,
 )
 def test_an_invented_program_or_option_is_flagged(checker, command, invented):
     support = checker.check(f"Run `{command}`.", "```sh\nmoot backup ~/b\n```")
-    assert (support.supported, support.reason) == (
-        False,
-        f"the passage does not mention {invented}",
-    )
+    assert not support.supported and support.reason == f"the passage does not mention {invented}"
 
 
 def test_a_page_without_sentence_breaks_still_gives_a_short_quotation(checker):

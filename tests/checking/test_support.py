@@ -1,6 +1,7 @@
 import pytest
 
 from moot.checking.entailment import Judgement
+from moot.checking.pieces import Text
 from moot.checking.support import Checker, check_claim
 from moot.config.checker import CheckerSettings
 from moot.errors import MootError
@@ -38,8 +39,9 @@ def test_a_steps_number_is_no_figure(without_model):
     assert without_model.check("2. The default page size is 4096 bytes.", PASSAGE).supported
 
 
-def test_a_changed_number_is_flagged_with_its_reason_and_quotation(without_model):
-    support = without_model.check("The default page size is 8192 bytes.", PAGE)
+def test_a_changed_number_is_flagged_with_its_reason_and_quotation(monkeypatch):
+    monkeypatch.setattr(Checker, "_judge", lambda _, __, pairs: [Judgement(1, 0)] * len(pairs))
+    support = Checker(CheckerSettings(), 1).check("The default page size is 8192 bytes.", PAGE)
     assert support.checked and not support.supported
     assert support.reason == "the passage says 4096, not 8192"
     assert support.quote == "The default page size is 4096 bytes."
@@ -65,10 +67,6 @@ def test_what_the_checker_cannot_read_is_not_checked(without_model, claim, sourc
 def test_a_source_with_nothing_on_the_subject_supports_nothing(without_model, source):
     support = without_model.check("Kestrels hover.", source)
     assert support.checked and not support.supported
-
-
-def test_claims_in_an_unknown_language_are_not_compared(without_model):
-    assert without_model.contradictions([("a", GERMAN), ("b", GERMAN.replace("nicht ", ""))]) == []
 
 
 def test_a_model_that_cannot_be_loaded_is_named(without_model):
@@ -98,15 +96,6 @@ def test_a_claim_in_other_words_needs_a_model_that_is_sure(monkeypatch, claim, b
     assert support.supported == supported
 
 
-def test_advice_that_reverses_its_source_is_flagged(without_model):
-    support = without_model.check(
-        "To prevent excessive growth, you can disable the automatic checkpoint mechanism.",
-        "Disabling the automatic checkpoint mechanism. If an application disables the automatic "
-        "checkpoint, then there is nothing to prevent the WAL file from growing excessively.",
-    )
-    assert not support.supported and "nothing to prevent" in support.reason
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("source", [PASSAGE, PAGE], ids=["passage", "page"])
 @pytest.mark.parametrize(
@@ -124,18 +113,6 @@ def test_paraphrases_pass_and_distortions_are_flagged(checker, source, claim, su
     assert support.supported == supported
     assert bool(support.reason) != supported
     assert support.quote and support.quote in source
-
-
-@pytest.mark.slow
-def test_only_the_two_seats_in_conflict_are_reported_even_after_unloading(checker):
-    claims = [
-        ("a", "The default page size is 4096 bytes."),
-        ("b", "The maximum page size is 65536 bytes."),
-        ("c", "The default page size is 1024 bytes."),
-        ("d", "Tomatoes ripen in August."),
-    ]
-    checker.unload()
-    assert [(first, second) for first, second, _ in checker.contradictions(claims)] == [(0, 2)]
 
 
 BRIDGE = "Die Stadt hat drei Brücken. Die älteste wurde 1874 eröffnet und ist 1.200 Meter lang."
@@ -177,11 +154,66 @@ def test_a_claim_finds_its_place_in_a_long_page_in_another_language(checker):
 
 
 @pytest.mark.slow
-def test_seats_conflict_in_and_across_other_languages(checker):
-    claims = [
-        ("a", "Die alte Brücke über den Fluss ist für Lastwagen gesperrt."),
-        ("b", "Die alte Brücke über den Fluss ist für Lastwagen nicht gesperrt."),
-        ("c", "The old bridge over the river is not closed to lorries."),
-        ("d", "Les tomates mûrissent au mois d'août dans le jardin."),
-    ]
-    assert {pair[:2] for pair in checker.contradictions(claims)} == {(0, 1), (0, 2)}
+@pytest.mark.parametrize(
+    ("claim", "supported"),
+    [
+        ("Three tickets cost 42 crowns.", True),
+        ("Three tickets cost 52 crowns.", False),
+        ("Three tickets cost 14 crowns.", False),
+        ("Three day passes cost 42 crowns.", False),
+    ],
+)
+def test_a_price_is_multiplied_by_the_claims_own_count(checker, claim, supported):
+    source = "The ferry leaves hourly. A ticket costs 14 crowns. A day pass costs 38 crowns."
+    assert checker.check(claim, source).supported == supported
+
+
+LEDGER = """\
+Date: 2026-10-13 | Payee: Café Anker | Category: Eating out | Amount EUR: -24.37
+Date: 2026-10-14 | Payee: Pixelpost Pro | Category: Subscriptions | Amount EUR: -4.99"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("claim", "supported"),
+    [
+        ("Pixelpost Pro costs €4.99.", True),
+        ("Pixelpost Pro costs €5.99.", False),
+        ("Pixelpost Pro costs €24.37.", False),
+    ],
+)
+def test_a_debit_is_a_cost(checker, claim, supported):
+    assert checker.check(claim, LEDGER).supported == supported
+
+
+BOILER = ["The boiler must not be restarted while the red lamp is lit. Call the engineer first."]
+LEASE = [
+    "The rent is €1,080 a month. The tenant may terminate with a notice period of three months to "
+    "the end of a calendar month. Notice must reach the landlord by the last day of the month "
+    "before the period begins.",
+    '1. The amount in clause 2 becomes €1,140.\n2. In clause 9, "three months" is replaced by "two '
+    'months".',
+]
+REBASE = ["If the old branch had three commits, the old tip of the subsystem is `topic~3`."]
+SLOTS = ["pg_drop_replication_slot drops the physical or logical replication slot that is named."]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("claim", "passages", "is_contrary"),
+    [
+        ("The boiler can be restarted while the red lamp is lit.", BOILER, True),
+        ("It is safe to restart the boiler when the red lamp is on.", BOILER, True),
+        ("The rent is €1,800 a month.", LEASE, True),
+        ("The notice period is two months.", LEASE[:1], True),
+        ("The notice period is two months.", LEASE, False),
+        ("The rent is €1,140 a month.", LEASE, False),
+        ("The rent is more than €900 a month.", LEASE, False),
+        ("The rent is €12,960 a year.", LEASE, False),
+        ("To be out by 30 June, your notice must reach the landlord by 30 April.", LEASE, False),
+        ("Since she has two commits, the old tip of the shared branch is `HEAD~2`.", REBASE, False),
+        ("Drop only the retired replica's slot with `pg_drop_replication_slot`.", SLOTS, False),
+    ],
+)
+def test_only_a_plain_denial_counts_as_a_contradiction(checker, claim, passages, is_contrary):
+    assert checker.examine(claim, list(map(Text, passages))).support.is_contrary == is_contrary

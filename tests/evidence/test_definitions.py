@@ -2,7 +2,7 @@
 
 import pytest
 
-from moot.evidence.definitions import dropped_option, term_over
+from moot.evidence.definitions import term_over
 
 OPTIONS = """\
 These are all of them.
@@ -42,23 +42,3 @@ def test_the_term_that_words_stand_under(text, words, term):
 )
 def test_the_later_passages_of_a_long_definition_take_its_option_from_their_trail(trail, term):
     assert term_over("Old files stay.\n  So do their sums.", 20, trail) == term
-
-
-PACKED = ("-u, --untracked", "New files are packed too.")
-
-
-@pytest.mark.parametrize(
-    ("claim", "evidence", "option"),
-    [
-        ("It packs new files.", [PACKED], "-u"),
-        ("It packs new files.", [("", "--untracked"), PACKED], "--untracked"),
-        ("With `-u`, it packs new files.", [PACKED], ""),
-        ("It can pack new files.", [PACKED], ""),
-        ("It packs new files.", [PACKED, ("", "It packs what it finds.")], ""),
-        ("Files stay 30 days.", [("--keep", "If this is not given, they stay 30 days.")], ""),
-        ("No sum is checked.", [("fast", "No sum is checked.")], ""),
-        ("It packs new files.", [], ""),
-    ],
-)
-def test_a_claim_must_name_the_option_that_all_its_evidence_needs(claim, evidence, option):
-    assert dropped_option(claim, evidence) == option

@@ -1,22 +1,15 @@
 """One claim against what it cites: the verdict, and the fewest sentences that carry it."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from moot.checking.arithmetic import reckon
+from moot.checking.amounts import amounts, reckon
 from moot.checking.entailment import Judgement
-from moot.checking.mismatches import (
-    dropped_negation,
-    find_mismatch,
-    unmentioned_detail,
-    unmentioned_names,
-)
 from moot.checking.pieces import Material, Piece, as_prose
-from moot.checking.scoring import Assessment, Signals
-from moot.checking.spelling import standardise
-from moot.checking.vocabulary import keys, weighted_keys
-from moot.evidence.definitions import dropped_option
+from moot.checking.scoring import RESTATES, Assessment, Signals
+from moot.checking.vocabulary import keys, standardise, stems, unmentioned_names, weighted_keys
 from moot.evidence.records import Support
 from moot.text.words import coverage, is_unspaced
 
@@ -25,6 +18,7 @@ _SLACK = 0.1
 """How far the score may fall, for a shorter quotation."""
 _FEW, _MOST_OF_A_PAGE = 3, 4
 _NEARBY = 700
+_PROGRAM_OR_OPTION = re.compile(r"^[a-z]\w+(?= )|(?<!\S)--?[A-Za-z][\w-]*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -35,7 +29,7 @@ class Finding:
     stretches: tuple[Piece, ...] = ()
     """The same with neighbours joined: where `support.quotes` stand."""
     assessment: Assessment | None = None
-    """What the score was made from, unless rules alone settled it."""
+    """What the score was made from, unless a rule settled it."""
 
     @property
     def is_disputed(self) -> bool:
@@ -44,7 +38,7 @@ class Finding:
         return view is not None and view.contradiction > max(view.entailment, _LIKELY)
 
 
-class Trial:
+class Comparison:
     """`order` has the pieces that bear on the claim, the best first."""
 
     def __init__(
@@ -58,11 +52,12 @@ class Trial:
     ) -> None:
         self._material, self._order, self._judge = material, list(order), judge
         self._language, self._as_written, self._weights = language, claim, weights
-        source = {p: standardise(material.words(p), material.language) for p in order}
-        self._reckoning = reckon(
-            standardise(claim, language), source, (language, material.language)
-        )
-        self._claim = as_prose(self._reckoning.claim, language)
+        self._claim = as_prose(standardise(claim, language), language)
+        near = {
+            piece: standardise(material.words(piece), material.language)
+            for piece in order[:_MOST_OF_A_PAGE]
+        }
+        self._reckoning = reckon(self._claim, near, material.everything)
         self._everything = self._with_results(material.everything)
         self._shares_words = language == material.language and not is_unspaced(claim)
 
@@ -72,9 +67,13 @@ class Trial:
         best = self._order[0]
         if _bare(self._as_written) == _bare(self._material.words(best)):
             return found(self._material, [best], Support(supported=True, score=1, quote=""))
-        if reason := self._broken_rule():
-            # A rule alone cannot tell a denial from a figure that the claim adds.
-            return self._refused(reason, is_contrary=self._assess([best]).contradicted)
+        if fault := self._reckoning.fault:
+            # A figure that the claim only adds, such as the owner's own, is no denial.
+            is_changed = self._shared_with(best)[0] == 1 and self._assess([best]).is_denied
+            return self._refused(fault, is_contrary=is_changed)
+        names = _PROGRAM_OR_OPTION.findall("\n".join(self._claim.split("`")[1::2]))
+        if invented := [name for name in names if name.lower() not in self._everything.lower()]:
+            return self._refused(f"the passage does not mention {invented[0]}")
         shown = self._with_operands([best])
         assessment = self._assess(shown)
         score = assessment.score(self._weights)
@@ -84,37 +83,37 @@ class Trial:
             assessment = self._assess(shown)
             if (score := assessment.score(self._weights)) >= threshold:
                 shown = self._fewest(shown, max(threshold, score - _SLACK))
-        is_supported = score >= threshold
-        if is_supported and (option := self._dropped_option(shown)):
-            return self._refused(f"the passage says this only of the option {option}", shown)
-        support = Support(
-            supported=is_supported,
-            score=score,
-            quote="",
-            reason="" if is_supported else assessment.doubt,
-            is_contrary=not is_supported and assessment.contradicted,
-            derived=tuple(self._reckoning.workings) if is_supported else (),
-        )
-        finding = found(self._material, shown if is_supported else [best], support)
-        return replace(finding, assessment=assessment)
-
-    def _broken_rule(self) -> str | None:
-        closest = standardise(self._material.words(self._order[0]), self._material.language)
-        if self._language == self._material.language == "en":
-            reason = find_mismatch(self._claim, self._with_results(closest), self._everything)
-            near = (standardise(self._material.words(piece)) for piece in self._order[:_FEW])
-            reason = reason or next(
-                filter(None, (dropped_negation(self._claim, s) for s in near)), None
-            )
+        support = Support(supported=score >= threshold, score=score, quote="")
+        if support.supported:
+            support = support.but(derived=tuple(self._reckoning.workings))
         else:
-            reason = unmentioned_detail(self._claim, self._everything)
-        return self._reckoning.fault or reason
+            is_restated = max(self._shared_with(best)) >= RESTATES
+            is_contrary = assessment.is_denied and is_restated and not self._may_be_amended(best)
+            shown, support = [best], support.but(reason=assessment.doubt, is_contrary=is_contrary)
+        return replace(found(self._material, shown, support), assessment=assessment)
 
-    def _dropped_option(self, pieces: Sequence[Piece]) -> str:
-        material = self._material
-        if not self._language == material.language == "en":
-            return ""
-        return dropped_option(self._claim, [(material.term(p), material.words(p)) for p in pieces])
+    def _shared_with(self, piece: Piece) -> tuple[float, float]:
+        """The share of the claim's words that it has, and of its words that the claim has.
+
+        An encoder takes much that applies a passage for its opposite, so it is believed only where
+        the two are nearly the same sentence.
+        """
+        claimed, said, titled = (
+            stems(text, self._language).keys()
+            for text in (self._claim, self._material.words(piece), self._material.premise([piece]))
+        )
+        if not (self._shares_words and claimed and said):
+            return 0, 0
+        return len(claimed & titled) / len(claimed), len(claimed & said) / len(said)
+
+    def _may_be_amended(self, piece: Piece) -> bool:
+        """Whether another passage has the claim's figure. An encoder cannot tell which prevails."""
+        others = (text.body for n, text in enumerate(self._material.texts) if n != piece.text)
+        claimed, said, elsewhere = (
+            {amount.value for amount in amounts(text)}
+            for text in (self._claim, self._material.words(piece), "\n".join(others))
+        )
+        return bool((claimed - said) & elsewhere)
 
     def _fewest(self, enough: list[Piece], bar: float) -> list[Piece]:
         def suffices(pieces: Sequence[Piece]) -> bool:
@@ -124,7 +123,7 @@ class Trial:
         kept = next(filter(suffices, starts), enough)
         for piece in kept[::-1]:
             without = [other for other in kept if other != piece]
-            if piece not in self._reckoning.pieces and suffices(without):
+            if piece not in self._reckoning.places and suffices(without):
                 kept = without
         return kept
 
@@ -137,30 +136,28 @@ class Trial:
         # A claim whose words are strewn over many sentences is seldom what any of them says.
         best = self._with_results(self._material.premise(pieces[:_FEW]))
         missing = math.fsum(worth[key] for key in worth.keys() - keys(best, self._language))
-        names = unmentioned_names(claim, self._everything) if self._language == "en" else []
+        names = unmentioned_names(claim, self._everything) if self._language == "en" else ()
         return Assessment(
             judgement,
             by_model_alone=self._material.is_short,
             words=len(claim.split()),
             missing_words=missing / math.sqrt(max(math.fsum(worth.values()), 1)),
-            missing_names=tuple(names),
+            missing_names=names,
             restated=coverage(claim, self._material.words(self._order[0])),
             mentioned=coverage(claim, self._everything),
         )
 
     def _with_operands(self, pieces: Sequence[Piece]) -> list[Piece]:
-        return list(dict.fromkeys([*pieces, *self._reckoning.pieces]))
+        return list(dict.fromkeys([*pieces, *self._reckoning.places]))
 
     def _with_results(self, text: str) -> str:
         return "\n".join([text, *self._reckoning.meanings])
 
-    def _refused(
-        self, reason: str, pieces: Sequence[Piece] = (), is_contrary: bool = False
-    ) -> Finding:
+    def _refused(self, reason: str, is_contrary: bool = False) -> Finding:
         support = Support(
             supported=False, score=0, quote="", reason=reason, is_contrary=is_contrary
         )
-        return found(self._material, pieces or self._order[:1], support)
+        return found(self._material, self._order[:1], support)
 
 
 def found(material: Material, pieces: Sequence[Piece], support: Support) -> Finding:
