@@ -12,10 +12,9 @@ from moot.channels.terminal_console import download_progress
 from moot.client.result import GatherResult, ThreadResult, gather_result
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
-from moot.config.settings import load_settings
 from moot.deliberation.brief import Format
 from moot.errors import UsageError
-from moot.paths import Places, expand_home
+from moot.paths import expand_home
 
 if TYPE_CHECKING:
     from moot.auditing.audit import AuditedSentence
@@ -124,7 +123,11 @@ def gather(
 
 
 def audit(
-    file: StrPath, *, allow_hosts: str | Iterable[str] = (), web: bool = True
+    file: StrPath,
+    *,
+    allow_hosts: str | Iterable[str] = (),
+    web: bool = True,
+    model: StrPath | None = None,
 ) -> "list[AuditedSentence]":
     """Check each sentence of a text against the sources that it cites, as `moot audit` does.
 
@@ -132,15 +135,18 @@ def audit(
         file: A text that cites by link, footnote or numbered reference.
         allow_hosts: Hosts that may be contacted although they are private.
         web: If false, only those are.
+        model: Judges in the encoder's place, if it beats that in the trial.
 
     Raises:
-        MootError: The file cannot be read, or the checker cannot be loaded.
+        MootError: The file cannot be read, or the judge cannot be loaded.
     """
     from moot.auditing.audit import audit_file
     from moot.grounding.web.fetch import Reach
 
-    places, reach = Places.from_environment(), Reach(web=web, named_hosts=_several(allow_hosts))
-    return audit_file(expand_home(fspath(file)), places, load_settings(places), reach).sentences
+    panel = _panel(None, model, None, (), web)
+    reach = Reach(web=panel.web, named_hosts=_several(allow_hosts))
+    with download_progress() as report:
+        return audit_file(expand_home(fspath(file)), panel, reach, report).sentences
 
 
 def _panel(

@@ -1,25 +1,26 @@
-"""Whether a text's sources support its sentences. No chat model and no Ray take part."""
+"""Whether a text's sources support its sentences. Ray takes no part."""
 
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
 from moot.auditing.cited_text import Cited, CitedText, read_cited_text
+from moot.auditing.judges import Claim, Judge, Opinion, appointed
 from moot.auditing.reading import Read, Unread, read_sources
 from moot.auditing.text_file import markdown_of
-from moot.checking.citing import check_of, citations_of
-from moot.checking.support import Checker, checker_for
-from moot.config.settings import Settings
+from moot.config.panel import Panel
 from moot.errors import UsageError
 from moot.evidence.records import Sentence
 from moot.export.report.page import render_audit
 from moot.export.report.statements import Statement, quotation_in
 from moot.grounding.web.fetch import Fetcher, Reach
+from moot.models.files.progress import Report
 from moot.paths import Places, private_directory, write_atomically
 from moot.text.urls import is_url
 
@@ -37,11 +38,14 @@ class AuditedSentence(BaseModel):
     quote: str = ""
     """What supports it, or else what comes nearest."""
     score: float | None = None
+    """The encoder's. A model gives none."""
     reason: str = ""
     """Why it is unsupported or unread."""
     quotes: list[str] = []
     """Every stretch that it was judged on."""
     derived: list[str] = []
+    judge: str = ""
+    """`encoder`, or the model's name. Empty if nothing was compared."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class Audit:
     report: Path
     missing: list[str]
     """Cited addresses at which nothing exists."""
+    notice: str
+    """Who judged, and why."""
 
     @property
     def holds(self) -> bool:
@@ -58,23 +64,26 @@ class Audit:
 
 def audit_file(
     file: Path,
-    places: Places,
-    settings: Settings,
+    panel: Panel,
     reach: Reach,
+    report: Report,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Audit:
     text = _within_limits(file)
     addresses = list(dict.fromkeys(a for cited in text.cited for a in cited.addresses))
-    progress(f"Reading {len(addresses)} sources")
-    sources = _sources(addresses, file.resolve().parent, Fetcher(settings.web), reach)
-    checker, judged = checker_for(settings), list[tuple[Sentence, AuditedSentence]]()
-    for sentence, cited in zip(text.prose.sentences, text.cited, strict=True):
-        progress(f"Checking sentence {len(judged) + 1} of {len(text.cited)}")
-        judged.append(_judged(sentence, cited, sources, checker))
+    judged = list[tuple[Sentence, AuditedSentence]]()
+    with appointed(panel, report) as judge:
+        progress(f"Reading {len(addresses)} sources")
+        sources = _sources(addresses, file.resolve().parent, Fetcher(panel.settings.web), reach)
+        pairs = zip(text.prose.sentences, text.cited, strict=True)
+        for _, paragraph in groupby(pairs, lambda pair: pair[0].block):
+            progress(f"Checking sentence {len(judged) + 1} of {len(text.cited)}")
+            judged += _judged(list(paragraph), sources, judge)
     return Audit(
         [row for sentence, row in judged if sentence.mark != "remark"],
-        _write_report(places, file, text, judged, sources),
+        _write_report(panel.places, file, text, judged, sources, judge.notice),
         [address for address, s in sources.items() if isinstance(s, Unread) and s.is_missing],
+        judge.notice,
     )
 
 
@@ -114,33 +123,43 @@ def _sources(
 
 
 def _judged(
-    sentence: Sentence, cited: Cited, sources: Mapping[str, Read | Unread], checker: Checker
-) -> tuple[Sentence, AuditedSentence]:
+    paragraph: Sequence[tuple[Sentence, Cited]], sources: Mapping[str, Read | Unread], judge: Judge
+) -> Iterator[tuple[Sentence, AuditedSentence]]:
+    claims = {
+        place: Claim(sentence.statement, read)
+        for place, (sentence, cited) in enumerate(paragraph)
+        if sentence.mark == "cited"
+        and (read := [s for a in cited.addresses if isinstance(s := sources[a], Read)])
+    }
+    opinions = dict(zip(claims, judge.opinions(list(claims.values())), strict=True))
+    for place, (sentence, cited) in enumerate(paragraph):
+        if opinion := opinions.get(place):
+            sentence = sentence.but(check=opinion.check, citations=opinion.citations)
+        yield sentence, _row(sentence, cited, [sources[a] for a in cited.addresses], opinion)
+
+
+def _row(
+    sentence: Sentence, cited: Cited, its: Sequence[Read | Unread], opinion: Opinion | None
+) -> AuditedSentence:
     row = AuditedSentence(
         sentence=sentence.statement, urls=list(cited.addresses), verdict="uncited"
     )
     if sentence.mark != "cited":
-        return sentence, row
-    its = [sources[address] for address in cited.addresses]
-    read = [source for source in its if isinstance(source, Read)]
+        return row
     gaps = [*cited.dead_ends, *(source.reason for source in its if isinstance(source, Unread))]
     row.verdict, reasons = "unread", gaps
-    if read:
-        finding = checker.examine(sentence.statement, [text for s in read for text in s.texts])
-        support, passages = finding.support, [p for source in read for p in source.passages]
-        sentence = sentence.but(
-            check=check_of(finding, passages), citations=citations_of(finding, passages)
-        )
-        row.quote, row.quotes, row.derived = support.quote, [*support.quotes], [*support.derived]
-        row.score = support.score if support.checked else None
-        reasons = [support.reason, *gaps, *(gap for source in read for gap in source.gaps)]
-        if support.supported:
+    if opinion:
+        check = opinion.check
+        row.quote, row.quotes = opinion.quote, [citation.quote for citation in opinion.citations]
+        row.judge, row.score, row.derived = opinion.judge, check.score, [*check.derived]
+        reasons = [check.reason, *gaps, *(g for s in its if isinstance(s, Read) for g in s.gaps)]
+        if opinion.holds:
             row.verdict, reasons = "supported", []
         # What one source lacks may stand in another that could not be read.
-        elif support.checked and not gaps:
+        elif check.verdict and not gaps:
             row.verdict = "unsupported"
     row.reason = "; ".join(reason.rstrip(".") for reason in reasons)
-    return sentence, row
+    return row
 
 
 def _write_report(
@@ -149,6 +168,7 @@ def _write_report(
     text: CitedText,
     judged: Sequence[tuple[Sentence, AuditedSentence]],
     sources: Mapping[str, Read | Unread],
+    notice: str,
 ) -> Path:
     at = datetime.now(UTC)
     parent = private_directory(places.audits)
@@ -175,6 +195,6 @@ def _write_report(
         for place, (sentence, row) in enumerate(judged, 1)
     ]
     listed = [(a, s.source if isinstance(s, Read) else s.reason) for a, s in sources.items()]
-    page = render_audit(file.name, at, text.language, text.prose, statements, listed)
+    page = render_audit(file.name, at, text.language, text.prose, statements, listed, notice)
     write_atomically(folder / "report.html", page)
     return folder / "report.html"

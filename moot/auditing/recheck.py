@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from moot.auditing.filed_claims import FiledNote, Quoted
+from moot.auditing.judges import Claim, Judge
 from moot.auditing.reading import Read, Unread, read_sources
-from moot.checking.support import Checker, checker_for
 from moot.config.settings import Settings
 from moot.errors import MootError
 from moot.grounding.outgoing import reach_of
@@ -36,6 +36,8 @@ class RecheckedClaim(BaseModel):
     reason: str = ""
     is_missing: bool = False
     """Whether a source of an `unread` claim no longer exists."""
+    judge: str = ""
+    """`encoder`, or the model's name. Empty if no quotation had changed."""
 
     @property
     def is_lost(self) -> bool:
@@ -43,10 +45,10 @@ class RecheckedClaim(BaseModel):
 
 
 def recheck_notes(
-    notes: Sequence[FiledNote], settings: Settings, reach: Reach
+    notes: Sequence[FiledNote], settings: Settings, reach: Reach, judge: Judge
 ) -> Iterator[RecheckedClaim]:
     """Within `reach`, a note may also contact the hosts that its own thread named."""
-    fetcher, checker = Fetcher(settings.web), checker_for(settings)
+    fetcher = Fetcher(settings.web)
     for note in notes:
         own = reach_of(note.thread, settings.web) if note.thread else reach
         own = own.naming(*reach.named_hosts).but(web=own.web and reach.web)
@@ -65,6 +67,7 @@ def recheck_notes(
         sources = read_sources(
             (q.locator for _, all_ in claims for q in all_ if q.locator), fetcher, own
         )
+        owner_words = note.thread.owner_words if note.thread else ()
         for claim, quoted in claims:
             was = _BETWEEN_QUOTATIONS.join(q.quote for q in quoted)
             row = RecheckedClaim(
@@ -75,7 +78,7 @@ def recheck_notes(
                 was=was,
                 now=was,
             )
-            yield _rechecked(row, quoted, sources, checker)
+            yield _rechecked(row, quoted, sources, judge, owner_words)
 
 
 @lru_cache(maxsize=32)
@@ -88,7 +91,8 @@ def _rechecked(
     row: RecheckedClaim,
     quoted: Sequence[Quoted],
     sources: Mapping[str, Read | Unread],
-    checker: Checker,
+    judge: Judge,
+    owner_words: Sequence[str],
 ) -> RecheckedClaim:
     read = {q: s for q in quoted if isinstance(s := sources.get(q.locator), Read)}
     unread = [s for q in quoted if isinstance(s := sources.get(q.locator, _NO_ADDRESS), Unread)]
@@ -98,27 +102,20 @@ def _rechecked(
         if not q.quote or _wording(q.quote) not in _wording(source.text)
     ]
     if gone:
-        texts = [
-            text for source in {id(s): s for s in read.values()}.values() for text in source.texts
-        ]
-        support = checker.examine(row.claim, texts).support
+        distinct = list({source.source.id: source for source in read.values()}.values())
+        (whole,) = judge.opinions([Claim(row.claim, distinct)], owner_words)
         # The claim may be a step beyond its quotation, so it holds too if that is still said.
-        own = [
-            checker.examine(q.quote, read[q].texts).support for q in gone if not support.supported
-        ]
-        is_reworded = support.supported or (not unread and all(s.supported for s in own))
-        nearest = (quote for found in own or [support] for quote in found.quotes)
-        row.now = _BETWEEN_QUOTATIONS.join(dict.fromkeys(nearest))
-        row.verdict, row.reason = (
-            ("reworded", "") if is_reworded else ("unsupported", support.reason)
-        )
-        if not is_reworded and not support.checked:
-            row.verdict, row.reason = "unread", f"its source has changed, and {support.reason}"
+        own = judge.opinions([Claim(q.quote, [read[q]]) for q in gone if not whole.holds])
+        is_reworded = whole.holds or (not unread and all(opinion.holds for opinion in own))
+        nearest = (c.quote for opinion in own or [whole] for c in opinion.citations)
+        row.now, row.judge = _BETWEEN_QUOTATIONS.join(dict.fromkeys(nearest)), whole.judge
+        reason = whole.check.reason
+        row.verdict, row.reason = ("reworded", "") if is_reworded else ("unsupported", reason)
+        if not is_reworded and not whole.check.verdict:
+            row.verdict, row.reason = "unread", f"its source has changed, and {reason}"
         elif not is_reworded and not row.now and all(q.is_extract for q in gone):
-            row.verdict, row.reason = (
-                "unread",
-                "the page does not show what the search service gave",
-            )
+            row.verdict = "unread"
+            row.reason = "the page does not show what the search service gave"
     elif unread:
         row.verdict, row.now = "unread", ""
         row.reason = "; ".join(dict.fromkeys(source.reason.rstrip(".") for source in unread))

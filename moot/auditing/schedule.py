@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from moot.auditing.filed_claims import FiledNote, filed_notes
+from moot.auditing.judges import EncoderJudge
 from moot.auditing.recheck import RecheckedClaim, recheck_notes
 from moot.checking.support import checker_for
 from moot.config.panel import Panel
@@ -32,13 +33,14 @@ def is_due(panel: Panel, store: Store, now: float) -> bool:
 
 def recheck_and_tell(panel: Panel, store: Store, clock: Callable[[], float] = time.time) -> None:
     """What was told is stored with the telling, so a crash neither loses nor repeats it."""
+    checker, reach = checker_for(panel.settings), Reach(web=panel.web)
     try:
         for note in filed_notes(store, (), panel.vault, only_there=False):
-            rows = list(recheck_notes([note], panel.settings, Reach(web=panel.web)))
+            rows = list(recheck_notes([note], panel.settings, reach, EncoderJudge(checker)))
             _tell_of_changes(store, note, rows)
     finally:
         store.remember({_LAST_RUN: repr(clock())})
-        checker_for(panel.settings).unload()
+        checker.unload()
 
 
 def _tell_of_changes(store: Store, note: FiledNote, rows: Sequence[RecheckedClaim]) -> None:

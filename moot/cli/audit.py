@@ -21,26 +21,26 @@ def audit(
         Path, typer.Argument(metavar="FILE", help="A text that cites by link, footnote or number.")
     ],
     allow_host: options.AllowHost = None,
+    model: options.JudgingModel = None,
     no_web: options.NoWeb = False,
     json: options.Json = False,
 ) -> None:
     """Check a text against its sources. Exits with 3 if a sentence or a source does not hold."""
     from moot.auditing.audit import audit_file
-    from moot.channels.terminal_console import spinner
-    from moot.config.settings import load_settings
+    from moot.channels.terminal_console import download_progress, spinner
     from moot.grounding.web.fetch import Reach
-    from moot.paths import Places
 
-    places = Places.from_environment()
-    reach = Reach(web=not no_web, named_hosts=tuple(allow_host or ()))
-    with spinner("Reading the text") as say:
-        found = audit_file(file, places, load_settings(places), reach, say)
+    panel = options.panel_from(None, model, None, None, no_web)
+    reach = Reach(web=panel.web, named_hosts=tuple(allow_host or ()))
+    with download_progress() as report, spinner("Reading the text") as say:
+        found = audit_file(file, panel, reach, report, say)
     if json:
         typer.echo(dumps([s.model_dump() for s in found.sentences], indent=2, ensure_ascii=False))
     else:
         _print(found)
     if any("private address" in sentence.reason for sentence in found.sentences):
         typer.echo("To read a private host, name it with --allow-host.", err=True)
+    typer.echo(found.notice, err=True)
     typer.echo(f"Report: {found.report}", err=True)
     if not found.holds:
         raise typer.Exit(BlockedError.exit_status)

@@ -21,7 +21,7 @@ def doctor(
         bool, typer.Option("--quick", help="Load no model, and send none a request.")
     ] = False,
 ) -> None:
-    """Check config, models, memory, GPU, vault, git, search and Zulip, and name each remedy."""
+    """Check config, models, judge, memory, GPU, vault, git, search and Zulip, with remedies."""
     from moot.channels.terminal_console import print_styled
     from moot.setup.doctor import examine
 

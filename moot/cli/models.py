@@ -37,7 +37,10 @@ def list_models(json: options.Json = False) -> None:
             for bench in listing.benches
         ),
     )
+    judges = [b.judge for b in listing.benches if b.judge and (b.default or b.judge.trial)]
     print()
+    for judge in dict.fromkeys(judges):
+        print(judge, end="\n\n")
     _print_models("Model", listing.models)
     if listing.encoders:
         print()

@@ -58,6 +58,15 @@ Model = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+JudgingModel = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="REF",
+        help="Let this model judge, if it beats the encoder in the trial: a GGUF path, a hub name "
+        "or a server's address.",
+    ),
+]
 Vault = Annotated[
     Path | None,
     typer.Option(

@@ -28,27 +28,35 @@ def recheck(
         Path | None, typer.Option(metavar="DIR", help="Only the notes in this vault.")
     ] = None,
     allow_host: options.AllowHost = None,
+    model: options.JudgingModel = None,
     no_web: options.NoWeb = False,
     json: options.Json = False,
 ) -> None:
     """Read the sources of filed notes again. Exits with 3 if a claim has lost its support."""
     from moot.auditing.filed_claims import filed_notes
+    from moot.auditing.judges import appointed
     from moot.auditing.recheck import recheck_notes
-    from moot.channels.terminal_console import spinner
+    from moot.channels.terminal_console import download_progress, spinner
     from moot.grounding.web.fetch import Reach
     from moot.store.store import Store
 
-    panel = options.panel_from(None, None, vault, None, no_web)
+    panel = options.panel_from(None, model, vault, None, no_web)
     if vault and not panel.vault.is_dir():
         raise UsageError(f"The vault {vault} is not a folder.")
     notes = filed_notes(Store(panel.places), ids or (), panel.vault, only_there=vault is not None)
-    reach = Reach(web=not no_web, named_hosts=tuple(allow_host or ()))
-    with spinner("Reading the sources again"):
-        rows = list(recheck_notes(notes, panel.settings, reach))
+    reach = Reach(web=panel.web, named_hosts=tuple(allow_host or ()))
+    with (
+        download_progress() as report,
+        appointed(panel, report) as judge,
+        spinner("Reading the sources again"),
+    ):
+        rows = list(recheck_notes(notes, panel.settings, reach, judge))
     if json:
         typer.echo(dumps([row.model_dump() for row in rows], indent=2, ensure_ascii=False))
     else:
         _print(rows, len(notes))
+    if any(row.judge for row in rows):
+        typer.echo(judge.notice, err=True)
     if any(row.is_lost for row in rows):
         raise typer.Exit(BlockedError.exit_status)
 

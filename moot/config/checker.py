@@ -38,8 +38,8 @@ class CheckerSettings(Record):
     )
     judge: JudgeChoice = Field(
         default="auto",
-        description="Who judges a thread's sentences: the critic's `model`, the `encoder`, or with "
-        "`auto` the model if it beats the encoder in the built-in trial.",
+        description="Who judges sentences: the `model` (the critic's, or that of `audit --model`), "
+        "the `encoder`, or with `auto` the model if it beats the encoder in the built-in trial.",
     )
 
     @property

@@ -10,7 +10,7 @@ from moot.config.trust import ProjectFiles
 from moot.errors import MootError, explain
 from moot.setup.diagnosis import Diagnosis, nearest_existing
 from moot.setup.gpu_check import check_gpu
-from moot.setup.model_checks import check_memory, check_models
+from moot.setup.model_checks import check_judge, check_memory, check_models
 from moot.vault.failures import require_parent
 from moot.vault.git import Repository
 
@@ -28,6 +28,7 @@ def examine(make_panel: Callable[[], Panel], quick: bool = False) -> Iterator[Di
     checks: dict[str, Check] = {
         "config": _config,
         "models": partial(check_models, quick=quick),
+        "judge": check_judge,
         "memory": check_memory,
         "gpu": check_gpu,
         "vault": _vault,

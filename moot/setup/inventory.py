@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from moot.checking.appointment import Score, Scores
 from moot.config.panel import Panel
+from moot.deliberation.bench import Bench, JudgeChoice
 from moot.errors import MootError, UsageError
 from moot.models.files.cache import ModelFiles
 from moot.models.files.header import parts
@@ -25,6 +27,30 @@ class ModelEntry(Record):
     path: Path | None = None
 
 
+class JudgeEntry(Record):
+    """The critic's model, and whether it judges."""
+
+    model: str
+    setting: JudgeChoice
+    trial: Score | None
+    """None if it has not taken the judge's trial."""
+
+    @property
+    def is_seated(self) -> bool:
+        """Whether the model judges, as far as is known."""
+        is_by_trial = self.setting == "auto" and self.trial is not None and self.trial.has_passed
+        return is_by_trial or self.setting == "model"
+
+    def __str__(self) -> str:
+        result = f"scored {self.trial}" if self.trial else "has not taken the judge's trial"
+        who = "It judges" if self.is_seated else "The encoder judges"
+        if self.setting != "auto":
+            who += ", by the setting `judge`"
+        elif not self.trial:
+            who = "It takes it in its first thread"
+        return f"{self.model} {result}. {who}."
+
+
 class BenchEntry(Record):
     name: str
     description: str
@@ -35,6 +61,7 @@ class BenchEntry(Record):
     """None if the size of one of them is not known."""
     problem: str = ""
     """Why it cannot be seated."""
+    judge: JudgeEntry | None = None
 
 
 class ModelListing(Record):
@@ -48,6 +75,7 @@ class Inventory:
     def __init__(self, panel: Panel) -> None:
         self._settings, self._roster = panel.settings, panel.roster
         self._model_files = ModelFiles(panel.places.models)
+        self._scores = Scores(panel.places, panel.settings.checker)
 
     def listing(self) -> ModelListing:
         specs = [self._roster.model(name) for name in self._roster.models]
@@ -73,6 +101,10 @@ class Inventory:
         if not all(part.is_file() for part in parts(path)):
             return entry.but(status="file missing")
         return entry.but(status="here", path=path, size=sum(p.stat().st_size for p in parts(path)))
+
+    def judge(self, bench: Bench) -> JudgeEntry:
+        model = bench.critic.model
+        return JudgeEntry(model=model.label, setting=bench.judge, trial=self._scores.of(model))
 
     def encoders(self) -> list[ModelEntry]:
         return [_encoder(key, name) for key, name in self._settings.encoders.items()]
@@ -123,12 +155,14 @@ class Inventory:
         )
         try:
             entries = [self.entry(spec) for spec in with_drafts(self._roster.models_of(name))]
+            judge = self.judge(self._roster.bench(name))
         except UsageError as error:
             return bench.but(problem=str(error))
         absent = [entry for entry in entries if entry.status == "not downloaded"]
         lost = [entry.source for entry in entries if entry.status == "file missing"]
         return bench.but(
             models=tuple(entry.name for entry in entries),
+            judge=judge,
             to_download=tuple(entry.name for entry in absent),
             download_size=total_size(absent),
             problem=f"The model file {lost[0]} does not exist." if lost else "",

@@ -37,6 +37,15 @@ def check_models(panel: Panel, quick: bool = False) -> Iterator[Diagnosis]:
     yield from map(_encoder, inventory.encoders())
 
 
+def check_judge(panel: Panel) -> Iterator[Diagnosis]:
+    judge = Inventory(panel).judge(panel.roster.bench(panel.bench, model=panel.model))
+    finding = Diagnosis(check="judge", status="ok", detail=str(judge))
+    if judge.setting == "auto" and judge.trial and not judge.is_seated:
+        remedy = "It doubts many sound sentences, so give the critic a larger model."
+        finding = finding.but(status="warning", detail=f"{judge} {remedy}")
+    yield finding
+
+
 def check_memory(panel: Panel) -> Iterator[Diagnosis]:
     inventory, budget = Inventory(panel), memory_budget(panel.settings.engine)
     needs = {

@@ -43,7 +43,7 @@ def rechecked(*options):
     ids=["same", "reworded", "changed figure", "refused", "gone"],
 )
 def test_each_kind_of_change_is_told_apart(filed, server, page, status, verdict, now):
-    note = Path(filed.filing.path)
+    note = Path(filed.review.filing.path)
     before = note.read_bytes(), note.stat().st_mtime_ns
     server.serve("/port", page)
 
@@ -73,7 +73,7 @@ def test_a_damaged_note_is_named_and_the_others_are_rechecked(filed, rig):
 def test_a_note_is_found_after_it_was_moved(filed, rig):
     moved = rig.panel.vault / "Ports" / "Alder.md"
     moved.parent.mkdir()
-    Path(filed.filing.path).rename(moved)
+    Path(filed.review.filing.path).rename(moved)
     (row,) = json.loads(moot("recheck", "--json").out)
     assert (row["thread"], row["note"], row["claim"]) == (filed.id, str(moved), FACT)
 

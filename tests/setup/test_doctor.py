@@ -11,7 +11,7 @@ from tests.support.web import Page, PageServer
 from tests.support.zulip_server import ZulipServer
 
 TRIO = ["Analyst", "Skeptic", "Editor"]
-CHECKS = ["config", "models", "memory", "gpu", "vault", "git", "search", "zulip"]
+CHECKS = ["config", "models", "judge", "memory", "gpu", "vault", "git", "search", "zulip"]
 
 
 @pytest.fixture

@@ -66,6 +66,7 @@ def render_audit(
     text: Prose,
     statements: Sequence[Statement],
     sources: Sequence[tuple[str, Source | str]],
+    judge: str,
 ) -> str:
     """`sources` has each cited address with what was read there, or why nothing was."""
     claims = [statement for statement in statements if statement.mark]
@@ -79,6 +80,7 @@ def render_audit(
         claims=claims,
         tally={mark: counts[mark] for mark in MEANINGS if counts[mark]},
         sources=sources,
+        judge=judge,
     )
 
 
