@@ -52,6 +52,7 @@ def could_name_columns(row: Row, below: Row) -> bool:
     under_periods = [is_period(under.text) for cell, under in pairs[1:] if is_period(cell.text)]
     return bool(filled(row)) and not any(
         len(cell.text) > LONGEST_NAME
+        or cell.text in ("☐", "☑", "☒")
         or (is_figure(cell.text) and not (n and is_period(cell.text) and not all(under_periods)))
         for n, cell in enumerate(row)
     )

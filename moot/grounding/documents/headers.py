@@ -111,6 +111,8 @@ def _is_bold(row: Row) -> bool:
 
 def _is_set_as_names(row: Row, below: Row) -> bool:
     is_bold = _is_bold(row) and any(a.is_bold and b.is_bold for a, b in pairwise(row))
+    if len(row) == 2 and not could_name_columns(row, below):
+        return False
     return is_bold and width_of(row) * 2 > width_of(below) and not _is_bold(below)
 
 

@@ -1,8 +1,12 @@
 """Putting into characters what HTML says by its looks: formulas, exponents, struck text."""
 
-import re
+from __future__ import annotations
 
-from lxml.html import HtmlElement
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
 
 _STRUCK = "//del|//s|//strike|//*[contains(@style, 'line-through') or @class='deletion']"
 # These show a formula twice: as MathML for screen readers, and as a picture or styled letters.

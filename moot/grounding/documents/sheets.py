@@ -35,7 +35,8 @@ def _grid(slots: Sequence[Sequence[Slot]]) -> list[list[Cell]]:
 
 
 def _cell(slot: str) -> Cell:
-    text = slot.lstrip(f"{BOLD}{INDENT} ")
+    if (text := slot.lstrip(f"{BOLD}{INDENT} ")) == slot:
+        return Cell(tidy(slot))
     is_bold = slot.startswith(BOLD)
     return Cell(tidy(text), is_bold=is_bold, indent=len(slot) - len(text) - is_bold)
 
@@ -53,7 +54,7 @@ def _one_below_another(grid: Sequence[Row]) -> list[list[Row]]:
     """An empty row ends a table only if new column names follow it, perhaps under a title."""
     blocks: list[list[Row]] = [[]]
     has_data = False
-    for is_filled, rows in groupby(grid, lambda row: width_of(row) > 0):
+    for is_filled, rows in groupby(grid, lambda row: any(cell.text for cell in row)):
         if is_filled:
             blocks[-1] += (block := list(rows))
             filled(block[0])[0].follows_gap = True
@@ -88,6 +89,7 @@ def _starts_table(block: Sequence[Row], before: Sequence[Row]) -> bool:
         or starts_table(block[first : first + 2])
         or width_of(block[first]) > max(map(width_of, before))
         or not used_before & set(used)
+        or (first > 0 and block[first][0].text != "" and set(used) != used_before)
     )
 
 

@@ -29,6 +29,10 @@ def write_table(builder: TextBuilder, rows: Sequence[Row], indent: int = 0) -> N
         return
     width = max(len(names), *map(len, data))
     body = list(grouped(data)) if names or width > 2 else [("", row) for row in data]
+    groups = {group for group, _ in body if group}
+    if len(groups) > 1 and not any(row[0].text for group, row in body if group):
+        # The groups' names have a column of their own.
+        body = [("", [Cell(group), *row[1:]] if group else row) for group, row in body]
     for group, row in body:
         _write(builder, row, _lines(row, names, group), indent)
     columns, cells = _padded(names, width), [_padded([c.text for c in r], width) for _, r in body]

@@ -34,6 +34,27 @@ def test_a_merged_cell_is_in_each_of_its_rows(kind):
     assert "Line: Harbour | Day: Sunday | Fare: 6" in read_bytes(exported(FARES, kind), "a").text
 
 
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"It is {\v 9 }5 {\f1 m}g, \deleted not \plain safe.", "It is 5 μg, safe."),
+        (r'At {\field{\*\fldinst SYMBOL 45 \\f "Symbol" \\s 10}{\fldrslt}}18.', "At −18."),
+        (
+            r"Shed {\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1\ffres25\ffdefres1}}}}",
+            "Shed ☒",
+        ),
+    ],
+)
+def test_what_word_writes_into_rtf_is_read_as_it_shows(source, text):
+    fonts = r"{\fonttbl{\f0 Arial;}{\f1\fcharset2{\*\panose 0505}Symbol;}}"
+    assert read_bytes(rf"{{\rtf1{fonts}{source}}}".encode(), "a.rtf").text == text
+
+
+def test_a_lettered_clause_keeps_its_letter():
+    clauses = exported("<ol type='a'><li>Rent</li><li>Water</li></ol>", "docx")
+    assert read_bytes(clauses, "a.docx").text == "- a) Rent\n- b) Water"
+
+
 def test_a_footnote_follows_its_paragraph():
     source = rb"{\rtf1 It is cheap{\footnote Only in May.}.\par It is loud.\par}"
     assert read_bytes(source, "a.rtf").text.split("\n\n") == [

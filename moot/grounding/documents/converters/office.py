@@ -13,7 +13,7 @@ from moot.grounding.documents.converters.office_html import Html
 from moot.grounding.documents.converters.office_markup import prepare
 from moot.grounding.documents.converters.package import HIDDEN, NEW_SLIDE, PAGE_NUMBER, Prepared
 from moot.grounding.documents.converters.process import TOO_MUCH, Converted, Part, Slot, serve
-from moot.grounding.documents.converters.symbols import PRIVATE, UNKNOWN
+from moot.grounding.documents.converters.symbols import HAS_UNKNOWN, PRIVATE, UNKNOWN
 
 _WORKBOOKS = ("xlsx", "ods")
 _REASONS: dict[type[Exception], str] = {
@@ -51,9 +51,8 @@ def convert(data: bytes, ocr: dict[str, Any]) -> Converted:
     if margins := _margins(file.margins):
         parts.append(Part("header or footer", margins))
     for part in parts:
-        part.html, count = PRIVATE.subn(UNKNOWN, part.html)
-        if count or UNKNOWN in part.html:
-            converted.unread.append(f"It has symbols that moot does not know, shown as {UNKNOWN}.")
+        part.html = PRIVATE.sub(UNKNOWN, part.html)
+        converted.unread += [HAS_UNKNOWN] * (UNKNOWN in part.html)
     return converted
 
 

@@ -17,6 +17,7 @@ from moot.grounding.documents.converters.symbols import in_font
 from moot.grounding.documents.notation import as_exponent
 
 _DELETED, _HIDDEN, _RAISED, _FONT, _SYMBOL, _DATA = 0x0800, 0x083C, 0x2A48, 0x4A4F, 0x6A09, 0x6A03
+_STYLE = 0x4A30
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
 _FIELD = re.compile("\x13([^\x13\x14\x15]*)(?:\x14([^\x13\x15]*))?\x15")
 
@@ -34,7 +35,8 @@ class _Letter(NamedTuple):
 def changes(file: Prepared, stream: bytes, storage: OleFileIO) -> tuple[str, list[Change]]:
     """Its text, and the letters that show something else."""
     table = storage.openstream("1Table" if stream[11] & 2 else "0Table").read()
-    letters, fonts = list(_letters(stream, table)), _fonts(_part(stream, table, 15))
+    styles = _styles(file, _part(stream, table, 1))
+    letters, fonts = list(_letters(stream, table, styles)), _fonts(_part(stream, table, 15))
     text = "".join(letter.text for letter in letters)
     shown = [_shown(letter, fonts) for letter in letters]
     for is_raised, run in groupby(
@@ -85,8 +87,8 @@ def _part(stream: bytes, table: bytes, number: int) -> bytes:
     return table[start : start + size]
 
 
-def _letters(stream: bytes, table: bytes) -> Iterator[_Letter]:
-    runs = sorted(_runs(stream, _part(stream, table, 12)), key=lambda run: run[0])
+def _letters(stream: bytes, table: bytes, styles: dict[bytes, _Look]) -> Iterator[_Letter]:
+    runs = sorted(_runs(stream, _part(stream, table, 12), styles), key=lambda run: run[0])
     starts = [start for start, _ in runs]
     pieces = _part(stream, table, 33)  # Clx
     while pieces[0] == 1:
@@ -102,23 +104,44 @@ def _letters(stream: bytes, table: bytes) -> Iterator[_Letter]:
             yield _Letter(text, offset, width, runs[bisect(starts, offset) - 1][1])
 
 
-def _runs(stream: bytes, index: bytes) -> Iterator[tuple[int, _Look]]:
+def _runs(stream: bytes, index: bytes, styles: dict[bytes, _Look]) -> Iterator[tuple[int, _Look]]:
     """The offset at which each look starts, from PlcBteChpx and its pages."""
     count = (len(index) - 4) // 8
     for number in unpack_from(f"<{count}I", index, 4 + 4 * count):
         page = stream[number * 512 : number * 512 + 512]
         for run, start in enumerate(unpack_from(f"<{page[511]}I", page)):
             place = page[4 + 4 * page[511] + run] * 2
-            rest, look = page[place + 1 : place + 1 + page[place]] if place else b"", {}
-            while len(rest) > 2:
-                code = unpack_from("<H", rest)[0]
-                size = _OPERAND_SIZES[code >> 13] or rest[2] + 1
-                look[code], rest = rest[2 : 2 + size], rest[2 + size :]
-            yield start, look
+            look = _look(page[place + 1 : place + 1 + page[place]] if place else b"")
+            yield start, styles.get(look.get(_STYLE, b""), {}) | look
+
+
+def _look(changes: bytes) -> _Look:
+    look = {}
+    while len(changes) > 2:
+        code = unpack_from("<H", changes)[0]
+        size = _OPERAND_SIZES[code >> 13] or changes[2] + 1
+        look[code], changes = changes[2 : 2 + size], changes[2 + size :]
+    return look
+
+
+def _styles(file: Prepared, sheet: bytes) -> dict[bytes, _Look]:
+    """From STSH: the looks of the styles for letters, by their numbers."""
+    size, count, fixed = unpack_from("<3H", sheet)
+    styles, place = {}, 2 + size
+    for number in range(count):
+        style = sheet[place + 2 : place + 2 + unpack_from("<H", sheet, place)[0]]
+        place += 2 + len(style) + len(style) % 2
+        looks = style[fixed + 4 + 2 * unpack_from("<H", style, fixed)[0] :] if style else b""
+        if looks and style[2] & 15 == 2:
+            styles[number.to_bytes(2, "little")] = _look(looks[2 : 2 + unpack_from("<H", looks)[0]])
+        elif b"\x3c\x08\x01" in looks or b"\x3c\x08\x81" in looks:
+            file.unread.append("Paragraphs that a style hides are read like the others.")
+    return styles
 
 
 def _fonts(names: bytes) -> dict[int, str]:
-    fonts, place = {}, 4
+    fonts: dict[int, str] = {}
+    place = 4
     while place < len(names):
         entry = names[place + 40 : place + 1 + names[place]]
         fonts[len(fonts)] = entry.decode("utf-16-le", "replace").partition("\0")[0]

@@ -59,7 +59,7 @@ def html_of(blocks: Sequence[Block]) -> str:
 def laid_out(words: Sequence[Word], width: float, height: float) -> list[Block]:
     """All of a page that has no structure but where its words stand."""
     blocks: list[Block] = []
-    for half in (width > height and halves_of_spread(words, (), width / 2)) or [words]:
+    for half in (width > height and halves_of_spread(words, (), width / 2)) or [list(words)]:
         for lines in columns_of(lines_of(half), ()):
             for part in with_tables(lines, ()):
                 blocks += [part] if isinstance(part, Block) else paragraphs(part, words)

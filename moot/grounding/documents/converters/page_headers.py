@@ -56,7 +56,7 @@ def header_above(
     top = start - 1
     while (
         start < first
-        and not is_ruled(start)
+        and not (is_ruled(start) or lines[start][-1].text.endswith(":"))
         and lines[start][0].is_bold == lines[top][0].is_bold
         and lines[start][0].top - lines[start - 1][0].bottom < height / 3
         and (is_ruled(start + 1) or len(lines[start]) > 1)
@@ -143,6 +143,6 @@ def _spanned(
         for b in free
         if a < b and abs((columns[a].left + columns[b].right) / 2 - cell.centre) < cell.height * 2.5
     ]
-    if min(map(abs, offsets)) < cell.height / 2 and (len(line) > 1 or free not in spans):
+    if min(map(abs, offsets)) < cell.height / 2:
         return []
     return max((span for span in spans if set(span) <= set(free)), key=len, default=[])

@@ -58,15 +58,11 @@ def tables_in(lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[tuple[ra
         top, start = (
             floor + n for n in header_above(rows[floor : first + 1], columns, edge, rules)
         )
-        if sum(has_figures[first:end]) > 1 or (top < start and len(columns) > 2):
+        if sum(has_figures[first:end]) > 1 or (top < start and len(rows[start - 1]) > 1):
             names = names_of(rows[top:start], columns, rules)
-            is_named = start - top > 1 or (
-                top < start and rows[top][-1].is_bold > rows[first][-1].is_bold
-            )
-            yield (
-                range(top, end),
-                Grid(_rows(rows[start:end], columns, rules), columns, names, is_named),
-            )
+            is_named = start - top > 1 or rows[top][-1].is_bold > rows[first][-1].is_bold
+            grid = Grid(_rows(rows[start:end], columns, rules), columns, names, is_named)
+            yield range(top, end), grid
         floor = end
 
 
@@ -120,7 +116,9 @@ def _has_figures(rows: Sequence[Line], number: int) -> bool:
         any(overlap(cell, value) > -cell.height for cell in cells for value in values)
         for cells in (below, above)
     )
-    is_amount = is_under and len(values) == 1 and _gap(rows, number) < values[0].height
+    years = [int(year) for value in values for year in re.findall(r"(?:19|20)\d\d", value.text)]
+    are_in_turn = len(years) > 1 and any(abs(a - b) == 1 for a, b in pairwise(years))
+    is_amount = is_under and not are_in_turn and _gap(rows, number) < values[0].height
     return is_amount or not is_over
 
 
@@ -166,7 +164,8 @@ def _ends_row(row: Line, gap: float, usual: float, above: Line, rules: Sequence[
     is_closed = any(above[0].middle < level < cell.middle for level in near)
     is_boxed = any(0 < level - cell.middle < cell.height * 4 for level in near)
     is_wrapped = is_boxed or cell.text[0].islower() or gap < usual - cell.height / 4
-    return gap < cell.height / 2 and is_wrapped and not is_closed
+    is_under = any(overlap(cell, other) > 0 for other in above)
+    return gap < cell.height / 2 and is_under and is_wrapped and not is_closed
 
 
 def _columns(rows: Sequence[Line]) -> list[Word]:
@@ -183,7 +182,20 @@ def _columns(rows: Sequence[Line]) -> list[Word]:
                 number or _is_value(cell) or all(cell.right < c.left for c in columns)
             ):
                 columns.append(replace(cell))
-    return sorted(columns, key=lambda column: column.left)
+    columns.sort(key=lambda column: column.left)
+    # A spreadsheet sets words to the left of a column and figures to its right.
+    for words, figures in list(pairwise(columns))[1:]:
+        are_both = any(
+            all(any(overlap(c, part) > 0 for c in row) for part in (words, figures)) for row in rows
+        )
+        if (
+            _is_value(figures) > _is_value(words)
+            and not are_both
+            and overlap(words, figures) > -words.height * 4
+        ):
+            figures.left = words.left
+            columns.remove(words)
+    return columns
 
 
 def _rows(lines: Sequence[Line], columns: list[Word], rules: Sequence[Rule]) -> list[list[Cell]]:

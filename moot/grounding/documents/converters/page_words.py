@@ -161,18 +161,28 @@ def _is_gutter(edge: float, lines: Sequence[Line], rules: Sequence[Rule]) -> boo
     }
     if len(levels) > 1 or min(map(len, sides)) < 2:
         return False
-    flows = _flows([line[-1] for line in sides[0]]), _flows([line[0] for line in sides[1]])
+    rows = [sum(map(_is_row, side)) for side in sides]
+    flows = [
+        _flows([line[end] for line in side if not _is_row(line)])
+        for side, end in zip(sides, (-1, 0), strict=True)
+    ]
     if all(flows) or not any(flows):
         return all(flows)
     text, other = sides if flows[0] else sides[::-1]
-    rows = sum(is_figure(line[-1].text) > is_figure(line[0].text) for line in other)
     sizes = [max(ln[-1].right for ln in side) - min(ln[0].left for ln in side) for side in sides]
     is_text = len(text) > 5 and _mostly(len(line) == 1 for line in text)
-    return is_text and rows > 2 and rows * 2 > len(other) and max(sizes) < min(sizes) * 1.6
+    is_table = rows[flows[0]] > max(2, len(other) / 2)
+    return is_text and is_table and max(sizes) < min(sizes) * 1.6
+
+
+def _is_row(line: Line) -> bool:
+    return is_figure(line[-1].text) > is_figure(line[0].text)
 
 
 def _flows(lines: Sequence[Word]) -> bool:
     """Whether most lines fill their column, and sentences run on from one to the next."""
+    if len(lines) < 2:
+        return False
     widths = sorted(line.right - line.left for line in lines)
     full = widths[len(widths) * 3 // 4] * 0.8
     are_full = (w.right - w.left > full and len(w.text) > _SHORTEST_PROSE for w in lines)

@@ -22,8 +22,9 @@ from moot.grounding.documents.converters.pdf_pages import (
     without_running_lines,
 )
 from moot.grounding.documents.converters.pdf_scans import PdfScans, Scanned
-from moot.grounding.documents.converters.pdf_words import turn_of, words_of
+from moot.grounding.documents.converters.pdf_words import is_slanted, turn_of, words_of
 from moot.grounding.documents.converters.process import Converted, Part, serve
+from moot.grounding.documents.converters.symbols import UNKNOWN
 from moot.grounding.documents.limits import GIVE_A_PART, MAX_PAGES
 from moot.grounding.documents.wrapped_urls import restored
 
@@ -52,9 +53,11 @@ def convert(data: bytes, ocr: dict[str, Any]) -> Converted:
             _mark(pages[number], pdf[number])
     finish_sentences(pages, [scan.place for scan in scanned])
     parts = []
-    for blocks, scan in zip(pages, scanned, strict=True):
+    for number, (blocks, scan) in enumerate(zip(pages, scanned, strict=True), 1):
         html = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), html_of(blocks))
         parts.append(Part(scan.place, html))
+        if UNKNOWN in html:
+            scanner.miss(f"Symbols that moot does not know read {UNKNOWN} on {{}}.", "page", number)
         if scan.pictures:
             parts.append(Part(f"picture, {BY_OCR}", html_of(scan.pictures), opens_page=False))
     title = pdf.get_metadata_value("Title").strip()
@@ -77,7 +80,7 @@ def _upright_pages(data: bytes, count: int) -> Iterator[tuple[ParsedPage, int, l
         letters: dict[int, Counter[int]] = {number: Counter() for number in pages}
         for number, page in pages.items():
             for item in page.text_items:
-                letters[number][turn_of(item)] += len(item.text.strip())
+                letters[number][turn_of(item)] += len(item.text.strip()) * (not is_slanted(item))
         views = [pages] + [
             _parse(data, {number: turn for number in pages if letters[number][turn]})
             for turn in (1, 2, 3)

@@ -20,7 +20,13 @@ from moot.grounding.documents.converters.page_words import (
     lines_of,
     phrases,
 )
-from moot.grounding.documents.converters.pdf_words import box_of, rules_of, with_additions, words_of
+from moot.grounding.documents.converters.pdf_words import (
+    box_of,
+    is_slanted,
+    rules_of,
+    with_additions,
+    words_of,
+)
 
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable("entity")
 _TAG = re.compile(r"<s>.*?</s>|<[^<>]*>")
@@ -32,14 +38,14 @@ def blocks_of(page: ParsedPage) -> list[Block]:
     """A block is kept unless a table of figures, a gutter, a fold or an addition cuts into it."""
     printed, rules = words_of(page), rules_of(page)
     theirs = [block for block in page.blocks or () if block.text or block.rows or block.lines]
-    boxes = [box_of(block.bbox) for block in theirs]
-    place = _places(printed, theirs)
+    place, lost = _places(printed, theirs), len(theirs)
+    members: list[list[Word]] = [[] for _ in range(lost + 1)]
+    for word in printed:
+        members[place[word]].append(word)
     words, touched = with_additions(page, printed, rules)
     halves = halves_of_spread(words, rules, page.width / 2) if page.width > page.height else []
     columns = [lines for half in halves or [words] for lines in columns_of(lines_of(half), rules)]
-    members: list[list[Word]] = [[] for _ in range(len(theirs) + 1)]
-    for word in printed:
-        members[place[word]].append(word)
+    column = {word: n for n, lines in enumerate(columns) for line in lines for word in line}
     parts = [
         lines_of(part.words)
         if isinstance(part, Block) and _is_better(theirs, members, place, part)
@@ -47,11 +53,15 @@ def blocks_of(page: ParsedPage) -> list[Block]:
         for lines in columns
         for part in with_tables(lines, rules)
     ]
-    cut = {place.get(word) for part in parts if isinstance(part, Block) for word in part.words}
-    cut |= {place.get(word) for word in touched} | {None, len(theirs)}
-    column = {word: n for n, lines in enumerate(columns) for line in lines for word in line}
-    for number, held in enumerate(members if columns[1:] else ()):
-        if any(len({column.get(word) for word in line}) > 1 for line in lines_of(held)):
+    touched += [word for part in parts if isinstance(part, Block) for word in part.words]
+    cut = {lost, *(place.get(word, lost) for word in touched)}
+    layout = page.complexity and page.complexity.layout
+    is_out_of_order = bool(halves or (touched and layout and layout.column_count < 2))
+    for number, block in enumerate(theirs):
+        lines = lines_of(members[number])
+        is_across = any(len({column[w] for w in line if w in column}) > 1 for line in lines)
+        is_out_of_order |= is_across
+        if is_across or (block.kind == "paragraph" and _has_gap(lines)):
             cut.add(number)
     ordered = [
         (number, converted)
@@ -59,15 +69,24 @@ def blocks_of(page: ParsedPage) -> list[Block]:
         if number not in cut
         for converted in _converted(block, members[number], page.text_items)
     ]
-    last = 0
-    for block in _remade(parts, {word for word in words if place.get(word) in cut}, words):
-        known = [place[word] for word in block.words if place.get(word, len(theirs)) < len(theirs)]
-        above = [n for n, box in enumerate(boxes) if box.top < block.words[0].top]
-        last = max(last, min(known, default=max(above, default=-1)))
-        ordered.append((last, block))
-    right = set(halves[1]) if halves else set()
-    ordered.sort(key=lambda pair: (not right.isdisjoint(pair[1].words), pair[0]))
-    return _mended([block for _, block in ordered])
+    last = -1
+    for made in _remade(parts, {word for word in words if place.get(word, lost) in cut}, words):
+        if (number := min(place.get(word, lost) for word in made.words)) == lost:
+            above = (n for n, b in enumerate(theirs) if box_of(b.bbox).top < made.words[0].top)
+            number = max(above, default=-1)
+        ordered.append((last := max(last, number), made))
+    blocks = [block for _, block in sorted(ordered, key=lambda pair: pair[0])]
+    if is_out_of_order:
+        blocks.sort(key=lambda b: min(((column.get(w, 0), w.top) for w in b.words), default=(0, 0)))
+    slanted = " ".join(dict.fromkeys(item.text for item in page.text_items if is_slanted(item)))
+    return _mended(blocks) + [Block("p", escape(slanted, quote=False))] * bool(slanted)
+
+
+def _has_gap(lines: Sequence[Line]) -> bool:
+    """liteparse joins a running head to a sentence that began on the page before."""
+    return any(
+        b[0].top - a[0].bottom > max(a[0].height, b[0].height) * 1.4 for a, b in pairwise(lines)
+    )
 
 
 def _places(words: Sequence[Word], blocks: Sequence[LayoutBlock]) -> dict[Word, int]:
@@ -191,6 +210,8 @@ def _mended(blocks: Sequence[Block]) -> list[Block]:
     for block in blocks:
         last = _TAG.sub("", mended[-1].html) if mended and mended[-1].tag in ("p", "li") else ""
         is_cut_off = len(last) > 40 and last[-1] not in ".!?:。"
+        if len(mended) == 1 and len(lines_of(mended[0].words)) == 1 and block.words:
+            is_cut_off &= not _has_gap([list(mended[0].words), list(block.words)])
         if is_cut_off and block.tag == "p" and block.html[:1].islower():
             mended[-1].html += f" {block.html}"
             mended[-1].words = [*mended[-1].words, *block.words]

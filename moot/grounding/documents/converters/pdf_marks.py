@@ -1,4 +1,4 @@
-"""Exponents and struck text on a PDF's page, which liteparse reads as ordinary text.
+"""Exponents, symbols and struck text on a PDF's page, which liteparse reads as ordinary text.
 
 PDFium tells where they are. They are found again in liteparse's output by their surroundings.
 """
@@ -14,10 +14,12 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from moot.grounding.documents.converters.symbols import PRIVATE, UNKNOWN, in_font
+
 _CONTEXT = 12
 _THICKEST_STROKE = 2.5
 _MOST_STROKES = 2000
-_AFTER_A_DIGIT = re.compile(r"(?<=\d)(?=\s{0,2}([-−]?(\d)\d{0,3}))")
+_NUMBER_AFTER_A_SIGN = re.compile(r"(?<=[\w)])(?=\s{0,2}([-−]?(\d)\d{0,3}))")
 _GAP = r"(?:\s|<[^<>]*>)*+"
 
 
@@ -31,6 +33,7 @@ def with_marks(html: str, page: pypdfium2.PdfPage) -> str:
     with closing(page.get_textpage()) as letters:
         codes = (pdfium.FPDFText_GetUnicode(letters, n) for n in range(letters.count_chars()))
         text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
+        symbols = {ord(m[0]): _symbol(letters, m) for m in PRIVATE.finditer(text)}
         exponents = list(_exponents(text, letters))
         struck = list(_struck(letters, [*_drawn(page), *_annotated(page)][:_MOST_STROKES]))
     # Both marks are tags, so that neither hides the surroundings of the next.
@@ -39,16 +42,26 @@ def with_marks(html: str, page: pypdfium2.PdfPage) -> str:
             if found := _find(html, text, start, end):
                 marked = re.sub(r"(<[^<>]*>)", rf"</{tag}>\1<{tag}>", found[1])
                 html = f"{html[: found.start(1)]}<{tag}>{marked}</{tag}>{html[found.end(1) :]}"
-    return html
+    return html.translate(symbols)
+
+
+def _symbol(letters: pypdfium2.PdfTextPage, code: re.Match[str]) -> str:
+    """Word leaves a symbol's private code in the PDF."""
+    name = ctypes.create_string_buffer(256)
+    pdfium.FPDFText_GetFontInfo(letters, code.start(), name, len(name), None)
+    font = re.search(r"(Symbol|Wingdings)\W?(\d)?", name.value.decode("latin-1"))
+    return escape(in_font(code[0], " ".join(filter(None, font.groups()))) if font else UNKNOWN)
 
 
 def _exponents(text: str, letters: pypdfium2.PdfTextPage) -> Iterator[tuple[int, int]]:
-    """Digits that are smaller and higher than the digit before them."""
-    for match in _AFTER_A_DIGIT.finditer(text):
-        _, bottom, _, top = letters.get_charbox(match.start() - 1)
-        _, low, _, high = letters.get_charbox(match.start(2))
+    """Digits that are smaller and higher than what stands before them."""
+    for match in _NUMBER_AFTER_A_SIGN.finditer(text):
+        # Digits are all as high, but a letter is measured by its font.
+        is_letter = not text[match.start() - 1].isdigit()
+        _, bottom, _, top = letters.get_charbox(match.start() - 1, loose=is_letter)
+        _, low, _, high = letters.get_charbox(match.start(2), loose=is_letter)
         height = top - bottom
-        if bottom + height * 0.3 < low < top and high - low < height * 0.9:
+        if bottom + height * (0.2 if is_letter else 0.3) < low < top and high - low < height * 0.9:
             yield match.span(1)
 
 

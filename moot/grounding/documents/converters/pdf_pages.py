@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from moot.grounding.documents.cells import Cell, could_name_columns
+from moot.grounding.documents.cells import Cell, could_name_columns, is_figure
 from moot.grounding.documents.converters.page_blocks import Block
 from moot.grounding.documents.converters.page_headers import column_of
 from moot.grounding.documents.converters.page_tables import Grid
-from moot.grounding.documents.converters.page_words import overlap
+from moot.grounding.documents.converters.page_words import lines_of, overlap, phrases
 from moot.grounding.documents.headers import header_of, starts_table
 from moot.text.sentences import sentence_spans
 
@@ -62,7 +62,10 @@ def continue_tables(pages: Sequence[Page]) -> None:
     seen: set[str] = set()
     for page in pages:
         is_first = True
-        lines = [_NO_LETTER.sub("", _TAG.sub("", block.html)) for block in page]
+        if earlier and len(between) <= _MOST_MARGINAL:
+            for block in page[: _MOST_MARGINAL + 1]:
+                _as_last_row(block, earlier)
+        lines = list(map(_letters, page))
         for number, block in enumerate(page):
             if not (grid := block.grid):
                 between.append(block.html)
@@ -75,6 +78,23 @@ def continue_tables(pages: Sequence[Page]) -> None:
                     block.goes_on = _takes_names(grid, earlier, is_titled or not is_first)
             earlier, between, is_first = grid, [], False
         seen.update(lines)
+
+
+def _letters(block: Block) -> str:
+    return _NO_LETTER.sub("", _TAG.sub("", block.html))
+
+
+def _as_last_row(block: Block, earlier: Grid) -> None:
+    """One row by itself does not look like a table."""
+    if block.grid or len(lines := lines_of(block.words)) != 1:
+        return
+    cells = phrases(lines[0], 0.6)
+    if len(cells) == len(earlier.columns) == len(earlier.rows[-1]) and all(
+        overlap(cell, column) > 0 and is_figure(cell.text) == is_figure(above.text)
+        for cell, column, above in zip(cells, earlier.columns, earlier.rows[-1], strict=True)
+    ):
+        block.tag, block.html = "table", ""
+        block.grid = Grid([[Cell(cell.text) for cell in cells]], cells, [])
 
 
 def _takes_names(grid: Grid, earlier: Grid, is_apart: bool) -> bool:
@@ -107,7 +127,7 @@ def finish_sentences(pages: Sequence[Page], places: Sequence[str]) -> None:
     It stays if the pages' `places` differ, since words from OCR must keep their mark.
     """
     for (page, place), (following, next_place) in pairwise(zip(pages, places, strict=True)):
-        last, first = _outermost(page[::-1]), _outermost(following)
+        last, first = _outermost(page[::-1], following), _outermost(following, page)
         if not (last and first) or last.tag not in ("p", "li") or first.tag != "p":
             continue
         start, rest = _TAG.sub("", last.html).rstrip("\"'”’) "), _TAG.sub("", first.html)
@@ -120,7 +140,7 @@ def finish_sentences(pages: Sequence[Page], places: Sequence[str]) -> None:
             first.html = first.html[end:]
 
 
-def _outermost(blocks: Sequence[Block]) -> Block | None:
+def _outermost(blocks: Page, other_page: Page) -> Block | None:
     """The first that is no page number, running line or footnote."""
     heights = sorted(word.height for block in blocks for word in block.words)
     for block, inner in zip(blocks[:6], [*blocks[1:], None], strict=False):
@@ -137,6 +157,9 @@ def _outermost(blocks: Sequence[Block]) -> Block | None:
             and gap > height * 2
             and not block.html[:1].islower()
         )
-        if not (is_marginal and block.tag == "p") and height > heights[len(heights) // 2] * 0.9:
+        is_repeated = any(_letters(block) == _letters(other) for other in other_page)
+        is_marginal &= is_repeated or block.html.count(" ") < 5 or any(map(str.isdigit, block.html))
+        is_marginal &= block.tag == "p" or inner.html[:1].islower()
+        if not is_marginal and height > heights[len(heights) // 2] * 0.9:
             return block
     return None

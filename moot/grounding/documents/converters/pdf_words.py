@@ -33,13 +33,19 @@ def turn_of(item: TextItem) -> int:
     return round(item.rotation / 90) % 4
 
 
+def is_slanted(item: TextItem) -> bool:
+    """As a watermark is."""
+    return 10 < item.rotation % 90 < 80
+
+
 def words_of(page: ParsedPage) -> list[Word]:
-    """Those that stand upright. A watermark that runs across the page is not among them."""
+    """Those that stand upright."""
     words = []
     for item in page.text_items:
-        if min(item.rotation % 360, -item.rotation % 360) < 10:
+        if not turn_of(item) and not is_slanted(item):
             is_bold = bool(_BOLD.search(item.font_name or ""))
-            for part in item.words or [item]:
+            parts: Sequence[TextItem | WordBox] = item.words
+            for part in parts or [item]:
                 if text := part.text.strip():
                     words.append(word := box_of(part, text))
                     word.is_bold = is_bold
@@ -63,6 +69,8 @@ def with_additions(
         if nearest := max(beside, key=lambda word: overlap(word, new), default=None):
             new.top, new.bottom = nearest.top, nearest.bottom
         touched += [*replaced, *beside]
+        new.left = min([new.left, *(word.left for word in replaced)])
+        new.right = max([new.right, *(word.right for word in replaced)])
         for word in replaced:
             words.pop(word, None)
         words[new] = None
@@ -100,7 +108,9 @@ def _drawn_boxes(page: ParsedPage, words: Sequence[Word]) -> Iterator[_Addition]
         inside = [word for word in words if box.holds(word)]
         is_labelled = any(abs(w.middle - box.middle) < 5 and len(w.text) > 1 for w in words)
         if is_labelled and all(word.text in _TICKS for word in inside) and len(found) < 500:
-            marks = [o for o, _ in shapes if box.holds(o) and abs(o.height - box.height) > 0.5]
+            # The two strokes of a cross may be as large as the box.
+            sizes = [other.height for other, _ in shapes if box.holds(other)]
+            marks = len(sizes) > 2 or any(abs(size - box.height) > 0.5 for size in sizes)
             found.append((replace(box, text=TICKED if inside or marks else UNTICKED), inside))
             fields.append(box)
     yield from found if any(box.text == TICKED for box, _ in found) else ()

@@ -3,6 +3,7 @@
 import re
 
 UNKNOWN = "\ufffd"
+HAS_UNKNOWN = f"It has symbols that moot does not know, shown as {UNKNOWN}."
 PRIVATE = re.compile("[\uf020-\uf0ff]")
 
 _SYMBOL = dict(
