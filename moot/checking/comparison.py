@@ -11,13 +11,14 @@ from moot.checking.pieces import Material, Piece, as_prose
 from moot.checking.scoring import RESTATES, Assessment, Signals
 from moot.checking.vocabulary import keys, standardise, stems, unmentioned_names, weighted_keys
 from moot.evidence.records import Support
-from moot.text.words import coverage, is_unspaced
+from moot.text.words import coverage, is_unspaced, words
 
 _SURE, _LIKELY = 0.9, 0.5
 _SLACK = 0.1
 """How far the score may fall, for a shorter quotation."""
 _FEW, _MOST_OF_A_PAGE = 3, 4
 _NEARBY = 700
+_BEFORE_A_FIGURE = re.compile(r"([^\W\d]+)\W+\d")
 _PROGRAM_OR_OPTION = re.compile(r"^[a-z]\w+(?= )|(?<!\S)--?[A-Za-z][\w-]*", re.MULTILINE)
 
 
@@ -68,9 +69,7 @@ class Comparison:
         if _bare(self._as_written) == _bare(self._material.words(best)):
             return found(self._material, [best], Support(supported=True, score=1, quote=""))
         if fault := self._reckoning.fault:
-            # A figure that the claim only adds, such as the owner's own, is no denial.
-            is_changed = self._shared_with(best)[0] == 1 and self._assess([best]).is_denied
-            return self._refused(fault, is_contrary=is_changed)
+            return self._refused(fault, is_contrary=self._changes_only_a_figure(best))
         names = _PROGRAM_OR_OPTION.findall("\n".join(self._claim.split("`")[1::2]))
         if invented := [name for name in names if name.lower() not in self._everything.lower()]:
             return self._refused(f"the passage does not mention {invented[0]}")
@@ -105,6 +104,13 @@ class Comparison:
         if not (self._shares_words and claimed and said):
             return 0, 0
         return len(claimed & titled) / len(claimed), len(claimed & said) / len(said)
+
+    def _changes_only_a_figure(self, piece: Piece) -> bool:
+        """One that the claim adds, such as the owner's own, is no denial, nor is "more than 10"."""
+        said = words(self._material.premise([piece]))
+        is_in_place = all(word in said for word in _BEFORE_A_FIGURE.findall(self._claim.lower()))
+        is_the_same = is_in_place and self._shared_with(piece)[0] == 1
+        return is_the_same and self._assess([piece]).is_denied
 
     def _may_be_amended(self, piece: Piece) -> bool:
         """Whether another passage has the claim's figure. An encoder cannot tell which prevails."""
