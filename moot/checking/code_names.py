@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pygments.lexers import TextLexer, get_lexer_by_name
-from pygments.token import Comment, String
+from pygments.token import Comment, String, is_token_subtype
 from pygments.util import ClassNotFound
 
 from moot.evidence.records import Block
@@ -55,8 +55,9 @@ def _names_in(block: Block) -> Iterator[str]:
     if "sql" in language:
         # The lexers of a database's prompt take a line without one for output.
         lexer = get_lexer_by_name("sql")
+    skipped = (Comment, String)
     code = "".join(
-        re.sub(".", " ", text) if kind in Comment or kind in String else text
+        re.sub(".", " ", text) if any(is_token_subtype(kind, k) for k in skipped) else text
         for kind, text in lexer.get_tokens(block.text)
     )
     if language in _SHELLS:
