@@ -112,7 +112,7 @@ class _Writer:
 
 def _styled(run: Words, text: str, in_cell: bool, escape_prices: bool) -> str:
     edge = "**" * run.is_strong + "*" * run.is_emphasised
-    inner = text.strip() and f"{edge}{words(text, in_cell, escape_prices)}{edge}"
+    inner = text.strip() and edge + _joined(words(text, in_cell, escape_prices), edge)
     return " " * text[:1].isspace() + inner + " " * bool(inner and text[-1].isspace())
 
 

@@ -6,6 +6,7 @@ Nothing here may import a module below `moot` or `tests.support`: it must run on
 import io
 import json
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -167,7 +168,7 @@ def schema_fields(schema, path="", whole=None):
 
 
 class Server(ThreadingHTTPServer):
-    """On loopback: one web page, and a model that gives one reply whatever it is asked."""
+    """On loopback: one web page, and a model that has no objection and otherwise one reply."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -193,10 +194,13 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(404, "text/plain", "Not found")
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
         if self.path != "/v1/chat/completions":
             return self._send(404, "application/json", "{}")
-        choice = {"delta": {"content": f"{FACT} [S1]"}, "finish_reason": "stop"}
+        prompt = [message["content"] for message in json.loads(body)["messages"]]
+        handle = next(iter(re.findall(r"<passage> (\[S\d+\])", "".join(prompt))), "[S1]")
+        reply = '{"objections": []}' if '"objections"' in prompt[-1] else f"{FACT} {handle}"
+        choice = {"delta": {"content": reply}, "finish_reason": "stop"}
         usage = {"prompt_tokens": 100, "completion_tokens": 10}
         chunk = json.dumps({"choices": [choice], "usage": usage})
         return self._send(200, "text/event-stream", f"data: {chunk}\n\ndata: [DONE]\n\n")

@@ -5,7 +5,7 @@ import re
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rich.text import Text
 
@@ -226,6 +226,7 @@ def test_emphasis_and_handles_open_no_way_to_a_link_a_mention_or_an_image():
         return [(e.tag, e.get("href")) for e in found if e.tag != "sup"]
 
     @settings(max_examples=60, deadline=None)
+    @example([Run(text="@", is_emphasised=True), Run(text="admins"), Run(text="x", is_strong=True)])
     @given(st.lists(WORDS | st.just(Run(handle="S1")), min_size=1, max_size=6))
     def check(runs):
         runs = (*runs, Run(text=" end"))
