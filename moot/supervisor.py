@@ -97,20 +97,26 @@ class Supervisor:
     def run(self) -> None:
         """Until the process is killed, which is safe at any moment."""
         while True:
-            time.sleep(_SLOW_SECONDS if self._trouble else _TICK_SECONDS)
-            self._await_news()
             try:
                 self.tick()
                 self._trouble = ""
+                self._await_news()
             except StoreError as error:
                 self._trouble = str(error)
+                time.sleep(_SLOW_SECONDS)
 
     def _await_news(self) -> None:
-        """While all that can be done is in hand, wait a while for some of it to end."""
-        drafts = [running.draft for running in self._turns.running.values()]
-        if drafts and all(drafts) and self._store.database.version() == self._version:
-            pending: list[Future[Any]] = [future for _, future in self._errands.values()]
-            wait([*pending, *filter(None, drafts)], _QUIET_SECONDS, FIRST_COMPLETED)
+        """Work that ends wakes it at once. What other processes commit has to be looked for."""
+        if self._store.database.version() != self._version:
+            return
+        turns = self._turns.running.values()
+        pending: list[Future[Any]] = [future for _, future in self._errands.values()]
+        pending += (running.awaited for running in turns)
+        is_quiet = bool(turns) and all(running.draft for running in turns)
+        if pending:
+            wait(pending, _QUIET_SECONDS if is_quiet else _TICK_SECONDS, FIRST_COMPLETED)
+        else:
+            time.sleep(_TICK_SECONDS)
 
     def tick(self) -> None:
         if time.monotonic() - self._slow_at >= _SLOW_SECONDS:

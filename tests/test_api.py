@@ -40,7 +40,7 @@ def test_research_returns_the_thread_and_prints_and_files_nothing(
         options = {"rounds": 1, "bench": "trio", "model": server.source, "web": False}
         thread = moot.research(QUESTION, sources=write_page(tmp_path / "pages"), **options)
     assert isinstance(thread, moot.ThreadResult) and thread.state == "ready"
-    assert thread.conclusion.citations[0].quote == FACT
+    assert FACT in thread.conclusion.citations[0].quote
     assert capfd.readouterr() == ("", "")
     assert not (home / "vault").exists()
 

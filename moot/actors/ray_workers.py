@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import ray
@@ -38,6 +38,7 @@ class RayWorkers:
         self._actors: dict[str, Any] = {}
         self._hosts: dict[str, tuple[ModelSpec, str]] = {}
         self._lessons: dict[str, Sequence[Lesson]] = {}
+        self._ending = ThreadPoolExecutor(thread_name_prefix="unloading")
         self._turns = Counter("moot_turns", "Requests of turns", ("seat",))
         self._tokens = Counter("moot_tokens", "Tokens read, restored and written", ("seat", "kind"))
         self._cache_hits = Counter("moot_cache_hits", "Requests that restored state", ("seat",))
@@ -77,10 +78,16 @@ class RayWorkers:
 
     def unload(self, host: str) -> Future[None]:
         unloading: Future[None] = self._call(host, "unload")
-        # Only the end of its process gives back what a GPU's driver holds for it.
-        if host != LIBRARIAN and (actor := self._actors.pop(host, None)):
-            unloading.add_done_callback(lambda _: ray.kill(actor))
-        return unloading
+        if host == LIBRARIAN or (actor := self._actors.pop(host, None)) is None:
+            return unloading
+
+        def end_its_process() -> None:
+            """Only that gives back what a GPU's driver holds for it."""
+            wait([unloading])
+            ray.kill(actor)
+
+        # A callback would run on the thread that brings Ray's replies, and wait there for one.
+        return self._ending.submit(end_its_process)
 
     def kill(self, name: str) -> None:
         if actor := self._actors.pop(name, None):
@@ -109,7 +116,7 @@ class RayWorkers:
         future = plain_future(getattr(actor, method).options(**options).remote(*args))
 
         def forget_if_dead(done: Future[Any]) -> None:
-            if isinstance(done.exception(), WorkerLost) and self._actors.get(name) is actor:
+            if type(done.exception()) is WorkerLost and self._actors.get(name) is actor:
                 self._actors.pop(name, None)
 
         future.add_done_callback(forget_if_dead)

@@ -45,6 +45,10 @@ def spawn(
         return options.remote(*args)
 
 
+class HostLostError(WorkerLost):
+    """The process that died was the model's. The seat that reports it lives on."""
+
+
 class RemoteModel:
     """A model in its host's process, as one turn sees it."""
 
@@ -67,7 +71,8 @@ class RemoteModel:
         try:
             return ray.get(call.remote(*self._turn, argument))
         except RayError as error:
-            raise plain_error(error) from None
+            cause = plain_error(error)
+            raise (HostLostError(str(cause)) if isinstance(cause, WorkerLost) else cause) from None
 
 
 def plain_error(error: BaseException) -> BaseException:

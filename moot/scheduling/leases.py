@@ -64,6 +64,10 @@ class Leases:
     def is_loaded(self, host: str) -> bool:
         return host in self._loaded
 
+    def lane_of(self, host: str) -> str | None:
+        """Where its model is loaded, if it is."""
+        return self._loaded[host].footprint.lane if host in self._loaded else None
+
     def release(self, key: str) -> None:
         if want := self._busy.pop(key, None):
             self._filling.discard(want.host)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any
 
 from moot.deliberation import events
 from moot.deliberation.closing import Lesson
@@ -46,6 +47,12 @@ class Running:
         return self.task if is_deciding else self.pulse.doing
 
     @property
+    def awaited(self) -> Future[Any]:
+        """Once this is done, there is something to do for the turn."""
+        pending = (future for future in self.unloading if not future.done())
+        return self.draft or next(pending, self.unloading[-1])
+
+    @property
     def progress(self) -> RunningTurn:
         told = self.pulse.model_dump(exclude={"beats"}) | {"doing": self.doing}
         return RunningTurn(key=self.want.key, seat=self.seat, most_tokens=self.most_tokens, **told)
@@ -70,6 +77,8 @@ class TurnRunner:
         """Hosts that get no new turn, and are killed once their sound turns have ended."""
         self._unloading: list[Future[None]] = []
         self._taught: dict[str, tuple[Sequence[Lesson], Future[None]]] = {}
+        self._acting: list[tuple[Turn, str]] = []
+        """The turns that are looking something up, each with its host."""
         self.running: dict[str, Running] = {}
         self.preparing: dict[str, str] = {}
         """For each thread that waits on a download: how far it is."""
@@ -108,8 +117,13 @@ class TurnRunner:
             # Nobody overtakes a seat that is still starting, or posts would come out of order.
             ready = measured.index(None) if None in measured else len(measured)
             wants += [want for want in measured[:ready] if want]
-        acting = [t for thread in threads.values() for t in thread.turns if t.status == "acting"]
-        while grant := self._leases.grant([want for want in wants if self._may_run(want, acting)]):
+        self._acting = [
+            (turn, self._workers.host_of(thread.bench.seat(turn.seat)))
+            for thread in threads.values()
+            for turn in thread.turns
+            if turn.status == "acting"
+        ]
+        while grant := self._leases.grant(list(filter(self._may_run, wants))):
             wants.remove(want := grant.want)
             unloading = self._unload(grant.unload)
             if want.host == LIBRARIAN:
@@ -130,16 +144,6 @@ class TurnRunner:
         self._checker.began(job, errand)
         return errand
 
-    def wake_hosts(self, thread: Thread) -> None:
-        """A process takes seconds to start, which are better spent beside grounding than after."""
-        self._workers.pulse(self._workers.host_of(thread.bench.editor))
-        for seat in reversed(thread.bench.seats):
-            self._teach(seat.name)
-
-    def make_room_for_ranking(self) -> None:
-        """The last thread's model would otherwise sit idle beside the librarian's."""
-        self._unload(self._leases.vacate())
-
     def forget_models(self) -> None:
         """For when no turn runs and the seats are gone."""
         self._leases = Leases(self._settings)
@@ -152,11 +156,13 @@ class TurnRunner:
             self._taught[seat] = lessons, self._workers.teach(seat, lessons)
         return self._taught[seat][1]
 
-    def _may_run(self, want: Want, acting: Sequence[Turn]) -> bool:
+    def _may_run(self, want: Want) -> bool:
         """An action takes seconds. A turn that slipped in could take minutes, or its memory."""
-        if want.urgent or not acting:
+        lane = want.footprint.lane
+        rivals = [turn for turn, host in self._acting if self._leases.lane_of(host) == lane]
+        if want.urgent or not rivals:
             return True
-        return self._leases.is_loaded(want.host) and all(turn.task != "answer" for turn in acting)
+        return self._leases.is_loaded(want.host) and all(turn.task != "answer" for turn in rivals)
 
     def _unload(self, hosts: Sequence[str]) -> list[Future[None]]:
         """All unloading that is under way. Any turn of a batch may be the one that loads."""
@@ -165,10 +171,15 @@ class TurnRunner:
         return self._unloading
 
     def _begin_grounding(self, job: Job, thread: Thread) -> Future[events.JobEvent]:
-        self.make_room_for_ranking()
-        # Everything waits for the librarian, so its process is asked for before the seats'.
+        if not self._acting:
+            # The last thread's model would otherwise sit idle beside the librarian's.
+            self._unload(self._leases.vacate())
+        # Everything waits for the librarian, so its process is asked for before the others.
         errand = self._workers.errand(job, thread)
-        self.wake_hosts(thread)
+        # A process takes seconds to start, which are better spent beside grounding than after.
+        self._workers.pulse(self._workers.host_of(thread.bench.editor))
+        for seat in (thread.bench.editor, *thread.bench.seats):
+            self._teach(seat.name)
         return errand
 
     def _want(self, job: Job, thread: Thread, turn: Turn) -> Want | None:

@@ -1,4 +1,4 @@
-"""Seats that share a model: one hosts it, they write together, and each ends by itself."""
+"""Seats that share a model: they share its host, they write together, and each ends by itself."""
 
 import threading
 import time
@@ -16,9 +16,11 @@ from moot.scheduling import turn_runner
 from moot.scheduling.leases import Leases, Want
 from moot.scheduling.workers import WorkerLost
 from moot.supervisor import Supervisor
-from tests.support.rig import InlineWorkers, Rig
+from tests.support.rig import HostedModel, InlineWorkers, Rig
 from tests.support.scripted import ScriptedModel, speaker, whole
 from tests.support.table import RESEARCHERS
+
+HOST = "model:one"
 
 
 def want(name, host, thread="t", width=1, batch=4, **more):
@@ -55,12 +57,6 @@ def test_no_turn_joins_a_batch_while_a_direct_question_waits_for_another_model()
     assert granted(leases, [want("b", "X"), want("y", "Y", urgent=True)]) == ""
 
 
-def test_a_host_that_is_busy_with_one_model_is_given_no_other():
-    first = want("a", "X", width=2)
-    second = Want("b", "u", "X", ModelSpec(source="/other.gguf"), first.footprint)
-    assert granted(Leases(EngineSettings()), [first, second]) == "a"
-
-
 def test_the_seconds_of_turns_that_overlap_add_up_to_the_time_that_passed():
     shares = TimeShares(iter([0, 2, 6, 6, 10, 10]).__next__)
     with shares.turn() as first:
@@ -73,7 +69,7 @@ class HeldModel(ScriptedModel):
     """The researchers write on until they are let go."""
 
     def complete(self, request, watch):
-        loader, seat = self._loader, speaker(whole(request.prompt))
+        loader, seat = self._loader, speaker(whole(request))
         loader.begun.append(seat)
         while seat in loader.held:
             if seat not in loader.deaf:
@@ -89,13 +85,14 @@ class ThreadedWorkers(InlineWorkers):
         super().__init__(*parts)
         self.turns, self.killed = [], []
 
-    def take_turn(self, host, *turn):
-        future, seat = Future(), self._seat(host)
+    def take_turn(self, host, key, thread, turn, share):
+        future, seat = Future(), self._seat(turn.seat)
+        model = HostedModel(self._host(host), key, share)
 
         def take():
             with suppress(InvalidStateError):
                 try:
-                    future.set_result(seat.take_turn(*turn))
+                    future.set_result(seat.take_turn(thread, turn, model))
                 except Exception as error:
                     future.set_exception(error)
 
@@ -103,9 +100,9 @@ class ThreadedWorkers(InlineWorkers):
         threading.Thread(target=take, daemon=True).start()
         return future
 
-    def kill(self, host):
-        self.killed.append(host)
-        self.lose(host)
+    def kill(self, name):
+        self.killed.append(name)
+        self.lose(name)
 
     def lose(self, host):
         super().kill(host)
@@ -155,27 +152,20 @@ class Batch(Rig):
         return [seat for seat in posts if f"{seat} finds that worth knowing." in posts[seat].raw]
 
 
-def test_one_seat_hosts_the_model_and_round_1_is_written_together_and_blind(home):
+def test_seats_on_one_model_share_its_host_and_round_1_is_written_together_and_blind(home):
     batch = Batch(home)
     line = "Round 1 of 1: Analyst, Pragmatist, Explorer and Investigator are writing"
     batch.until(lambda: batch.supervisor.progress()[0].line == line)
     batch.let_go("Explorer")
     assert batch.whole_posts() == RESEARCHERS
-    assert (list(batch.workers._seats), len(batch.loads)) == (["Analyst"], 1)
+    assert (list(batch.workers.hosts), len(batch.loads)) == ([HOST], 1)
+    assert set(batch.workers.seats) == {*RESEARCHERS, "Skeptic", "Editor"}
     assert not any("worth knowing" in p for s in RESEARCHERS for p in batch.loader.prompts(s))
 
 
-def test_a_seat_that_is_placed_on_another_node_loads_the_model_there(home):
-    rig = Rig(home, options={"model": "/models/one.gguf"})
-    rig.workers.node_of = lambda seat: "far" if seat in ("Explorer", "Skeptic") else ""
-    assert rig.ask(rounds=1).state == "ready"
-    assert list(rig.workers._seats) == ["Analyst", "Explorer"]
-
-
-@pytest.mark.parametrize("seat", ["Analyst", "Explorer"], ids=["the host", "a guest"])
-def test_cancelling_one_seat_leaves_the_others_text_whole(home, seat):
-    batch, others = Batch(home), [other for other in RESEARCHERS if other != seat]
-    batch.say(batch.id, f"/cancel @{seat}")
+def test_cancelling_one_seat_leaves_the_others_text_whole(home):
+    batch, others = Batch(home), RESEARCHERS[1:]
+    batch.say(batch.id, "/cancel @Analyst")
     batch.until(lambda: sum(not turn.done() for turn in batch.workers.turns) == 3)
     assert batch.whole_posts() == others
     assert (batch.workers.killed, [batch.loader.begun.count(s) for s in others]) == ([], [1] * 3)
@@ -197,7 +187,7 @@ def test_a_stuck_turn_is_killed_only_once_its_neighbours_have_ended(
     batch.let_go(*others[:2])
     assert batch.workers.killed == []
     batch.let_go(others[2])
-    assert batch.workers.killed == ["Analyst"]
+    assert batch.workers.killed == [HOST, "Investigator"]
     assert batch.whole_posts() == (others if is_cancelled else RESEARCHERS)
     assert [batch.loader.begun.count(seat) for seat in others] == [1] * 3
 
@@ -206,7 +196,7 @@ def test_a_stuck_turn_is_killed_only_once_its_neighbours_have_ended(
 def test_a_kill_in_the_middle_of_a_batch_loses_and_doubles_nothing(home, victim):
     batch = Batch(home)
     batch.let_go("Pragmatist")
-    batch.workers.lose("Analyst")
+    batch.workers.lose(HOST)
     if victim == "supervisor":
         batch.restart()
     batch.until_begun(2, ["Analyst", "Explorer", "Investigator"])
@@ -218,8 +208,8 @@ def test_a_turn_that_keeps_bringing_its_host_down_takes_no_other_with_it(home):
     batch = Batch(home)
     for times in (1, 2):
         batch.until_begun(times)
-        batch.workers.lose("Analyst")
+        batch.workers.lose(HOST)
     batch.until_begun(3, ["Analyst"])
-    batch.workers.lose("Analyst")
+    batch.workers.lose(HOST)
     assert batch.whole_posts() == RESEARCHERS[1:]
     assert Counter(batch.loader.begun)["Explorer"] == 3

@@ -30,7 +30,7 @@ def follow_memory(rig):
         return take_turn(host, *turn)
 
     def errand_seen(job, thread):
-        if job.kind in ("review", "compare"):
+        if job.kind in ("review", "appoint"):
             load(LIBRARIAN)
         return errand(job, thread)
 
@@ -67,7 +67,7 @@ def turns_after_a_while(rig):
     """Of the discussion."""
     for _ in range(40):
         rig.supervisor.tick()
-    return sum(speaker(prompt) not in ("planner", "reader") for prompt in rig.loader.prompts())
+    return sum(speaker(prompt) not in ("planner", "chooser") for prompt in rig.loader.prompts())
 
 
 def test_two_threads_never_have_two_models_loaded(home):
@@ -78,7 +78,8 @@ def test_two_threads_never_have_two_models_loaded(home):
     assert [rig.store.thread(thread_id).state for thread_id in ids] == ["ready", "ready"]
     assert {len(holders) for holders in moments} == {1}
     posts = sum(len(rig.store.thread(thread_id).posts) for thread_id in ids)
-    assert moments.count({LIBRARIAN}) == posts + len(ids)
+    # The judge is appointed before its trial and after it.
+    assert moments.count({LIBRARIAN}) == posts + 2 * len(ids)
 
 
 def test_a_post_is_checked_before_the_next_seat_speaks(home):

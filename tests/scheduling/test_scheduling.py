@@ -15,8 +15,32 @@ from moot.store.database import StoreError
 from moot.store.messages import Incoming
 from moot.store.presence import watching
 from moot.supervisor import Supervisor
-from tests.support.rig import QUESTION, Rig, settled
-from tests.support.scripted import speaker
+from tests.support.research import act, researching
+from tests.support.rig import FACT, QUESTION, Rig, settled, write_page
+from tests.support.scripted import ScriptedLoader, choosing, scripted, seat_of, sensible, speaker
+from tests.support.table import RESEARCHERS
+
+LOOKING = scripted(chooser=choosing([act("find", words="dredged")]))
+
+
+def writers(rig):
+    return [speaker(p) for p in rig.loader.prompts() if speaker(p) not in ("planner", "chooser")]
+
+
+def host_of(rig, thread, seat):
+    return rig.workers.host_of(thread.bench.seat(seat))
+
+
+def hold_actions(rig):
+    """Seats' own actions go unanswered until the future is settled."""
+    errand, held = rig.workers.errand, Future()
+
+    def holding(job, thread):
+        is_held = job.kind == "act" and thread.action(job.subject).seat and not held.done()
+        return held if is_held else errand(job, thread)
+
+    rig.workers.errand = holding
+    return held
 
 
 def want(seat, need=4, thread="t", model=None, urgent=False, width=1, lane=""):
@@ -86,23 +110,22 @@ def test_no_model_makes_way_while_a_turn_runs():
 @pytest.mark.parametrize(("engine", "limited"), [({"max_loaded": 1}, True), ({}, False)])
 def test_under_a_limit_an_idle_model_makes_way_for_the_next_grounding(home, engine, limited):
     rig = Rig(home, engine=engine)
-    rig.ask(rounds=1)
-    unloaded = []
+    thread, unloaded = rig.ask(rounds=1), []
     rig.workers.unload = lambda seat: settled(unloaded.append, seat)
     rig.open()
     rig.supervisor.tick()
-    assert unloaded == (["Skeptic"] if limited else [])
+    assert unloaded == ([host_of(rig, thread, "Skeptic")] if limited else [])
 
 
-def test_one_seat_for_each_model_is_started_while_the_question_is_grounded(home):
+def test_the_planners_host_and_every_seat_are_started_while_the_question_is_grounded(home):
     rig, woken = Rig(home), []
     rig.workers.errand = lambda job, thread: Future()
     rig.workers.pulse = lambda seat: settled(woken.append, seat)
     thread = rig.store.thread(rig.open())
     for _ in range(3):
         rig.supervisor.tick()
-    assert thread.bench.editor.model == thread.bench.seat("Analyst").model
-    assert woken == ["Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic"]
+    assert woken == [host_of(rig, thread, "Editor")]
+    assert set(rig.workers.seats) == {seat.name for seat in thread.bench.seats}
 
 
 def test_no_turn_begins_until_the_model_that_made_way_is_gone(home):
@@ -133,26 +156,64 @@ def test_a_direct_question_goes_first_at_the_next_turn_boundary(home):
     rig.run(lambda: rig.loader.prompts("Analyst"))
     rig.say(thread_id, "@Skeptic why?")
     rig.run()
-    assert [speaker(prompt) for prompt in rig.loader.prompts()[2:5]] == [
-        "Analyst",
-        "Skeptic",
-        "Pragmatist",
-    ]
+    assert writers(rig)[:3] == ["Analyst", "Skeptic", "Pragmatist"]
 
 
-def test_no_turn_slips_in_while_the_search_for_a_direct_question_runs(home):
-    rig, searching = Rig(home), Future()
-    thread_id, errand = rig.open(), rig.workers.errand
+def test_no_turn_slips_in_while_a_seat_looks_something_up_for_a_direct_question(home):
+    script = scripted(chooser=lambda p: (LOOKING if seat_of(p) == "Skeptic" else sensible)(p))
+    rig = Rig(home, script, options={"model": "/models/one.gguf"})
+    thread_id, searching = rig.open(), hold_actions(rig)
     rig.run(lambda: rig.loader.prompts("Pragmatist"))
     rig.say(thread_id, "@Skeptic why?")
-    rig.workers.errand = lambda job, t: searching if job.kind == "lookup" else errand(job, t)
     for _ in range(20):
         rig.supervisor.tick()
-    assert speaker(rig.loader.prompts()[-1]) == "Pragmatist"
-    rig.workers.errand = errand
+    assert writers(rig) == ["Analyst", "Pragmatist"]
     searching.set_exception(MootError("The notes index is damaged."))
     rig.run()
-    assert list(map(speaker, rig.loader.prompts()[4:6])) == ["Skeptic", "Explorer"]
+    assert writers(rig)[2:4] == ["Skeptic", "Explorer"]
+
+
+def test_a_seat_that_is_looking_something_up_keeps_its_model(home):
+    rig, unloaded = Rig(home, LOOKING, engine={"max_loaded": 1}), []
+    rig.workers.unload = lambda host: settled(unloaded.append, host)
+    thread_id, searching = rig.open(rounds=1), hold_actions(rig)
+    rig.run(lambda: "acting" in [turn.status for turn in rig.store.thread(thread_id).turns])
+    rig.open("When was the harbour dredged?", rounds=1)
+    for _ in range(20):
+        rig.supervisor.tick()
+    assert (unloaded, set(map(seat_of, rig.loader.prompts("chooser")))) == ([], {"Analyst"})
+    searching.set_exception(MootError("The notes index is damaged."))
+    rig.run(lambda: unloaded)
+    assert writers(rig)[0] == "Analyst"
+
+
+def test_seats_on_other_servers_do_not_wait_for_one_that_is_looking_something_up(home):
+    class OnServers(ScriptedLoader):
+        def measure(self, spec, report):
+            return Footprint(need=0, budget=100, lane=spec.label)
+
+    loader = OnServers(LOOKING, log=home / "prompts.jsonl")
+    rig = Rig(home, loader=loader, engine={"max_parallel": 1})
+    rig.open(rounds=1)
+    hold_actions(rig)
+    rig.run(lambda: len(rig.loader.prompts("chooser")) == len(RESEARCHERS))
+
+
+def test_each_seat_holds_its_own_lessons_and_gets_them_again_after_a_restart(home, tmp_path):
+    calm = "The harbour at Port Alder is deep and calm."
+    sources = [write_page(tmp_path), write_page(tmp_path, calm, "calm.md")]
+    lines = {seat: [f"{calm} [{{calm}}]"] for seat in RESEARCHERS}
+    lines |= {seat: [f"{FACT} [{{metres}}]"] for seat in ("Explorer", "Editor")}
+    rig = Rig(home, researching(**lines))
+    first = rig.ask(sources=sources, rounds=1)
+    rig.say(first.id, "/claims")
+    rig.say(first.id, "/decide C1=n --reason Silted")
+    for prepare in (lambda: None, rig.restart):
+        prepare()
+        asked = len(rig.loader.prompts())
+        rig.ask(rounds=1)
+        taught = {seat_of(prompt) for prompt in rig.loader.prompts()[asked:] if "Silted" in prompt}
+        assert taught == {"Explorer"}
 
 
 def test_a_message_that_arrives_twice_is_acted_on_once(home):
@@ -163,16 +224,16 @@ def test_a_message_that_arrives_twice_is_acted_on_once(home):
     assert (rig.dispatcher.receive(message), len(rig.feed())) == (None, entries)
 
 
-def test_a_restart_at_every_step_repeats_no_finished_turn(home):
+def test_a_restart_after_every_post_repeats_no_request(home):
     rig = Rig(home)
     thread_id, known = rig.open(rounds=1), 0
     while (thread := rig.store.thread(thread_id)).state != "ready":
-        if (finished := len(thread.posts) + len(thread.research_usage)) > known:
-            known = finished
+        if len(thread.usages) > known:
+            known = len(thread.usages)
             rig.restart()
         rig.supervisor.tick()
-    seats = [seat.name for seat in thread.bench.seats]
-    assert list(map(speaker, rig.loader.prompts())) == ["planner", "reader", *seats, "grader"]
+    assert writers(rig) == [*RESEARCHERS, "Skeptic", "comparer", "Editor", "grader"]
+    assert len(set(rig.loader.prompts())) == len(rig.loader.prompts())
 
 
 def test_outside_the_service_only_watched_threads_run(home):
@@ -199,8 +260,8 @@ def test_a_hold_timer_waits_until_zulip_has_caught_up(home):
 
 def misbehave(rig, seat, future):
     real, killed = rig.workers.take_turn, []
-    rig.workers.take_turn = lambda host, key, a, share: (
-        future() if a.seat == seat else real(host, key, a, share)
+    rig.workers.take_turn = lambda host, key, thread, turn, share: (
+        future() if turn.seat == seat else real(host, key, thread, turn, share)
     )
     rig.workers.kill = killed.append
     return killed
@@ -214,14 +275,17 @@ def raising(error):
 
 
 @pytest.mark.parametrize(
-    ("future", "reason"),
-    [(Future, "made no progress"), (raising(WorkerLost("it ran out of memory")), "out of memory")],
+    ("future", "reason", "seats"),
+    [
+        (Future, "made no progress", ["Explorer"]),
+        (raising(WorkerLost("it ran out of memory")), "out of memory", []),
+    ],
 )
-def test_a_stalled_or_crashing_model_costs_its_turn_and_not_the_thread(home, future, reason):
+def test_a_stalled_or_crashing_model_costs_its_turn_and_not_the_thread(home, future, reason, seats):
     rig = Rig(home, engine={"stall_seconds": 0.01})
     killed = misbehave(rig, "Explorer", future)
     thread = rig.ask(rounds=1)
-    assert (thread.state, killed) == ("ready", ["Explorer"] * 3)
+    assert (thread.state, killed) == ("ready", [host_of(rig, thread, "Explorer"), *seats] * 3)
     assert reason in thread.missing[0].words
 
 
@@ -229,11 +293,8 @@ def test_a_model_that_cannot_be_loaded_fails_the_thread_with_the_cause(home):
     rig = Rig(home)
     misbehave(rig, "Explorer", raising(MootError("The model file is damaged.")))
     thread = rig.ask()
-    assert (thread.state, thread.reason, len(thread.posts)) == (
-        "failed",
-        "The model file is damaged.",
-        2,
-    )
+    assert (thread.state, thread.reason) == ("failed", "The model file is damaged.")
+    assert len(thread.posts) == 2
 
 
 def test_a_seat_that_ignores_a_cancel_is_killed(home, monkeypatch):
@@ -245,7 +306,8 @@ def test_a_seat_that_ignores_a_cancel_is_killed(home, monkeypatch):
     rig.run(lambda: running in [(t.seat, t.status) for t in rig.store.thread(thread_id).turns])
     rig.say(thread_id, "/cancel @Analyst")
     rig.run()
-    assert (killed, rig.store.thread(thread_id).state) == (["Analyst"], "ready")
+    thread = rig.store.thread(thread_id)
+    assert (killed, thread.state) == ([host_of(rig, thread, "Analyst"), "Analyst"], "ready")
 
 
 def test_a_turn_that_finishes_while_the_disk_is_full_is_committed_once_there_is_room(home):
@@ -276,7 +338,7 @@ def test_a_hold_that_began_unwatched_is_announced_to_whoever_comes_back(home):
     thread = rig.ask(rounds=1, hold=True)
     with Session(rig.panel) as session:
         assert [entry.heading for entry in session.catch_up(thread)] == ["Holding for you"]
-    assert rig.store.thread(thread.id).hold.quiet_since is not None
+    assert rig.store.thread(thread.id).discussion.hold.quiet_since is not None
 
 
 def test_a_long_hold_gives_the_memory_back_and_the_thread_goes_on_afterwards(home):

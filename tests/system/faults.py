@@ -27,15 +27,24 @@ from moot.paths import Places
 from moot.store.store import Store
 from tests.support.processes import actors, moot, ray_processes, start_moot, wait_until
 from tests.support.rig import write_config, write_page
-from tests.support.scripted import ScriptedServer, sensible, speaker
+from tests.support.scripted import ScriptedServer, seat_of, sensible, speaker
 from tests.support.table import RESEARCHERS
 from tests.support.zulip_server import ZulipServer
 
-KILLS = ("seat", "supervisor", "zulip", "everything")
-WEIGHTS = (4, 3, 3, 1)
+CLASSES = {
+    "seat": "SeatActor",
+    "model": "ModelHost",
+    "librarian": "Librarian",
+    "supervisor": "SupervisorActor",
+    "zulip": "ZulipActor",
+}
+KILLS = (*CLASSES, "everything")
+WEIGHTS = (2, 2, 1, 3, 2, 1)
 OWNERS_AT_ONCE = 2
 TIMEOUT = 900
-SEAT_FOR = {"planner": "Editor", "reader": "Editor", "grader": "Skeptic"}
+SEAT_FOR = {"planner": "Editor", "reader": "Editor", "grader": "Skeptic", "comparer": "Skeptic"}
+LOOK = [{"action": "find", "words": "dredged"}, {"action": "calculate", "expression": "14 + 3"}]
+"""What each seat does before it first writes, so that blows land inside its loop."""
 
 
 class Harness:
@@ -68,14 +77,15 @@ class Harness:
 
     def _answer(self, prompt):
         """A model may only ever be asked for a turn that is still owed."""
-        seat = SEAT_FOR.get(speaker(prompt), speaker(prompt))
+        seat = SEAT_FOR.get(speaker(prompt)) or seat_of(prompt)
         # Reading for the brief of an extra round is the one prompt without the question.
         for name in re.findall(r"\((case\d+)\)", prompt)[-1:]:
             opening = next(entry for entry in self._feed() if entry.title == name)
             if all(turn.seat != seat for turn in self.store.thread(opening.thread).turns):
                 self.reruns.append((name, speaker(prompt)))
         time.sleep(0.15)
-        return sensible(prompt)
+        is_first = speaker(prompt) == "chooser" and "[assistant]" not in prompt
+        return {"actions": LOOK} if is_first else sensible(prompt)
 
     def _feed(self):
         """All that it has ever held, although delivered entries are pruned."""
@@ -119,12 +129,9 @@ class Harness:
         elif fault == "everything":
             self._kill_everything()
         else:
-            kind = {"seat": "SeatActor", "supervisor": "SupervisorActor", "zulip": "ZulipActor"}[
-                fault
-            ]
-            victims = actors(self.home, kind)
+            victims = actors(self.home, CLASSES[fault])
             if fault == "seat":
-                # A host that is at work goes by the name of one of its turns.
+                # A seat that is at work goes by the name of one of its turns.
                 busy = (
                     actors(self.home, f"{seat}:") for seat in [*RESEARCHERS, "Skeptic", "Editor"]
                 )
@@ -166,7 +173,11 @@ class Harness:
         assert len(log.splitlines()) == len(list(vault.glob("*.md"))) == len(self.threads)
 
     def _verify_thread(self, thread, name, feed):
-        assert (thread.state, thread.rounds, thread.remarks) == ("filed", 2, ["Mind the tides."])
+        assert (thread.state, thread.discussion.rounds) == ("filed", 2)
+        assert thread.discussion.remarks == ("Mind the tides.",)
+        looked = [a for a in thread.evidence.actions if a.seat and a.name != "write"]
+        assert set(Counter((action.turn, action.name) for action in looked).values()) == {1}
+        assert all(action.handles for action in looked) and len(looked) >= 12
         slots = Counter((post.seat, post.round, bool(post.asked)) for post in thread.posts)
         assert (len(slots), set(slots.values())) == (12, {1})
         self.zulip.wait_until(lambda: "Filed" in "".join(self.zulip.posts(name)), TIMEOUT)

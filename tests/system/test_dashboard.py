@@ -9,6 +9,7 @@ import requests
 from tests.support.processes import start_moot, wait_until
 from tests.support.rig import QUESTION, write_config, write_page
 from tests.support.scripted import ScriptedServer, stall_at
+from tests.support.table import RESEARCHERS
 
 pytestmark = pytest.mark.slow
 
@@ -38,8 +39,9 @@ def test_the_dashboard_names_each_seat_and_its_turn_and_metrics_count_them(
 
             wanted = {("Analyst: round 1", "FINISHED"), ("Explorer: round 1", "RUNNING")}
             wait_until(lambda: wanted <= listed("tasks"), 60)
-            # All seats are on one model, which the first of them hosts.
-            assert {name for name, _ in listed("actors") if ":" not in name} == {"Analyst"}
+            seats = {(name, "ALIVE") for name in (*RESEARCHERS, "Skeptic", "Editor")}
+            wait_until(lambda: seats <= listed("actors"), 60)
+            assert sum(name.startswith("model:") for name, _ in listed("actors")) == 1
 
             def metrics():
                 targets = browser.get(f"{address}/api/prometheus/sd").json()[0]["targets"]
@@ -47,8 +49,8 @@ def test_the_dashboard_names_each_seat_and_its_turn_and_metrics_count_them(
                 return "".join(browser.get(f"http://{t}/metrics").text for t in targets)
 
             for expected in (
-                r'ray_moot_turns_total\{.*seat="Pragmatist".*\} 1',
-                r'ray_moot_tokens_total\{.*kind="written".*seat="Analyst".*\} 10',
+                r'ray_moot_turns_total\{.*seat="Pragmatist".*\} 2',
+                r'ray_moot_tokens_total\{.*kind="written".*seat="Analyst".*\} 20',
                 r"ray_moot_queue_length\{.*\} 1",
             ):
                 wait_until(lambda pattern=expected: re.search(pattern, metrics()), 60)

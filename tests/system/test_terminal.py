@@ -2,6 +2,7 @@
 
 import json
 import signal
+from collections import Counter
 
 import pytest
 
@@ -41,9 +42,8 @@ def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, h
 
     resumed = moot("resume", "--json")
     assert json.loads(resumed.stdout)["state"] == "ready"
-    speakers = [speaker(prompt) for prompt in server.prompts]
-    assert speakers[:2] == ["planner", "reader"]
-    assert speakers[2:7] == ["Analyst", "Pragmatist", "Explorer", "Explorer", "Investigator"]
+    repeated = [speaker(prompt) for prompt, times in Counter(server.prompts).items() if times > 1]
+    assert (repeated, len(server.prompts) - len(set(server.prompts))) == (["Explorer"], 1)
 
 
 @pytest.mark.slow
