@@ -50,7 +50,7 @@ def test_a_password_in_an_address_opens_the_page_and_is_shown_nowhere(home, in_q
         urls = [signed(web.url("/old")), signed(web.url("/gone"))]
         question = " ".join([QUESTION, *urls]) if in_question else QUESTION
         thread = rig.ask(question, [] if in_question else urls, rounds=1)
-    assert thread.conclusion.citations[0].quote == FACT
+    assert FACT in thread.conclusion.citations[0].quote
     assert [link.verdict for link in thread.gate.links] == ["ok"]
     file_note(rig.panel, thread.id, revision(thread), rig.panel.vault, None)
     shown = all_that_is_shown(rig, thread)

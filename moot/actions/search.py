@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.actions.base import Action, Filter, Library, Result, share
+from moot.actions.base import Action, Filter, Library, Result
+from moot.text.words import counted
 
 _OFFERED_LINKS = 6
 
@@ -29,5 +30,5 @@ class Search(Filter, _Asked):
             excerpts, links = library.search_web(self.query)
             unread = " ".join(links[:_OFFERED_LINKS])
             detail = unread and f"Further results, which you can open: {unread}"
-        best = f"The best {share(len(excerpts), len(excerpts), 'passage')}."
+        best = f"The best {counted(len(excerpts), 'passage')}."
         return Result(best if excerpts else "Nothing found.", excerpts, detail)

@@ -95,9 +95,10 @@ class Corpus:
             self.add(source, text, stored_passages(snapshots, source))
         return text is not None
 
-    def know(self, excerpts: Sequence[Excerpt]) -> None:
-        """All of one note, as its index has it."""
-        self._whole_notes[excerpts[0].source] = list(excerpts)
+    def add_whole_note(self, hits: Sequence[NoteHit]) -> Source:
+        excerpts = list(map(self.add_note, hits))
+        self._whole_notes[excerpts[0].source] = excerpts
+        return self.sources[excerpts[0].source]
 
     def all_of(self, source: Source) -> list[Excerpt]:
         known = self.passages.get(source.id) or self._whole_notes.get(source.id)

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable, Sequence
-from pathlib import PurePath
 
 from moot.actions import ACTIONS
 from moot.actions.base import Result, WithheldError
@@ -15,12 +14,12 @@ from moot.deliberation.thread import Thread
 from moot.errors import MootError
 from moot.evidence.records import Excerpt, Search
 from moot.grounding.corpus import Corpus
-from moot.grounding.library import ThreadLibrary, tables_in
+from moot.grounding.library import ThreadLibrary
 from moot.grounding.machine.facts import describe_machine, describe_state
 from moot.grounding.named_sources import NamedSources
+from moot.grounding.overview import overview
 from moot.grounding.ranking.ranker import Ranker
 from moot.grounding.retriever import Retriever, note_folders
-from moot.grounding.tables import describe_tables
 from moot.grounding.web.fetch import Fetcher
 from moot.models.devices import backend_name
 from moot.models.files.cache import ModelFiles
@@ -71,7 +70,7 @@ class Gatherer:
             at=time.time(),
             key="",
             findings=findings.but(notices=(*notices, *self._ranker.warnings)),
-            overview=self._overview(thread, corpus),
+            overview=overview(thread, corpus, retriever),
             reaches_web=retriever.reaches_a_service(thread),
             unread_notes=len(retriever.notes.unread(folders)) if folders else 0,
         )
@@ -92,7 +91,7 @@ class Gatherer:
         except MootError as error:
             result = Result(f"Failed. {error}")
         searches = tuple(library.searches)
-        notices = (*_failures(searches), *self._ranker.warnings)
+        notices = (*failure_notices(searches), *self._ranker.warnings)
         return events.Acted(
             at=time.time(),
             key="",
@@ -103,18 +102,6 @@ class Gatherer:
             is_withheld=is_withheld,
         )
 
-    def _overview(self, thread: Thread, corpus: Corpus) -> str:
-        notes, folders = self._retriever.notes, note_folders(thread)
-        files = [PurePath(s.locator).name for s in corpus.sources.values() if s.kind == "file"]
-        has_notes = bool(notes.titles(folders))
-        tables = tables_in(thread, corpus, self._retriever) if has_notes or files else []
-        parts = [
-            f"The owner named these files: {'; '.join(files)}" if files else "",
-            notes.overview(folders) if has_notes else "",
-            describe_tables(tables, thread.bench.evidence_characters // 6) if tables else "",
-        ]
-        return "\n".join(filter(None, parts))
-
     def _machine_block(self, corpus: Corpus) -> list[Excerpt]:
         """Measured for every thread, so that `/context on` has something to switch on."""
         models = ModelFiles(self._places.models).sources()
@@ -124,7 +111,7 @@ class Gatherer:
         return [Excerpt(source=source.id, start=text.index(t), text=t) for t in (facts, state)]
 
 
-def _failures(searches: Sequence[Search]) -> list[str]:
+def failure_notices(searches: Sequence[Search]) -> list[str]:
     last_of_each = {search.service: search for search in searches}.values()
     return [
         f"{search.service} failed: {_COUNTDOWN.sub('for now', search.detail).rstrip('.')}."

@@ -1,31 +1,29 @@
-"""What one action can reach of a thread's notes, named sources and web.
-
-All that a seat sends out passes `_require_leave`, and that is the only gate.
-"""
+"""What one action can reach of a thread's notes, named sources and web."""
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from moot.actions.base import Filter, Listed, Opened, Rows, WithheldError
+from moot.actions.base import Filter, Listed, Opened, Rows
 from moot.deliberation.evidence import Action
 from moot.deliberation.scope import read_period
 from moot.deliberation.thread import Thread
-from moot.errors import MootError, UsageError
+from moot.errors import UsageError
 from moot.evidence.records import Excerpt, Search, Source
 from moot.grounding.corpus import Corpus, named_ids
+from moot.grounding.naming import file_called
 from moot.grounding.notes.filter import NoteFilter
-from moot.grounding.outgoing import owner_urls
+from moot.grounding.overview import tables_in
 from moot.grounding.ranking.selection import ANSWERS, Ranking, select, with_second_opinions
 from moot.grounding.retriever import Retriever, note_folders
-from moot.grounding.tables import NamedTable, run_query
+from moot.grounding.tables import run_query
+from moot.grounding.web_gate import WebGate
 from moot.store.snapshots import new_source
-from moot.text.logins import without_logins
-from moot.text.urls import is_url, same_page_key
+from moot.text.urls import is_url
 from moot.text.words import holds
 
 _HANDLE = re.compile(r"\[?(S\d+)(?:\.\d+)?\]?", re.IGNORECASE)
-_SUGGESTED = 5
 
 
 class ThreadLibrary:
@@ -38,17 +36,21 @@ class ThreadLibrary:
         report: Callable[[str], None],
     ) -> None:
         self._thread, self._action, self._corpus = thread, action, corpus
-        self._retriever, self._report = retriever, report
-        self._folders = note_folders(thread)
+        self._retriever, self._folders = retriever, note_folders(thread)
+        self._web = WebGate(thread, action, corpus, retriever, report)
         self.room = thread.bench.evidence_characters
         self.owner_words: Sequence[str] = [*thread.owner_words, f"{thread.today}"]
-        self.searches: list[Search] = []
+        self.searches = self._web.searches
         self.is_private = action.is_private
         """Whether its outcome can tell of the owner's notes, if only by what they lack."""
 
     def search_notes(self, query: str, within: Filter) -> list[Excerpt]:
         thread, corpus, where = self._thread, self._corpus, self._filter(within)
-        ranking = self._retriever.rank(thread, query, corpus, self._seeds, where)
+        rank = partial(self._retriever.rank, thread, query, corpus, self._seeds, where)
+        ranking = rank()
+        # With no search of the web, the links of the named pages are followed here.
+        if not thread.evidence.reaches_web and self._web.follow_links(query, ranking, self._seeds):
+            ranking = rank()
         if self._is_about_the_world:
             ranking = [p for p in ranking if p[1] >= ANSWERS or not self._is_a_note(p[0])]
         excerpts = self._best(ranking)
@@ -60,35 +62,22 @@ class ThreadLibrary:
         return excerpts
 
     def search_web(self, query: str) -> tuple[list[Excerpt], Sequence[str]]:
-        thread, corpus, retriever = self._thread, self._corpus, self._retriever
-        if not retriever.reaches_a_service(thread):
-            raise UsageError("No search service is switched on. Search the notes instead.")
-        self._require_leave("search", query)
-        is_first = not (self._action.seat or self._action.step)
-        found = retriever.ask_the_web(thread, query, corpus, is_first, self._report)
-        corpus.add_found(found)
-        self.searches += found.searches
-        ranking = retriever.rank_pages(thread, query, corpus)
-        good = [*self._seeds, *(excerpt for excerpt, score in ranking[:2] if score >= ANSWERS)]
-        # A seat opens links for itself.
-        if self._action.step and (followed := retriever.follow_links(thread, query, corpus, good)):
-            self.searches += followed
-            ranking = retriever.rank_pages(thread, query, corpus)
-        if not ranking and (failed := [s for s in found.searches if s.outcome == "failed"]):
-            raise MootError(
-                " ".join(f"{s.service} failed: {s.detail.rstrip('.')}." for s in failed)
-            )
-        unread = (link for link in found.links if same_page_key(link) not in corpus.page_keys)
-        return self._best(ranking), list(unread)
+        ranking, unread = self._web.search(query, self._seeds)
+        return self._best(ranking), unread
 
     def open(self, name: str) -> Opened:
-        corpus, name = self._corpus, name.strip("<>\"'` ")
+        name, at = name.strip("<>\"'` "), None
         if _HANDLE.fullmatch(name):
             source, passage = self.passage(name)
-            return Opened(source, corpus.all_of(source), passage.start)
-        source = corpus.read_from(name) or (self._page(name) if is_url(name) else self._file(name))
+            at = passage.start
+            if source.kind == "note":
+                self._note(Path(source.locator))
+        elif held := self._corpus.read_from(name):
+            source = held
+        else:
+            source = self._web.page(name) if is_url(name) else self._file(name)
         self.is_private |= source.is_private
-        return Opened(source, corpus.all_of(source))
+        return Opened(source, self._corpus.all_of(source), at)
 
     def find(self, words: str, within: Filter) -> list[Excerpt]:
         where, corpus = self._filter(within), self._corpus
@@ -136,7 +125,9 @@ class ThreadLibrary:
         return not action.seat and is_public and has_pages and thread.plan.concerns != "owner"
 
     def _best(self, ranking: Ranking) -> list[Excerpt]:
-        room = self.room // (4 if self._action.seat else 2)
+        # Where no seat will write, the first searches are all that the owner gets.
+        share = 4 if self._action.seat else 1 if self._thread.plan.reads_every_step else 2
+        room = self.room // share
         return select(with_second_opinions(ranking), room, named_ids(self._thread, self._corpus))
 
     def _is_a_note(self, excerpt: Excerpt) -> bool:
@@ -147,10 +138,9 @@ class ThreadLibrary:
         self.searches.append(search)
 
     def _touch_notes(self) -> None:
-        self.is_private |= bool(
-            self._thread.evidence.overview
-            or (self._folders and self._retriever.notes.titles(self._folders))
-        )
+        has_files = any(source.is_private for source in self._corpus.sources.values())
+        has_notes = self._folders and self._retriever.notes.titles(self._folders)
+        self.is_private |= bool(has_files or has_notes)
 
     def _filter(self, within: Filter) -> NoteFilter:
         self._touch_notes()
@@ -162,74 +152,19 @@ class ThreadLibrary:
             until=read_period(within.until, today)[1] if within.until else None,
         )
 
-    def _require_leave(self, service: str, outgoing: str) -> None:
-        action = self._action
-        if action.seat and "web" not in self._thread.bench.seat(action.seat).tools:
-            raise UsageError("This seat may not use the web.")
-        if not action.may_go_out:
-            why = "its author had seen private text" if action.is_private else "it is personal"
-            self.searches.append(
-                Search(service=service, query=outgoing, outcome="withheld", detail=why)
-            )
-            raise WithheldError(f"Withheld from the web, since {why}.")
-
-    def _page(self, url: str) -> Source:
-        """What is fetched is the known URL, so a model can add nothing to it."""
-        thread = self._thread
-        known = {
-            same_page_key(link): link for link in (*thread.evidence.links, *owner_urls(thread))
-        }
-        if (link := known.get(same_page_key(url))) is None:
-            why = "it came from neither the owner, a search nor a page"
-            self.searches.append(Search(service="read", query=url, outcome="withheld", detail=why))
-            raise UsageError(f"That address was not opened: {why}.")
-        if held := self._corpus.read_from(without_logins(link)):
-            return held
-        self._require_leave("read", without_logins(link))
-        read = self._retriever.read_found(thread, link)
-        search = Search(service="read", query=without_logins(link), outcome="found")
-        if isinstance(read, str):
-            self.searches.append(search.but(outcome="failed", detail=read))
-            raise MootError(read)
-        self.searches.append(search)
-        return self._corpus.add_document(read)
-
     def _file(self, name: str) -> Source:
-        """A named source or an indexed note, by the end of its path or by its title."""
         self._touch_notes()
-        corpus, wanted = self._corpus, name.casefold().strip("/ ")
-        held = {Path(s.locator): s for s in corpus.sources.values() if s.kind == "file"}
-        names = {
+        held = {Path(s.locator): s for s in self._corpus.sources.values() if s.kind == "file"}
+        titles = {
             **self._retriever.notes.titles(self._folders),
             **{path: (source.title,) for path, source in held.items()},
         }
+        path = file_called(name, titles, self._folders)
+        if source := held.get(path) or self._note(path):
+            return source
+        raise UsageError(f"{name} holds no text.")
 
-        def ends_so(path: Path) -> bool:
-            forms = (path.as_posix(), path.with_suffix("").as_posix())
-            return any(form.casefold().endswith(f"/{wanted}") for form in forms)
-
-        fitting = list(filter(ends_so, names))
-        exact = [p for p in fitting if self._shown(p).casefold() == wanted]
-        titled = [path for path, titles in names.items() if wanted in map(str.casefold, titles)]
-        if len(found := exact[:1] or fitting or titled) != 1:
-            like = found or [path for path in names if Path(wanted).stem in path.stem.casefold()]
-            advice = "; ".join(map(self._shown, like[:_SUGGESTED]))
-            raise UsageError(f"No one source is called “{name}”. {advice and f'Try: {advice}'}")
-        if found[0] in held:
-            return held[found[0]]
-        excerpts = list(
-            map(corpus.add_note, self._retriever.notes.passages_of(found[0], self._folders))
-        )
-        if not excerpts:
-            raise UsageError(f"{name} holds no text.")
-        corpus.know(excerpts)
-        return corpus.sources[excerpts[0].source]
-
-    def _shown(self, path: Path) -> str:
-        inside = (path.relative_to(f) for f in self._folders if path.is_relative_to(f))
-        return next(inside, Path(path.name)).as_posix()
-
-
-def tables_in(thread: Thread, corpus: Corpus, retriever: Retriever) -> list[NamedTable]:
-    named = (table for name in named_ids(thread, corpus) for table in corpus.tables(name))
-    return [*named, *retriever.notes.tables(note_folders(thread))]
+    def _note(self, path: Path) -> Source | None:
+        """Takes it in as it is now, with the passages that a search of it gives."""
+        hits = self._retriever.notes.passages_of(path, self._folders)
+        return self._corpus.add_whole_note(hits) if hits else None

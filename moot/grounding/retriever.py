@@ -102,7 +102,7 @@ class Retriever:
         """Pages that the corpus holds are not fetched again."""
         reach, bounds = reach_of(thread, self._settings.web), bounds_of(thread)
         if is_the_question:
-            return self._web.for_question(query, reach, bounds, notify)
+            return self._web.for_question(query, reach, bounds, notify, corpus.page_keys)
         return self._web.for_query(query, reach, corpus.page_keys, bounds, notify)
 
     def rank(

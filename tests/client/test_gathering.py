@@ -12,19 +12,23 @@ from typer.testing import CliRunner
 import moot
 from moot.cli.main import app
 from moot.client.gathering import gather_thread
+from moot.client.result import gather_result
 from moot.config.panel import Ask, Panel
+from moot.deliberation.passages import most_useful
 from moot.store.snapshots import digest
+from moot.tasks.table import perform
 from tests.support.research import researching, write_notes
 from tests.support.rig import write_config
 from tests.support.scripted import (
     ScriptedLoader,
     ScriptedModel,
     ScriptedServer,
+    plan,
+    scripted,
     sensible,
     speaker,
     whole,
 )
-from tests.support.table import scripted
 
 QUESTION = "Where does the painter of Harbour at Dusk live?"
 PAINTER = "Harbour at Dusk was painted by Ysolde Kvarnby."
@@ -92,7 +96,9 @@ def test_a_model_that_keeps_hanging_up_costs_the_plan_and_no_evidence(notes):
         raise ConnectionError("The model server hung up in mid-reply")
 
     thread = gathered(notes, hanging_up)
-    assert [thread.passage(handle).text for handle in thread.core] == [PAINTER]
+    assert [
+        thread.passage(handle).text for handle in most_useful(thread, thread.steps, 10_000)
+    ] == [PAINTER]
     assert any("without a plan" in notice for notice in thread.notices)
 
 
@@ -107,11 +113,13 @@ def test_a_model_that_cannot_run_is_named_and_leaves_nothing(home, tmp_path, not
 
 
 def test_ctrl_c_leaves_no_copy_of_a_note(home, server, notes, monkeypatch):
-    def interrupted(*_):
+    def interrupted(desk):
+        if desk.turn.task == "plan":
+            return perform(desk)
         assert list(home.glob("runs/*/snapshots/*.txt"))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("moot.client.gathering.write_draft", interrupted)
+    monkeypatch.setattr("moot.client.gathering.perform", interrupted)
     result = command(server, notes, "--json")
     assert (result.exit_code, result.stdout) == (130, "")
     assert "Stopped" in result.stderr and not list(home.glob("runs/*"))
@@ -129,16 +137,15 @@ def test_snapshots_expire_but_a_threads_run_directory_never_does(home, notes):
 
 def two_asks(notes, reader, say=print):
     asks = ("Who painted Harbour at Dusk?", "Where does Ysolde Kvarnby keep a cottage?")
-    plan = "\n".join(f"Ask: {ask}\n{number}. {ask}" for number, ask in enumerate(asks, 1))
     panel = Panel.from_options(notes=(notes,), web=False)
-    scripts = ScriptedLoader(scripted(planner=plan, reader=reader), batch=4)
+    scripts = ScriptedLoader(scripted(planner=plan(*asks), reader=reader), batch=4)
     return gather_thread(panel, Ask(question=" ".join(asks)), print, say, scripts)
 
 
 def test_independent_steps_are_read_at_once(notes):
     both = threading.Barrier(2, timeout=60)
     thread = two_asks(notes, lambda prompt: (both.wait(), sensible(prompt))[1])
-    assert [step.findings[0].text for step in thread.plan] == [PAINTER, HOME]
+    assert [step.findings[0].text for step in thread.steps] == [PAINTER, HOME]
 
 
 def test_steps_that_are_read_at_once_are_stopped_from_the_callers_thread(notes, monkeypatch):
@@ -150,7 +157,7 @@ def test_steps_that_are_read_at_once_are_stopped_from_the_callers_thread(notes, 
             raise KeyboardInterrupt
 
     def endless(model, request, watch):
-        while speaker(whole(request.prompt)) == "reader":
+        while speaker(whole(request)) == "reader":
             watch("writing", "")
             time.sleep(0.01)
         return complete(model, request, watch)
@@ -167,4 +174,4 @@ def test_gathering_gives_all_that_fits_and_not_only_what_a_lone_seat_would_read(
     panel = Panel.from_options(notes=(write_notes(tmp_path / "notes", **pages),), web=False)
     ask = Ask(question="Which berth of the harbour is deep?", bench="quick")
     thread = gather_thread(panel, ask, lambda *_: None, loader=ScriptedLoader(sensible))
-    assert len(thread.core) == 12
+    assert len(gather_result(panel.places, thread).passages) == 12

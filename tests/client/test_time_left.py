@@ -14,7 +14,7 @@ def rig(home):
     """Each turn takes `rig.turn_seconds`: a round is two turns, and so is the conclusion."""
 
     def script(prompt):
-        rig.now += rig.turn_seconds * (speaker(prompt) not in ("planner", "reader"))
+        rig.now += rig.turn_seconds * (speaker(prompt) in (*BENCHES["trio"]["seats"], "grader"))
         return sensible(prompt)
 
     rig = Rig(home, script, benches=BENCHES, bench="trio")
@@ -29,7 +29,11 @@ def estimate(rig, thread_id, later=0):
 
 
 def run_to(rig, thread_id, **wanted):
-    rig.run(lambda: wanted.items() <= dict(rig.store.thread(thread_id)).items())
+    def is_there():
+        thread = rig.store.thread(thread_id)
+        return wanted.items() <= {"state": thread.state, "round": thread.discussion.round}.items()
+
+    rig.run(is_there)
 
 
 def test_the_wait_follows_earlier_threads_and_ends_in_silence_once_it_outlasts_them(rig):

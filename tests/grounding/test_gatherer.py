@@ -1,11 +1,12 @@
 """Searching by a plan: hops, links, filed notes, and a crash on the way."""
 
+from moot.deliberation.passages import most_useful
 from moot.deliberation.review import revision
 from moot.render.announce import decision
 from moot.scheduling.workers import WorkerLost
 from moot.text.words import terms
 from moot.vault.filing import file_note
-from tests.support.research import researching, sent_to, with_searxng, write_notes
+from tests.support.research import act, researching, search_web, sent_to, with_searxng, write_notes
 from tests.support.rig import FACT, Rig, settled, write_page
 from tests.support.web import article
 
@@ -21,7 +22,7 @@ def quick(rig, question=QUESTION, sources=(), **options):
 
 
 def shown(thread):
-    return [thread.passage(handle).text for handle in thread.core]
+    return [thread.passage(handle).text for handle in most_useful(thread, thread.steps, 10_000)]
 
 
 def test_a_hop_finds_a_note_with_no_word_of_the_question_and_none_of_its_words_leaves(
@@ -29,23 +30,25 @@ def test_a_hop_finds_a_note_with_no_word_of_the_question_and_none_of_its_words_l
 ):
     notes = write_notes(tmp_path / "notes", one=PAINTER, two=HOME, three="Bread needs salt.")
     script = researching(
-        PLAN, ANSWERS, Analyst=["SEARCH: Tarnwick cottage"], Explorer=[f"{HOME} [{{Tarnwick}}]"]
+        PLAN,
+        ANSWERS,
+        Analyst=[act("write"), search_web("Tarnwick cottage")],
+        Explorer=[f"{HOME} [{{Tarnwick}}]"],
     )
     rig = Rig(home, script, options={"notes": (notes,)}, web=with_searxng(site))
     thread = rig.ask(QUESTION, [], rounds=2)
 
     assert not terms(HOME) & terms(QUESTION)
-    assert HOME not in [thread.passage(handle).text for handle in thread.leads]
-    (finding,) = thread.plan[1].findings
-    assert (thread.plan[1].text, finding.citations[0].quote) == (
-        "Where does Ysolde Kvarnby live?",
-        HOME,
-    )
+    assert HOME not in [thread.passage(handle).text for handle in thread.evidence.leads]
+    assert thread.steps[1].text == "Where does Ysolde Kvarnby live?"
+    assert HOME in [thread.passage(handle).text for handle in thread.steps[1].passages]
     assert thread.state == "ready" and HOME in shown(thread)
     assert "dusk" in sent_to(site)
     assert not terms(HOME) & terms(sent_to(site))
     withheld = {
-        search.seat or search.step for search in thread.searches if search.outcome == "withheld"
+        search.seat or search.step
+        for search in thread.evidence.searches
+        if search.outcome == "withheld"
     }
     assert {"Q2", "Analyst"} <= withheld
 
@@ -55,7 +58,8 @@ def test_a_name_learnt_from_a_page_is_searched_for(home, site):
     site.serve("/cottage", article("A cottage", HOME))
     web = with_searxng(site, dusk="/painting", kvarnby="/cottage")
     thread = quick(Rig(home, researching(PLAN, ANSWERS), web=web))
-    assert [step.findings[0].citations[0].quote for step in thread.plan] == [PAINTER, HOME]
+    assert thread.steps[0].citations[0].quote == PAINTER
+    assert HOME in [thread.passage(handle).text for handle in thread.steps[1].passages]
 
 
 def test_a_wiki_link_of_a_good_passage_is_followed(home, tmp_path):
@@ -81,7 +85,7 @@ def test_a_web_link_of_a_good_passage_is_followed_once_and_that_of_a_note_never(
     rig = Rig(home, researching(plan), options={"notes": (notes,)})
     thread = rig.ask(sources=[site.url("/harbour")], bench="quick", web=False)
     assert survey in shown(thread)
-    assert [(s.query, s.step) for s in thread.searches if s.service == "link"] == [
+    assert [(s.query, s.step) for s in thread.evidence.searches if s.service == "link"] == [
         (site.url("/survey"), "Q1")
     ]
     assert "/mine" not in sent_to(site)
@@ -91,7 +95,7 @@ def test_a_crash_resumes_at_its_step(home, tmp_path):
     notes = write_notes(tmp_path / "notes", one=PAINTER, two=HOME)
     rig = Rig(home, researching(PLAN, ANSWERS), options={"notes": (notes,)})
     thread_id = rig.open(QUESTION, [], bench="quick")
-    rig.run(lambda: [s.status for s in rig.store.thread(thread_id).plan] == ["done", "searching"])
+    rig.run(lambda: [s.status for s in rig.store.thread(thread_id).steps] == ["done", "searching"])
     rig.restart()
     errand, done = rig.workers.errand, []
 
@@ -99,14 +103,16 @@ def test_a_crash_resumes_at_its_step(home, tmp_path):
         raise WorkerLost("its process was killed")
 
     def dying_once(job, thread):
-        done.append((job.kind, job.subject))
+        done.append(job)
         return errand(job, thread) if len(done) > 1 else settled(killed)
 
     rig.workers.errand = dying_once
     rig.run()
-    assert [job for job in done if job[0] in ("ground", "search")] == [("search", "Q2")] * 2
-    assert (len(rig.loader.prompts("planner")), len(rig.loader.prompts("reader"))) == (1, 2)
-    assert HOME in shown(rig.store.thread(thread_id))
+    thread = rig.store.thread(thread_id)
+    assert [thread.action(job.subject).step for job in done if job.kind == "act"] == ["Q2"] * 2
+    assert all(job.kind != "survey" for job in done)
+    assert (len(rig.loader.prompts("planner")), len(rig.loader.prompts("reader"))) == (1, 1)
+    assert HOME in shown(thread)
 
 
 def test_a_filed_note_takes_one_passage_and_leads_back_to_what_it_cited(home, tmp_path):
@@ -131,7 +137,7 @@ def test_notes_that_could_not_be_read_are_said_with_the_conclusion(home, tmp_pat
     (notes / "scan.pdf").write_bytes(b"%PDF-1.4 torn off")
     rig = Rig(home, options={"notes": (notes,)})
     thread = rig.ask(sources=[], bench="quick")
-    assert thread.unread_notes == 1
+    assert thread.evidence.unread_notes == 1
     assert any("scan.pdf" in notice for notice in thread.notices)
     assert "1 file among your notes could not be read" in told(rig, thread)
 

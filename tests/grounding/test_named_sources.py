@@ -1,6 +1,7 @@
 """Sources that a follow-up inherits, and those that the owner adds to an open thread."""
 
 from moot.config.panel import Ask
+from moot.deliberation.passages import most_useful
 from moot.evidence.records import Citation
 from moot.render.references import place_in_source
 from tests.support.documents import mail
@@ -9,6 +10,10 @@ from tests.support.rig import FACT, PAGE, QUESTION, Rig, write_page
 from tests.support.web import article
 
 TIDES = "Spring tides make the harbour at Port Alder 3 metres more deep."
+
+
+def shown(thread):
+    return {thread.passage(handle).text for handle in most_useful(thread, thread.steps, 10_000)}
 
 
 def researched_follow_up(rig, earlier, *sources):
@@ -29,7 +34,7 @@ def test_a_follow_up_fetches_only_what_is_new(home, site):
     assert {request.path for request in site.requests} == {"/tides", "/search"}
     pages = [source for source in first.sources if source.kind == "web"]
     assert len(pages) == 2 and set(pages) < set(thread.sources)
-    assert {PAGE, TIDES} <= {thread.passage(handle).text for handle in thread.core}
+    assert {PAGE, TIDES} <= shown(thread)
 
 
 def test_a_follow_up_reads_an_edited_file_again_and_keeps_one_that_is_gone(home, tmp_path):
@@ -39,7 +44,7 @@ def test_a_follow_up_reads_an_edited_file_again_and_keeps_one_that_is_gone(home,
     edited.write_text(PAGE.replace("14", "16"))
     gone.unlink()
     thread = researched_follow_up(rig, first)
-    texts = {thread.passage(handle).text for handle in thread.core}
+    texts = shown(thread)
     assert texts == {PAGE.replace("14", "16"), TIDES}
 
 
@@ -67,7 +72,7 @@ def test_what_was_missed_in_a_file_is_said_beside_its_quotations(home, tmp_path)
     letter = tmp_path / "harbour.eml"
     letter.write_bytes(bytes(mail("Harbour", PAGE, {"chart.bin": bytes(range(256)) * 8})))
     thread = Rig(home).ask(sources=[letter], bench="quick")
-    passage = thread.passages[0]
+    passage = thread.passage(thread.evidence.leads[0])
     quotation = Citation(source=passage.source, passage=passage.handle, quote="", start=0, end=0)
     place = place_in_source(thread, quotation)
     assert "not wholly read: Its attachment chart.bin was not read" in place

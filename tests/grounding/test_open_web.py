@@ -7,12 +7,20 @@ from moot.config.panel import Ask, Panel
 from moot.deliberation.provenance import same_source, shared_sources
 from moot.errors import UsageError
 from moot.evidence.records import Search
-from moot.grounding.findings import search_notices
+from moot.grounding.gatherer import failure_notices
 from moot.grounding.retriever import OUT_OF_SCOPE
 from tests.support import review
-from tests.support.research import essay, researching, sent_to, with_searxng, write_notes
+from tests.support.research import (
+    act,
+    essay,
+    researching,
+    search_web,
+    sent_to,
+    with_searxng,
+    write_notes,
+)
 from tests.support.rig import FACT, QUESTION, QUICK_CONFIG, Rig, write_config
-from tests.support.scripted import ScriptedServer
+from tests.support.scripted import ScriptedServer, judging, scripted
 from tests.support.search_services import ENGINES, KEY, KEY_VARIABLE, Catalogue, settings_for
 from tests.support.web import article
 
@@ -45,19 +53,10 @@ def test_a_service_that_is_set_up_later_hears_nothing_of_an_open_thread(home, si
     assert site.requests == []
 
 
-def test_a_thread_from_before_the_announcements_asks_no_engine_that_is_new(home, site):
-    rig = Rig(home, web=with_searxng(site) | settings_for(site, "duckduckgo"))
-    site.pages.pop("/search")
-    brief, bench = rig.panel.prepare(Ask(question=QUESTION, bench="quick"), "terminal")
-    rig.dispatcher.open(brief.but(services=None), bench)
-    rig.run()
-    assert {request.path for request in site.requests} == {"/search"}
-
-
 def test_a_rate_limit_that_counts_down_gives_one_notice():
     details = [f"its rate limit allows no request for {seconds} s" for seconds in (590, 412)]
     searches = [Search(service="Brave", query="x", outcome="failed", detail=d) for d in details]
-    notices = {notice for search in searches for notice in search_notices([search])}
+    notices = {notice for search in searches for notice in failure_notices([search])}
     assert notices == {"Brave failed: its rate limit allows no request for now."}
 
 
@@ -94,10 +93,10 @@ def test_a_bad_scope_in_the_settings_is_named(home, web):
 
 def test_a_named_page_is_read_outside_the_scope_but_what_it_links_to_is_not(home, site):
     site.serve("/harbour", article("Port Alder", f'{FACT} See the <a href="/depth">depth</a>.'))
-    script = researching(Analyst=[f"READ: {site.url('/depth')}"])
+    script = researching(Analyst=[act("open", source=site.url("/depth"))])
     thread = Rig(home, script).ask(sources=[site.url("/harbour")], rounds=1, sites=("gov.uk",))
-    assert thread.conclusion.citations[0].quote == FACT
-    assert [search.detail for search in thread.searches if search.service == "read"] == [
+    assert FACT in thread.conclusion.citations[0].quote
+    assert [search.detail for search in thread.evidence.searches if search.service == "read"] == [
         OUT_OF_SCOPE
     ]
     assert "/depth" not in sent_to(site)
@@ -108,11 +107,13 @@ def test_no_engine_hears_of_a_note_or_of_a_thread_without_the_web(home, site, na
     monkeypatch.setenv(KEY_VARIABLE, KEY)
     Catalogue(site, name, 0)
     notes = write_notes(home.parent / "notes", harbour=f"{FACT} Zorvathine measured it.")
-    script = researching(Analyst=["SEARCH: Zorvathine harbour"])
+    script = researching(Analyst=[act("write"), search_web("Zorvathine harbour")])
     web = QUICK_CONFIG["web"] | settings_for(site, name) | {"search_seconds": 0.9}
     rig = Rig(home, script, options={"notes": (notes,)}, web=web)
     thread = rig.ask(sources=[], rounds=1)
-    assert any(s.outcome == "withheld" and "Zorvathine" in s.query for s in thread.searches)
+    assert any(
+        s.outcome == "withheld" and "Zorvathine" in s.query for s in thread.evidence.searches
+    )
     assert "alder" in sent_to(site) and "zorvathine" not in sent_to(site)
     site.requests.clear()
     Rig(home, web=web).ask(bench="quick", web=False)
@@ -124,7 +125,7 @@ def test_of_two_pages_that_answer_alike_the_primary_one_comes_first(home, site):
     for primary in pages:
         rig = Rig(home, web=QUICK_CONFIG["web"] | {"primary_sites": [primary]})
         thread = rig.ask(sources=pages, bench="quick")
-        assert thread.source(thread.passage(thread.leads[0]).source).locator == primary
+        assert thread.source(thread.passage(thread.evidence.leads[0]).source).locator == primary
 
 
 LONG = "The survey of last spring found the harbour at Port Alder to be 14 metres deep at low tide."
@@ -148,7 +149,11 @@ def test_seats_that_cite_copies_of_one_text_rest_on_one_source(
         Analyst=[f"{claim} [{{{marks[0]}}}]"], Explorer=[f"{claim} [{{{marks[1]}}}]"]
     )
     benches = {"pair": {"seats": ["Analyst", "Explorer", "Skeptic", "Editor"]}}
-    thread = Rig(home, script, benches=benches).ask(sources=urls, rounds=1, bench="pair")
+    judge = judging(lambda sentence: ("stated", [f"{sentence.rpartition('[')[2][:-1]}.1"]))
+    checker = {"languages": [], "judge": "model"}
+    script = scripted(judge=judge, Analyst=script, Explorer=script)
+    rig = Rig(home, script, benches=benches, checker=checker)
+    thread = rig.ask(sources=urls, rounds=1, bench="pair")
     cited = {citation.source for post in thread.research for citation in post.citations}
     assert len(cited) == 2
     assert len({same_source(thread)[source] for source in cited}) == sources

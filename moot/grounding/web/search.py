@@ -83,11 +83,16 @@ class WebSearch:
         return bool(self._within(reach, bounds))
 
     def for_question(
-        self, question: str, reach: Reach, bounds: Bounds = _UNBOUNDED, notify: Notify = _untold
+        self,
+        question: str,
+        reach: Reach,
+        bounds: Bounds = _UNBOUNDED,
+        notify: Notify = _untold,
+        held: frozenset[str] = frozenset(),
     ) -> Found:
         """The owner's words, less any web or e-mail address in them, which may be private."""
         text = _ADDRESS.sub("", question)
-        return self._search(text, self._settings.results, reach, frozenset(), bounds, notify)
+        return self._search(text, self._settings.results, reach, held, bounds, notify)
 
     def for_query(
         self,

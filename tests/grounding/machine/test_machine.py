@@ -1,22 +1,15 @@
 """The system files and tool outputs here are synthetic."""
 
 import json
-from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
-import yaml
 
-from moot.config.notes import NotesSettings
 from moot.grounding.machine.computer import Computer, run_tool
-from moot.grounding.machine.facts import describe_machine
-from moot.grounding.machine.question import Likeness, concerns_machine
-from moot.grounding.ranking.ranker import Ranker
+from moot.grounding.machine.facts import describe_machine, describe_state
 
 GIB = 2**30
 PCI_IDS = "1002  AMD\n\t1586  Strix Halo [Radeon 8060S]\n\t744c  Navi 31\n8086  Intel\n\t46a6  Xe\n"
-QUESTIONS = Path(__file__).parents[3] / "benchmarks/data/machine_questions_held_out.yaml"
 
 
 def device(slot, vendor, model, **files):
@@ -29,14 +22,16 @@ def described(root, files, system="Linux", tools=None):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(f"{text}\n")
     computer = Computer(system, "x86_64", root, lambda command: (tools or {}).get(command[0], ""))
-    return describe_machine([], "CPU", root, computer)
+    return describe_machine([], "CPU", computer)
 
 
 def test_this_machine_is_measured_in_whole_sentences(tmp_path):
-    block = describe_machine(["small-1", "large-2"], "Vulkan", tmp_path / "not" / "made" / "yet")
+    block = describe_machine(["small-1", "large-2"], "Vulkan")
+    state = describe_state(tmp_path / "not" / "made" / "yet")
     assert f"has {psutil.virtual_memory().total / GIB:.1f}".removesuffix(".0") in block
-    assert "small-1, large-2" in block and "Vulkan back end" in block and "free of" in block
-    assert all(line.endswith(".") for line in block.split("\n"))
+    assert "small-1, large-2" in block and "Vulkan back end" in block
+    assert all(words in state and words not in block for words in ("free of", "was available"))
+    assert all(line.endswith(".") for line in f"{block}\n{state}".split("\n"))
 
 
 @pytest.mark.parametrize(
@@ -91,54 +86,3 @@ def test_what_cannot_be_measured_is_not_denied(tmp_path, system):
 
 def test_an_absent_tool_gives_no_output(tmp_path):
     assert run_tool([str(tmp_path / "absent")]) == ""
-
-
-@pytest.mark.parametrize(
-    "word",
-    [
-        *("model", "Models", "modelling", "modeled", "MEMORY", "memories", "in-memory", "memroy"),
-        *("quantisation", "quantized", "dequantise", "quantizaton", "inference", "inferencing"),
-        *("inferrence", "Modelle", "mémoire", "Quantisierung"),
-    ],
-)
-def test_four_words_keep_the_block_in_any_form(word):
-    keep, reason = concerns_machine(f"What did Roman farmers think about {word}?")
-    assert keep and "mentions" in reason
-
-
-@pytest.mark.parametrize("question", ["", "Why?", "Почему небо голубое днём?"])
-def test_doubt_keeps_the_block(question):
-    assert concerns_machine(question)[0]
-
-
-@pytest.mark.slow
-def test_questions_about_the_machine_keep_the_block_and_most_others_drop_it():
-    labelled = yaml.safe_load(QUESTIONS.read_text(encoding="utf-8"))
-    likeness = Likeness(Ranker(NotesSettings(), threads=1))
-    assert [q for q in labelled["machine"] if not concerns_machine(q, likeness)[0]] == []
-    dropped = [q for q in labelled["other"] if not concerns_machine(q, likeness)[0]]
-    assert len(dropped) >= 0.8 * len(labelled["other"])
-
-
-def test_the_examples_are_embedded_once_for_each_model(tmp_path):
-    class Embedding:
-        def __init__(self, width, sign=1):
-            self.vector, self.texts = np.full(width, sign, np.float32), 0
-
-        def embed_passages(self, texts):
-            self.texts += len(texts)
-            return np.tile(self.vector, (len(texts), 1))
-
-        def similarity(self, _, passages):
-            assert (passages == self.vector).all()
-            return passages @ self.vector
-
-    def is_embedded_anew(ranker):
-        assert Likeness(ranker, tmp_path).leaning("Is it raining?") == 0
-        return ranker.texts > 2
-
-    models = [Embedding(4), Embedding(4), Embedding(4, -1), Embedding(3), Embedding(3)]
-    assert list(map(is_embedded_anew, models)) == [True, False, True, True, False]
-    for file in tmp_path.glob("*.npy"):
-        file.write_bytes(b"")
-    assert is_embedded_anew(Embedding(3))

@@ -1,0 +1,78 @@
+"""`search`, `find` and `list`."""
+
+import re
+
+from tests.support.research import sent_to, with_searxng, write_notes
+from tests.support.web import Page
+
+
+def paths(result):
+    return re.findall(r"^(.+\.\w+) \| ", result.text, re.M)
+
+
+def test_a_search_of_the_notes_keeps_to_its_folder_tag_and_dates(household):
+    assert "three months" in household("search", query="notice period of the tenant").text
+    for limits, titles in (
+        ({"under": "Work"}, 1),
+        ({"tag": "electricity", "since": "2026-02", "until": "2026-02"}, 1),
+        ({"under": "Nowhere"}, 0),
+    ):
+        found = household("search", query="notice period, amount due", **limits)
+        assert (len(set(found.titles)), "three months to" in found.text) == (titles, False)
+        assert found.is_private
+    assert found.outcome == "Nothing found."
+
+
+def test_a_date_that_is_none_is_named(household):
+    for name, more in (("search", {"query": "rent"}), ("find", {"words": "rent"}), ("list", {})):
+        assert "`spring` is not a date" in household(name, since="spring", **more).outcome
+
+
+def test_a_web_query_goes_out_as_written_and_brings_passages(seat, shop):
+    do = seat(web=with_searxng(shop, runtime="/labtest-ups-2026.html"))
+    query = 'Brannock B700 "measured runtime" -advert December 2026'
+    result = do("search", query=query, where="web")
+    assert query.lower() in sent_to(shop)
+    assert "B700" in result.text and not result.is_private
+
+
+def test_a_web_search_that_cannot_be_made_says_why(seat, shop):
+    assert "No search service is switched on" in seat()("search", query="x", where="web").outcome
+    do = seat(web=with_searxng(shop))
+    shop.serve("/search", Page("Out of order", 404))
+    failed = do("search", query="runtime", where="web")
+    assert failed.outcome.startswith("Failed. SearXNG failed") and failed.findings.notices
+
+
+def test_find_gives_every_passage_with_the_words_in_notes_files_and_pages(seat, notes, shop):
+    letter = write_notes(notes.parent, letter="It takes Three  months to ship.") / "letter.md"
+    do = seat(notes, [letter, shop.url("/brannock-b700.html")])
+    found = do("find", words="three months")
+    assert {"letter.md", "Lease 2022", "Amendment 2025"} <= set(found.titles)
+    assert found.outcome == f"{len(found.handles)} passages with those words."
+    assert len(do("find", words="three months", under="Home").handles) == 2
+    assert do("find", words="three months", source="letter.md").titles == ["letter.md"]
+    on_the_page = do("find", words="b700", source=shop.url("/brannock-b700.html"))
+    assert on_the_page.handles and not on_the_page.is_private
+    assert do("find", words="four months").outcome == "0 passages with those words."
+    assert do("find", words=" ", source="letter").outcome == "Failed. Give the words to find."
+
+
+def test_find_says_how_many_passages_it_left_out(household):
+    found = household("find", words="Amount due", tag="electricity")
+    assert found.outcome.startswith(f"{len(found.handles)} of 24 passages")
+
+
+def test_list_gives_the_notes_of_a_week_with_their_first_words(household):
+    week = household("list", under="Daily", since="2026-12-21", until="2026-12-27")
+    assert paths(week) == [f"Daily/2026-12-{day}.md" for day in (21, 22, 26)]
+    assert week.outcome == "3 notes, oldest first."
+    assert all(line.count(" | ") == 2 for line in week.text.split("\n")[2:])
+    assert household.thread.source_of(week.handles[0]).is_private
+
+
+def test_a_long_list_gives_up_first_words_before_notes_and_then_says_what_it_left_out(household):
+    assert len(paths(household("list", tag="electricity"))) == 24
+    everything = household("list")
+    count = f"{len(paths(everything))} of 76 notes"
+    assert count in everything.outcome and count in everything.text
