@@ -1,4 +1,4 @@
-"""The memory of a process and all its descendants."""
+"""The memory and CPU time of a process and all its descendants."""
 
 import contextlib
 
@@ -14,6 +14,17 @@ def tree_bytes(pid: int) -> int:
             with contextlib.suppress(psutil.Error):
                 total += process.memory_full_info().pss
     return total
+
+
+def cpu_seconds(pid: int) -> dict[int, float]:
+    """By process."""
+    used = {}
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in [root, *root.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                used[process.pid] = sum(process.cpu_times()[:2])
+    return used
 
 
 def children_bytes() -> int:

@@ -21,12 +21,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.process_memory import tree_bytes
+from benchmarks.process_memory import cpu_seconds, tree_bytes
 
 _RELEASE_1 = "742705ca"
-_CHECKOUT = Path(__file__).resolve().parents[1]
-_NOTES = _CHECKOUT / "examples" / "notes"
-_QUESTION = "How much electricity did the greenhouse heater use?"
+CHECKOUT = Path(__file__).resolve().parents[1]
+NOTES = CHECKOUT / "examples" / "notes"
+QUESTION = "How much electricity did the greenhouse heater use?"
 _SERVE = """
 from tests.support.scripted import ScriptedServer
 with ScriptedServer() as server:
@@ -74,6 +74,16 @@ class Release:
         self._require_all_was_done(process.returncode)
         return took
 
+    def seconds_and_cpu(self, command: list[str]) -> tuple[float, float]:
+        """Ray's processes are never waited for, so their CPU time has to be watched."""
+        started, used = time.perf_counter(), dict[int, float]()
+        with self.start("-m", "moot", *command) as process:
+            while process.poll() is None:
+                used |= cpu_seconds(process.pid)
+                time.sleep(0.2)
+        self._require_all_was_done(process.returncode)
+        return time.perf_counter() - started, sum(used.values())
+
     def peak_bytes(self, command: list[str]) -> int:
         """In a run of its own, since measuring takes a good part of a core."""
         peak = 0
@@ -91,8 +101,8 @@ class Release:
             sys.exit(f"{self.name} did not do all the work (status {status}):\n{said}")
 
 
-def _check_out_release_1(folder: Path) -> Path:
-    command = ["git", "-C", str(_CHECKOUT), "archive", _RELEASE_1, "moot", "tests/support"]
+def check_out(commit: str, folder: Path) -> Path:
+    command = ["git", "-C", str(CHECKOUT), "archive", commit, "moot", "tests/support"]
     archive = subprocess.run(command, capture_output=True, check=True).stdout
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
@@ -119,14 +129,14 @@ def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         releases = (
-            Release("release 1", _check_out_release_1(folder / "tree"), folder / "old"),
-            Release("this one", _CHECKOUT, folder / "new"),
+            Release("release 1", check_out(_RELEASE_1, folder / "tree"), folder / "old"),
+            Release("this one", CHECKOUT, folder / "new"),
         )
-        notes = ["--notes", str(_NOTES), "--json"]
+        notes = ["--notes", str(NOTES), "--json"]
         print("| | Release 1 | Now | Ratio | Release 1's peak | Peak now |\n" + "|---" * 6 + "|")
-        search = ["notes", "search", _QUESTION, *notes]
+        search = ["notes", "search", QUESTION, *notes]
         _compare("`moot notes search`", dict.fromkeys(releases, search), runs)
-        ask = ["ask", _QUESTION, "--rounds", "1", "--no-web", *notes, "--model"]
+        ask = ["ask", QUESTION, "--rounds", "1", "--no-web", *notes, "--model"]
         asks = {release: [*ask, stack.enter_context(release.server())] for release in releases}
         _compare("One round", asks, runs)
 
