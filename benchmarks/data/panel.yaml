@@ -11,7 +11,7 @@
     - The contents insurance of €138.40 a year is counted.
     - The Gartenfreund magazine, €54 a year by credit card, is counted.
     - The gym, €29 a month, is counted.
-    - The Nomina domain is named, with its price unknown.
+    - The Nomina domain, €18 a year, is counted.
     - Streamora was cancelled in August and Pixelpost Pro began in October.
     - Subscriptions are compared with the target of €70 a month.
     - It says that some of these payments are not in the bank file.
