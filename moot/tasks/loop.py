@@ -98,8 +98,9 @@ def _is_web_free(desk: Desk, memory: Memory) -> bool:
     """Whether the seat has a use of the web that the sight of a note would cost it."""
     thread = desk.thread
     has_web = "web" in desk.seat.tools and (thread.evidence.reaches_web or thread.evidence.links)
-    seen = (*thread.published_for(desk.turn), *thread.actions_of(desk.turn), memory)
-    is_private = thread.plan.concerns == "owner" or any(item.is_private for item in seen)
+    is_private = thread.plan.concerns == "owner" or memory.is_private
+    is_private |= any(post.is_private for post in thread.published_for(desk.turn))
+    is_private |= any(action.is_private for action in thread.actions_of(desk.turn))
     return bool(has_web) and not (is_private or thread.brief.trusts_queries)
 
 

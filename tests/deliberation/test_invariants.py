@@ -57,6 +57,10 @@ COMMANDS = st.one_of(
 has_jobs = precondition(lambda self: wanted_jobs(self.table.thread))
 
 
+def held_queries(thread):
+    return [a.id for a in thread.evidence.actions if a.status in ("asking", "withheld")]
+
+
 def search(query):
     return NOTE if "berth" in query else GROUNDS.but(excerpts=GROUNDS.excerpts[:1])
 
@@ -106,7 +110,7 @@ class Panel(RuleBasedStateMachine):
         brief=st.fixed_dictionaries(
             {
                 "rounds": st.integers(1, 2),
-                "hold": st.booleans(),
+                "hold": st.sampled_from([True, False]),
                 "format": st.sampled_from(get_args(Format)),
             }
         ),
@@ -140,7 +144,7 @@ class Panel(RuleBasedStateMachine):
         self.table.run(lambda thread: thread.state == state)
 
     @has_jobs
-    @rule(number=st.integers(0, 9), text=ODD_DRAFTS, how=st.integers(0, 3))
+    @rule(number=st.integers(0, 9), text=ODD_DRAFTS, how=st.sampled_from([3, 2, 1, 0]))
     def work_goes_wrong(self, number, text, how):
         table, job = self.table, self.pick(number)
         if job.kind == "inspect":
@@ -159,7 +163,7 @@ class Panel(RuleBasedStateMachine):
         elif job.kind != "timer":
             table.send(events.JobFailed, key=job.key, reason="It broke.")
 
-    @rule(batches=st.lists(BATCHES, min_size=1, max_size=3))
+    @rule(batches=st.just([[NOTES], [WEB, ASK]]) | st.lists(BATCHES, min_size=1, max_size=3))
     def a_seat_chooses_actions(self, batches):
         table = self.table
         for batch in batches if table.thread.state in WORKING else ():
@@ -172,9 +176,16 @@ class Panel(RuleBasedStateMachine):
                     assert not (goes_out and "number 77" in table.prompts[-1])
                     break
 
+    @has_jobs
+    @rule(number=st.integers(0, 9))
+    def a_turn_begins(self, number):
+        if (job := self.pick(number)).kind == "turn":
+            self.table.send(events.TurnStarted, key=job.key)
+
+    @precondition(lambda self: held_queries(self.table.thread))
     @rule(number=st.integers(0, 9), allowed=st.booleans())
     def owner_decides_on_a_query(self, number, allowed):
-        held = [a.id for a in self.table.thread.evidence.actions if a.status != "done"] or ["A99"]
+        held = held_queries(self.table.thread)
         name = held[number % len(held)]
         self.allowed |= {name} if allowed else set()
         self.table.tell(events.LeaveGiven, allowed=allowed, ids=(name,))
