@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from moot.grounding.documents.cells import Link
@@ -26,7 +27,7 @@ class Table(Record):
 
 
 def tidy(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 class TextBuilder:

@@ -63,6 +63,8 @@ def convert(
     attached = partial(convert, ocr=ocr)
     if MAILBOX.match(data) and suffix != ".eml":
         document = read_mailbox(data, locator, attached)
+    elif suffix == ".mbox" and data.strip():
+        raise MootError("It does not open with the From line of a mailbox.")
     elif data.startswith(_COMPOUND_FILE) and _is_outlook_mail(data):
         document = read_mail(run("outlook", data).parts[0].html.encode(), locator, attached)
     elif (suffix == ".eml" and "html" not in kind) or kind.startswith("message/rfc822"):

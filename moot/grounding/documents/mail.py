@@ -40,6 +40,8 @@ def read_mail(data: bytes, locator: str, convert: Convert) -> Document:
     builder.heading(1, subject)
     builder.paragraph(" | ".join(f"{name}: {value}" for name, value in fields.items() if value))
     parts, unfinished = list(_shown_parts(message)), False
+    if any(part.defects for part in message.walk() if part.get_content_maintype() == "multipart"):
+        builder.unread.append("It is damaged or cut short, so parts of it may be missing.")
     for part in filter(_is_body, parts):
         write = write_html_body if part.get_content_subtype() == "html" else write_plain_body
         write(builder, decode(_content(part), part.get_content_charset()))

@@ -1,9 +1,13 @@
 """Rows that only name the rows below them, such as a branch above its costs."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import isclose
 
 from moot.grounding.documents.cells import LONGEST_NAME, Cell, Row, filled
+
+_AMOUNT = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 
 
 def grouped(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
@@ -11,6 +15,7 @@ def grouped(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     labels = [next(cell for cell in row if cell.text) for row in rows]
     counts = Counter(label.text for label in labels)
     heads = _heads(rows, labels, counts)
+    last = len(rows) - (len(heads) > 1 and _ends_with_sum(rows))
     path: list[str] = []
     run: list[str] = []
     end = 0
@@ -20,7 +25,7 @@ def grouped(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
             if number + 1 not in heads or len(filled(row)) > 1:
                 # Two names in a row are a group and its first subgroup.
                 path, run = [*path[: -len(run)], *run], []
-                end = _end_of_group(number, labels, heads, counts)
+                end = min(_end_of_group(number, labels, heads, counts), last)
             if len(filled(row)) > 1:
                 yield "", row
         else:
@@ -43,7 +48,7 @@ def _heads(rows: Sequence[Row], labels: Sequence[Cell], counts: Counter[str]) ->
         return bold if are_apart and repeats else set()
     looks = {_look(label) for number, label in enumerate(labels) if number not in lone}
     are_plain = all(counts[labels[n].text] == 1 and not any(_look(labels[n])) for n in lone)
-    is_regular = 0 in lone and repeats and are_plain
+    is_regular = not any(row[0].text for row in rows[: min(lone)]) and repeats and are_plain
     heads = {
         number
         for number in lone
@@ -58,6 +63,15 @@ def _heads(rows: Sequence[Row], labels: Sequence[Cell], counts: Counter[str]) ->
         if number + 1 in heads and _look(labels[number]) >= _look(labels[number + 1]):
             heads.add(number)
     return heads
+
+
+def _ends_with_sum(rows: Sequence[Row]) -> bool:
+    """A grand total is of no group. Where the groups have totals too, it is half of all."""
+    column = max(number for number, cell in enumerate(rows[-1]) if cell.text)
+    found = (_AMOUNT.search(cell.text) for row in rows for cell in row[column : column + 1])
+    amounts = [float(match[0].replace(",", "")) if match else 0 for match in found]
+    is_new = sum(map(bool, amounts)) > 2 and all(r[0].text != rows[-1][0].text for r in rows[:-1])
+    return is_new and any(isclose(sum(amounts[:-1]), amounts[-1] * n) for n in (1, 2))
 
 
 def _look(label: Cell) -> tuple[bool, bool]:

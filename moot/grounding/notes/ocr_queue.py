@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from time import monotonic
 
-from moot.errors import MootError
-
 _log = logging.getLogger(__name__)
 
 Job = tuple[Path, str]
@@ -70,7 +68,7 @@ class OcrQueue:
             has_more = False
             try:
                 has_more = read(job, is_awaited)
-            except (MootError, OSError) as error:
+            except Exception as error:  # The other notes are read all the same.
                 _log.warning("OCR of %s was not stored: %s", job[1], error)
             finally:
                 with self._changed:

@@ -33,6 +33,7 @@ def read(rows, change=styled):
         (",,2025,,2024/Shop,A,B,C,D/Hill,1,2,3,4", "2025 B: 2 | 2024 C: 3"),
         ("Item*,Cost*/North*/Oil,1//South*/Gas,2", "South | Item: Gas | Cost: 2"),
         ("Item*,Cost*/North*/Oil,1/All*,1", "\nItem: All | Cost: 1"),
+        ("Item*,Cost*/North*/Oil,1/South*/Gas,2/All,3", "\nItem: All | Cost: 3"),
         ("Item,A,B/Tools/>Rake,3,4/Rest,5,6", "Tools | Item: Rake | A: 3 | B: 4\nItem: Rest"),
         ("Shop*,Item*,Sum*/North*/,Oil,1/South*/,Oil,3", "Shop: South | Item: Oil | Sum: 3"),
         ("Name*,Age*,Town*/Jo/Al,4,York/Bo/Cy,5,Hull", "\nName: Al | Age: 4"),
