@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
@@ -76,11 +76,12 @@ def _answer(desk: Desk, may_look: bool, memory: Memory) -> Replied:
     has_gap = len(ids) < len(complaints)
     reply_type = naming(AnswersAndAddition if has_gap else Answers, "answers", Answer, id=ids)
     if may_look:
-        reply_type = create_model("Answers", __base__=(reply_type, _Looking))
+        bases: Any = (reply_type, _Looking)
+        reply_type = create_model("Answers", __base__=bases)
     memory.tell(_INSTRUCTION)
     tokens = min(_TOKENS_EACH * len(ids), 2 * desk.thread.bench.post_tokens + _TOKENS_EACH)
     reply = memory.decide(reply_type, desk.budget(tokens + desk.thread.bench.post_tokens * has_gap))
-    if isinstance(reply, _Looking) and reply.look_up_first:
+    if getattr(reply, "look_up_first", False):
         return ActionsChosen(entries=memory.entries, actions=())
     addition = reply.addition if isinstance(reply, AnswersAndAddition) else ""
     return Revised(
