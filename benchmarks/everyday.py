@@ -161,8 +161,8 @@ def main() -> None:
         sum(getattr(r, key) for r in results) for key in ("tokens", "judging_tokens")
     )
     print(
-        f"{sum(not result.missing for result in results)} of {len(results)} have every part. A thread "
-        f"took {sum(r.requests for r in results) / len(results):.1f} requests and "
+        f"{sum(not result.missing for result in results)} of {len(results)} have every part. "
+        f"A thread took {sum(r.requests for r in results) / len(results):.1f} requests and "
         f"{tokens // len(results):,} tokens. Judging added {judging / (tokens - judging):.0%}."
     )
 

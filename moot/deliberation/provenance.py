@@ -126,7 +126,9 @@ def disputes(thread: Thread) -> list[str]:
     def side(citation: Citation) -> str:
         source = thread.source(citation.source)
         date = source.date or f"undated, read {source.retrieved_at:%Y-%m-%d}"
-        return f"“{shorten(citation.quote, 300)}” ({', '.join(dict.fromkeys((source.title, date)))})"
+        return (
+            f"“{shorten(citation.quote, 300)}” ({', '.join(dict.fromkeys((source.title, date)))})"
+        )
 
     def line(dispute: Dispute) -> str:
         first, second = (thread.source(c.source) for c in (dispute.first, dispute.second))

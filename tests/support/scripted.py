@@ -30,7 +30,7 @@ WRITE = {"actions": [{"action": "write"}]}
 
 
 def as_prompt(messages, schema):
-    """One text. Its first line names the keys that the reply must have, and each message follows."""
+    """One text. Its first line names the keys that the reply must have. The messages follow."""
     keys = " ".join((schema or {}).get("properties", ()))
     return "\n\n".join([f"[reply: {keys}]", *(f"[{role}]\n{text}" for role, text in messages)])
 

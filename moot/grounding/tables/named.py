@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from moot.grounding.documents.builder import Table
-from moot.grounding.documents.cells import is_figure
 from moot.grounding.documents.document import Document
 from moot.grounding.tables.columns import Column, Value, read_columns
 from moot.records import Record
