@@ -29,7 +29,7 @@ from benchmarks.xquad import read_xquad
 from moot.config.notes import NotesSettings
 from moot.grounding.notes.index import NotesIndex
 from moot.grounding.ranking.ranker import Ranker
-from moot.text.sentences import split_sentences
+from moot.text.sentences import sentence_spans
 
 QUERIES = 100
 
@@ -91,7 +91,7 @@ def measure(file: Path, count: int, sentences: int, mixed: bool, threads: int) -
 def write_notes(
     folder: Path, paragraphs: list[str], count: int, sentences: int, mixed: bool
 ) -> None:
-    pool = [sentence for paragraph in paragraphs for sentence in split_sentences(paragraph)]
+    pool = [text[start:end] for text in paragraphs for start, end in sentence_spans(text)]
     chance = random.Random(0)
     for number in range(count):
         kind = KINDS[number // 2 % len(KINDS)] if mixed and number % 2 else "md"

@@ -139,14 +139,10 @@ class Tools:
         """Break a question into steps and return the passages for them. It may take minutes."""
         from moot.client.gathering import gather_thread
 
-        def stop_if_cancelled(*_: object) -> None:
-            """Or a client that has given up, or gone, would leave a model running for minutes."""
-            check_cancelled()
-
         panel = self._session.panel
         ask = Ask(question=question, sources=sources, bench=bench, web=web)
         ask = ask.but(since=since, until=until, sites=sites, avoid_sites=avoid_sites)
-        work = partial(gather_thread, panel, ask, lambda *_: None, stop_if_cancelled)
+        work = partial(gather_thread, panel, ask, lambda *_: None, _stop_if_cancelled)
         with _explained():
             return gather_result(panel.places, await run_sync(work, limiter=self._one_at_a_time))
 
@@ -160,14 +156,8 @@ class Tools:
         """Say of each sentence of a text whether the sources that it cites support it."""
         panel = self._session.panel
         reach = Reach(web=panel.web, named_hosts=allow_hosts)
-        work = partial(
-            audit_file,
-            expand_home(file),
-            panel.places,
-            panel.settings,
-            reach,
-            lambda _: check_cancelled(),
-        )
+        path = expand_home(file)
+        work = partial(audit_file, path, panel, reach, lambda *_: None, _stop_if_cancelled)
         with _explained():
             found = await run_sync(work, limiter=self._one_at_a_time)
         return AuditResult(sentences=found.sentences, report=str(found.report))
@@ -259,6 +249,11 @@ def serve(panel: Panel) -> None:
                 tools.lookup(action), name, description=action.__doc__, annotations=at_home
             )
         server.run()
+
+
+def _stop_if_cancelled(*_: object) -> None:
+    """Or a client that has given up, or gone, would leave a model running for minutes."""
+    check_cancelled()
 
 
 @contextmanager

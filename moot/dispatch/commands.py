@@ -43,10 +43,9 @@ class DropSteps(Record):
 
 
 class Remark(Record):
-    """A plain sentence or, with `to_all`, the text of `/all`."""
+    """A plain sentence or the text of `/all`."""
 
     text: str
-    to_all: bool = False
 
 
 class AskSeats(Record):
@@ -151,7 +150,7 @@ URLs and attached files become sources.
 
 **Steer it**
 - A plain sentence reaches the seats that have yet to speak. In a hold it is kept for the editor.
-- `/all <text>` does the same and counts the seats reached.
+- `/all <text>` does the same.
 - `@Seat <question>` gets an answer from that seat. You can name several.
 - `/onemoreround <brief>` searches for the brief and adds a round.
 - `/plan` shows the sub-questions. `/plan add <question>` and `/plan drop Q2` change them.

@@ -219,7 +219,7 @@ def _plan(rest: str) -> Command:
 def _to_all(rest: str) -> Remark:
     if not rest:
         raise UsageError("`/all` needs something to say. Type `/all <text>`.")
-    return Remark(text=rest, to_all=True)
+    return Remark(text=rest)
 
 
 def _one_more_round(rest: str) -> OneMoreRound:

@@ -74,10 +74,9 @@ def _answer(desk: Desk, may_look: bool, memory: Memory) -> Replied:
     complaints = desk.thread.closing.sent_back
     ids = [complaint.about for complaint in complaints if complaint.about]
     has_gap = len(ids) < len(complaints)
-    reply_type = naming(AnswersAndAddition if has_gap else Answers, "answers", Answer, id=ids)
-    if may_look:
-        bases: Any = (reply_type, _Looking)
-        reply_type = create_model("Answers", __base__=bases)
+    answers = naming(AnswersAndAddition if has_gap else Answers, "answers", Answer, id=ids)
+    bases: Any = (answers, _Looking)
+    reply_type: type[Answers] = create_model("Answers", __base__=bases) if may_look else answers
     memory.tell(_INSTRUCTION)
     tokens = min(_TOKENS_EACH * len(ids), 2 * desk.thread.bench.post_tokens + _TOKENS_EACH)
     reply = memory.decide(reply_type, desk.budget(tokens + desk.thread.bench.post_tokens * has_gap))

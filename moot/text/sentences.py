@@ -19,10 +19,6 @@ def sentence_spans(text: str, language: str = "en") -> list[Span]:
     ]
 
 
-def split_sentences(text: str, language: str = "en") -> list[str]:
-    return [text[start:end] for start, end in sentence_spans(text, language)]
-
-
 def _spans_in_line(line: str, language: str) -> Iterator[Span]:
     position = 0
     for piece in sentencex.segment(language, line):
