@@ -1,5 +1,6 @@
 """Calculating over cited figures."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -11,6 +12,8 @@ from moot.text.figures import missing_figures
 from moot.text.words import shorten
 
 _LONGEST_INPUT, _LINES = 200, 12
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+"""Code cannot find "30 June next year" by its figures, so a date is left to the judge."""
 
 
 class Calculate(Action):
@@ -33,8 +36,8 @@ class Calculate(Action):
             *(library.passage(handle)[1].text for handle in self.passages),
             *library.owner_words,
         ]
-        if own := ", ".join(dict.fromkeys(missing_figures(self.expression, known))):
-            lines.append(unsourced := f"In no cited passage, nor in the owner's words: {own}")
+        if own := ", ".join(missing_figures(_DATE.sub("", self.expression), known)):
+            lines.append(unsourced := f"No cited passage, nor the owner, has in digits: {own}")
             outcome += f" {unsourced}."
         text = "\n".join([*lines, f"{RESULT} {value}"])
         return Result(outcome, [library.computed("calculation", text)])

@@ -87,7 +87,8 @@ def list_notes(
         fields = [{"path": n.path, "title": n.title, "date": str(n.date)} for n in listed]
         print(json.dumps(fields, ensure_ascii=False, indent=2))
     elif listed:
-        print("\n".join(f"{note.date}  {note.path}" for note in listed))
+        for note in listed:
+            print(f"{note.date}  {note.path}{'  (undated, saved then)' * note.is_undated}")
     else:
         print("No note matches.", file=sys.stderr)
 

@@ -88,7 +88,10 @@ class ThreadLibrary:
 
     def listing(self, within: Filter) -> list[Listed]:
         notes = self._retriever.notes.listing(self._folders, self._filter(within))
-        return [Listed(note.path, f"{note.date}", note.opening) for note in notes]
+        return [
+            Listed(note.path, f"{'undated, saved ' * note.is_undated}{note.date}", note.opening)
+            for note in notes
+        ]
 
     def query(self, sql: str) -> Rows:
         self._touch_notes()

@@ -19,12 +19,12 @@ _GRADES: dict[str, Grade] = {
     "unknown": "fail",
     "missing": "fail",
 }
-_TOKENS_EACH = 80
+_TOKENS_EACH = 110
 
 
 class Part(BaseModel):
     ask: str
-    claims: list[str] = Field([], max_length=4, description="The sentences that answer it.")
+    claims: list[str] = Field([], max_length=12, description="The sentences that answer it.")
     grade: Literal["answered", "partly", "unknown", "missing"] = Field(
         description="answered: it gives an answer, whatever that is. partly: some of one. unknown: "
         "it says that the sources do not tell. missing: it leaves the matter out."

@@ -92,9 +92,9 @@ def test_a_calculation_shows_the_line_that_gives_each_figure(household):
     bills = household("find", words="Amount due", tag="electricity", since="2026", until="2026-02")
     january = bills.text.partition("Amount due: €")[2].split()[0]
     found = household("calculate", expression=f"€172.66 - €{january}", passages=bills.handles)
-    assert f"{172.66 - float(january):.2f}" in result_of(found)[0] and "no cited" not in found.text
-    assert "From 2026-02 Voltara: - Amount due: €172.66" in found.text
-    assert f"From 2026-01 Voltara: - Amount due: €{january}" in found.text
+    assert f"{172.66 - float(january):.2f}" in result_of(found)[0] and "No cited" not in found.text
+    assert "From 2026-02 Voltara: Amount due: €172.66" in found.text
+    assert f"From 2026-01 Voltara: Amount due: €{january}" in found.text
     assert household.thread.source_of(found.handles[0]).is_private
 
 
@@ -112,7 +112,8 @@ def test_a_figure_from_nowhere_is_named_to_the_seat_and_in_the_evidence(seat):
 
 def test_dates_and_units_are_calculated_and_mistakes_are_named(seat):
     do = seat()
-    assert "2027-04-30" in result_of(do("calculate", expression="2027-06-30 - 2 months"))[0]
+    deadline = do("calculate", expression="2027-06-30 - 2 months")
+    assert "2027-04-30" in result_of(deadline)[0] and deadline.outcome.endswith("digits: 2.")
     assert "49.09" in result_of(do("calculate", expression="(90 Wh / 110 W) to minutes"))[0]
     for mistake in ({"expression": "1 / 0"}, {"expression": "1 + 1", "passages": ["S99"]}):
         failed = do("calculate", **mistake)

@@ -71,6 +71,12 @@ def test_list_gives_the_notes_of_a_week_with_their_first_words(household):
     assert household.thread.source_of(week.handles[0]).is_private
 
 
+def test_a_list_does_not_pass_off_a_files_time_as_its_notes_date(household):
+    listed = household("list", under="Server").text
+    assert re.search(r"Server.*\.md \| undated, saved \d{4}-", listed)
+    assert "undated" not in household("list", under="Daily").text
+
+
 def test_a_long_list_gives_up_first_words_before_notes_and_then_says_what_it_left_out(household):
     assert len(paths(household("list", tag="electricity"))) == 24
     everything = household("list")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from datetime import date
-from pathlib import Path
 
 from moot.grounding.documents.document import Document, first_date
 from moot.text.dates import read_date
@@ -14,8 +13,8 @@ _WRITTEN_DAY = re.compile(r"\d\d?[-. ]+\w+[-. ]+\d{4}|\w+\.? \d\d?\w*,? \d{4}")
 _MONTH_OR_QUARTER = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_/ ](?:(0[1-9]|1[0-2])|Q([1-4]))(?!\d)")
 
 
-def day_of(note: Document, path: str) -> date:
-    """Its `date` property's, else its path's, else the one that it gives, else its file's."""
+def day_of(note: Document, path: str) -> date | None:
+    """Its `date` property's, else its path's, else the one that it gives."""
     written = dict(note.fields).get("date", "")
     for text in (written, path.rpartition("/")[2], path):
         if iso := first_date([text]):
@@ -29,7 +28,7 @@ def day_of(note: Document, path: str) -> date:
         return date.fromisoformat(note.date)
     if period := _MONTH_OR_QUARTER.search(f"{written} {path}"):
         return date(int(period[1]), int(period[2] or int(period[3]) * 3 - 2), 1)
-    return date.fromtimestamp(Path(note.locator).stat().st_mtime)
+    return None
 
 
 def in_words(day: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from pathlib import PurePosixPath
+from datetime import date
+from pathlib import Path, PurePosixPath
 
 from moot.config.notes import NotesSettings
 from moot.evidence.records import Excerpt
@@ -55,11 +56,13 @@ def entry_of(
         excerpts=tuple(excerpts),
     )
     tables = list(typed_tables(note.tables))
+    own_day = day_of(note, listing.path)
     card = Card(
         recipe=recipe,
         path=listing.path,
         title=note.title,
-        date=day_of(note, listing.path),
+        date=own_day or date.fromtimestamp(Path(note.locator).stat().st_mtime),
+        is_undated=own_day is None,
         opening=shorten(_MARKUP.sub("", note.text[:1000]), 120),
         tags=note.tags,
         fields=note.fields,

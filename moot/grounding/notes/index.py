@@ -57,6 +57,7 @@ class ListedNote(Record):
     title: str
     date: date
     opening: str
+    is_undated: bool
 
 
 class NotesIndex:
@@ -145,8 +146,8 @@ class NotesIndex:
         with self._opened().transaction() as transaction:
             notes = self._cataloged(transaction, folders).matching(where)
         return [
-            ListedNote(folder=folder, path=c.path, title=c.title, date=c.date, opening=c.opening)
-            for folder, _, c in notes
+            ListedNote(folder=folder, **card.model_dump(include=set(ListedNote.model_fields)))
+            for folder, _, card in notes
         ]
 
     def find(

@@ -75,6 +75,8 @@ class Card(Record):
     title: str
     date: date
     opening: str
+    is_undated: bool = False
+    """Whether `date` is only when its file was last changed."""
     tags: tuple[str, ...] = ()
     fields: tuple[tuple[str, str], ...] = ()
     tables: tuple[Outline, ...] = ()
