@@ -1,4 +1,8 @@
-"""Telling a text's lists of sources from its prose, and what each numbered entry points to."""
+"""Telling a text's lists of sources from its prose, and what each numbered entry points to.
+
+A number leads to a line that begins with `[1]`, to a numbered list or table under a heading such as
+"References", or else to the last numbered list of links. Of several lists, the next one counts.
+"""
 
 import re
 from collections.abc import Sequence

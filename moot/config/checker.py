@@ -13,12 +13,13 @@ class CheckerSettings(Record):
     model: str = Field(
         default=_BASE,
         min_length=1,
-        description="A cross-encoder that judges entailment: a Hugging Face name or a folder.",
+        description="A cross-encoder, by hub name or folder, with an `entailment` label, or with "
+        "two labels of which the last means supported. The default is 0.4 GB.",
     )
     page_model: str | None = Field(
         default=None,
         description="A larger one for whole pages, in `audit`, `recheck` and `check_claim`. "
-        f"Unless you set `model`, it is `{_LARGE}`. If empty, `model` judges them.",
+        f"Unless you set `model`, it is `{_LARGE}` (0.9 GB). If empty, `model` judges them.",
     )
     languages: tuple[str, ...] = Field(
         default=("en",),
@@ -27,7 +28,8 @@ class CheckerSettings(Record):
     )
     multilingual_model: str = Field(
         default="MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-        description="The same for every other language, downloaded when first needed. "
+        description="The same for every other language, and for one language against another. "
+        "The default is 0.6 GB, downloaded when first needed. "
         'If empty, such text is marked "not checked".',
     )
     threshold: float = Field(

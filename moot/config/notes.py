@@ -18,7 +18,9 @@ class NotesSettings(Record):
     )
     excluded_tags: tuple[str, ...] = Field(
         default=(),
-        description="Notes with one of these tags, or a tag nested under one, are never indexed.",
+        description="Notes with one of these tags, or a tag nested under one, are never indexed. "
+        "A tag holds in the text, in YAML, TOML or JSON front matter, and as Logseq or Org "
+        "writes it.",
     )
     skip_secrets: bool = Field(
         default=True,

@@ -46,7 +46,8 @@ class SeatConfig(Record):
 
 class BenchConfig(Record):
     """A bench that borrows the default bench's models also takes the lengths and budgets that it
-    leaves unset from there. If all its models are very small, it takes them from `starter`."""
+    leaves unset from there. If all its models are very small (under two billion parameters by
+    name, or a file under 1.2 GB), it takes them from `starter`."""
 
     description: str = Field("", description="Shown by `moot models`.")
     notice: str = Field("", description="Said at the start of each thread.")
@@ -65,7 +66,7 @@ class BenchConfig(Record):
     thinking_tokens: int = Field(600, ge=0, description="Room for reasoning before a post.")
     evidence_characters: int = Field(8000, ge=300, description="How much passage text is shown.")
     actions: int = Field(10, ge=0, le=200, description="Things that one turn may look up.")
-    steps: int = Field(12, ge=1, le=60, description="The most sub-questions that are researched.")
+    steps: int = Field(12, ge=1, le=60, description="The most steps that are researched, besides those that you add.")
     research_minutes: float = Field(
         15, gt=0, description="The model's time for planning and reading. Later steps are skipped."
     )
@@ -74,7 +75,8 @@ class BenchConfig(Record):
 
 class Catalogue(Record):
     models: dict[str, ModelSpec] = Field(
-        {}, description="Models by a name of your choice. A source alone will do."
+        {}, description="Models by a name of your choice. A source alone will do. An entry with a "
+        "built-in model's name replaces that model everywhere."
     )
     benches: dict[str, BenchConfig] = Field({}, description="Benches by name.")
 

@@ -14,10 +14,11 @@ class ZulipSettings(Record):
     intake: str = Field(
         "research",
         min_length=1,
-        description="The stream that takes `/research`. It is created, private, if it is absent.",
+        description="The stream that takes `/research`. It is created, private, if it is absent. "
+        "If you rename it, leave this as it was or set it to the new name.",
     )
     owners: tuple[int | str, ...] = Field(
-        (), description="Who is obeyed: email addresses or numeric user ids."
+        (), description="Who is obeyed: numeric user ids, or email addresses if bots can see them."
     )
     stream_per_thread: bool = Field(
         True,
