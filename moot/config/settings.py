@@ -66,7 +66,12 @@ class BenchConfig(Record):
     thinking_tokens: int = Field(600, ge=0, description="Room for reasoning before a post.")
     evidence_characters: int = Field(8000, ge=300, description="How much passage text is shown.")
     actions: int = Field(10, ge=0, le=200, description="Things that one turn may look up.")
-    steps: int = Field(12, ge=1, le=60, description="The most steps that are researched, besides those that you add.")
+    steps: int = Field(
+        12,
+        ge=1,
+        le=60,
+        description="The most steps that are researched, besides those that you add.",
+    )
     research_minutes: float = Field(
         15, gt=0, description="The model's time for planning and reading. Later steps are skipped."
     )
@@ -75,8 +80,9 @@ class BenchConfig(Record):
 
 class Catalogue(Record):
     models: dict[str, ModelSpec] = Field(
-        {}, description="Models by a name of your choice. A source alone will do. An entry with a "
-        "built-in model's name replaces that model everywhere."
+        {},
+        description="Models by a name of your choice. A source alone will do. An entry with a "
+        "built-in model's name replaces that model everywhere.",
     )
     benches: dict[str, BenchConfig] = Field({}, description="Benches by name.")
 

@@ -245,30 +245,41 @@ class WebSettings(Record):
         default=DuckDuckGoSettings(), description="DuckDuckGo, for the open web with no key."
     )
     tavily: TavilySettings = Field(
-        default=TavilySettings(), description="Tavily, for the open web. It allows 100 requests a minute, within your plan "
-        "or its keyless trial."
+        default=TavilySettings(),
+        description="Tavily, for the open web. It allows 100 requests a minute, within your plan "
+        "or its keyless trial.",
     )
     brave: BraveSettings = Field(
-        default=BraveSettings(), description="Brave Search, for the open web. It needs a key, and allows a request a second."
+        default=BraveSettings(),
+        description="Brave Search, for the open web. With a key it allows a request a second.",
     )
-    wikipedia: WikipediaSettings = Field(default=WikipediaSettings(), description="Wikipedia. It allows 10 requests a minute, or 200 with a `contact`.")
-    arxiv: ArxivSettings = Field(default=ArxivSettings(), description="arXiv, for computing and physics. It allows a request in 3 seconds, and finds "
-        "only texts that have every word.")
+    wikipedia: WikipediaSettings = Field(
+        default=WikipediaSettings(),
+        description="Wikipedia. It allows 10 requests a minute, or 200 with a `contact`.",
+    )
+    arxiv: ArxivSettings = Field(
+        default=ArxivSettings(),
+        description="arXiv, for computing and physics. It allows a request in 3 seconds, and finds "
+        "only texts that have every word.",
+    )
     crossref: CrossrefSettings = Field(
         default=CrossrefSettings(), description="Crossref, for papers."
     )
     europepmc: EuropePmcSettings = Field(
-        default=EuropePmcSettings(), description="Europe PMC, for medicine and biology. It allows 5 requests a second."
+        default=EuropePmcSettings(),
+        description="Europe PMC, for medicine and biology. It allows 5 requests a second.",
     )
     stackexchange: StackExchangeSettings = Field(
-        default=StackExchangeSettings(), description="Stack Exchange, for programming. Without a key it allows 300 requests a day."
+        default=StackExchangeSettings(),
+        description="Stack Exchange, for programming. Without a key it allows 300 requests a day.",
     )
     searxng: SearxngSettings = Field(
         default=SearxngSettings(), description="Your SearXNG instance, for the open web."
     )
     kiwix: KiwixSettings = Field(
-        default=KiwixSettings(), description="Your kiwix-serve, for an offline library. Its archives need a full-text "
-        "index, and should share a language. It finds only texts that have every word."
+        default=KiwixSettings(),
+        description="Your kiwix-serve, for an offline library. Its archives need a full-text "
+        "index, and should share a language. It finds only texts that have every word.",
     )
 
     @model_validator(mode="before")

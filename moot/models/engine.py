@@ -12,8 +12,8 @@ class EngineSettings(Record):
     memory_gb: float | None = Field(
         None,
         gt=0,
-        description="Memory for loaded models. By default, all but 3 GB, and what is free on the GPU "
-        "less 1 GB. Memory that both share counts once.",
+        description="Memory for loaded models. By default, all but 3 GB, and what is free on the "
+        "GPU less 1 GB. Memory that both share counts once.",
     )
     max_parallel: int = Field(
         4, ge=1, description="The most turns that run at once, on one model or on several."

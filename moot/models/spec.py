@@ -25,11 +25,15 @@ class ModelSpec(Record):
     )
     size_gb: float | None = Field(None, gt=0, description="Shown before the hub has been asked.")
     draft: str | None = Field(
-        None, description="Speculative decoding: `lookup` guesses from the model's own context, or name "
+        None,
+        description="Speculative decoding: `lookup` guesses from the model's own context, or name "
         "a small model with the same vocabulary. The text stays the same, but for near ties. "
-        "Hybrid, recurrent and served models run without."
+        "Hybrid, recurrent and served models run without.",
     )
-    gpu_layers: int | None = Field(None, description="Layers on the GPU. By default, all that fit. Try 0 on a small integrated GPU.")
+    gpu_layers: int | None = Field(
+        None,
+        description="Layers on the GPU. By default, all that fit. Try 0 on a small integrated GPU.",
+    )
     api_key_variable: str | None = Field(
         None, description="The environment variable that holds a server's key."
     )
