@@ -51,6 +51,7 @@ def test_a_password_in_an_address_opens_the_page_and_is_shown_nowhere(home, in_q
         question = " ".join([QUESTION, *urls]) if in_question else QUESTION
         thread = rig.ask(question, [] if in_question else urls, rounds=1)
     assert FACT in thread.conclusion.citations[0].quote
+    assert thread.source(thread.conclusion.citations[0].source).is_private
     assert [link.verdict for link in thread.gate.links] == ["ok"]
     file_note(rig.panel, thread.id, revision(thread), rig.panel.vault, None)
     shown = all_that_is_shown(rig, thread)
@@ -88,6 +89,7 @@ def test_a_library_behind_a_password_is_read_and_cited_without_it(home):
         web.serve("/harbour", guarded(article("Port Alder", PAGE)))
         rig = Rig(home, web=QUICK_CONFIG["web"] | {"kiwix": {"address": signed(web.url())}})
         thread = rig.ask(sources=[], rounds=1)
+    assert not thread.source(thread.conclusion.citations[0].source).is_private
     assert [link.verdict for link in thread.gate.links] == ["ok"]
     assert SECRET not in all_that_is_shown(rig, thread)
 

@@ -198,7 +198,7 @@ class WebSettings(Record):
         "which allow more requests in return.",
     )
     user_agent: str = Field(
-        default="moot/0.1 (local research assistant)",
+        default="moot (local research assistant)",
         pattern=_ONE_ASCII_LINE,
         description="How moot introduces itself.",
     )

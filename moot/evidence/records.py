@@ -33,7 +33,7 @@ class Source(Record):
     unread: tuple[str, ...] = ()
     """What was missed in it or may be misread, and why. It goes beside every quotation."""
     from_private: bool = False
-    """For a computed one: whether anything private went into it."""
+    """Whether a page is closed to strangers, or anything private went into a result."""
 
     @property
     def is_private(self) -> bool:

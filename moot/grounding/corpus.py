@@ -70,6 +70,7 @@ class Corpus:
             panel_output_of=document.panel_output_of,
             date=document.date,
             unread=document.unread,
+            from_private=document.is_private,
         )
         self._tables[source.id] = document.tables
         if kind == "web":

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from moot.deliberation.events import Planned
 from moot.deliberation.plan import Concern, Machine, Step
@@ -17,7 +17,7 @@ _SYSTEM = (
     "question, and use no more steps than it needs."
 )
 _EXAMPLES = (files(__package__) / "plan_examples.txt").read_text(encoding="utf-8")
-_MOST_ASKS, _MOST_STEPS, _TOKENS_A_STEP = 8, 12, 90
+_MOST_ASKS, _STEPS_ON_ANY_BENCH, _TOKENS_A_STEP = 8, 12, 90
 
 
 class PlannedStep(BaseModel):
@@ -44,7 +44,7 @@ class Plan(BaseModel):
     asks: list[str] = Field(
         min_length=1, max_length=_MOST_ASKS, description="Each thing that the owner asks."
     )
-    steps: list[PlannedStep] = Field(min_length=1, max_length=_MOST_STEPS)
+    steps: list[PlannedStep]
     wide: bool = Field(
         False, description="Whether the steps are separate options, items or folders to share out."
     )
@@ -62,8 +62,11 @@ def perform(desk: Desk) -> Planned:
     brief = desk.thread.brief
     earlier = f"{parent_text(brief.parent)}\n\n" if brief.parent else ""
     conversation = desk.alone(_SYSTEM, f"{earlier}Plan this:\n{owner(brief.question)}", _EXAMPLES)
-    budget = desk.budget(_TOKENS_A_STEP * _MOST_STEPS + len(brief.question) // 4)
-    plan = desk.decide(conversation, FollowUpPlan if brief.parent else Plan, budget)
+    most = max(desk.thread.bench.steps, _STEPS_ON_ANY_BENCH)
+    steps = (list[PlannedStep], Field(min_length=1, max_length=most))
+    reply_type = create_model("Plan", __base__=FollowUpPlan if brief.parent else Plan, steps=steps)
+    budget = desk.budget(_TOKENS_A_STEP * most + len(brief.question) // 4)
+    plan = desk.decide(conversation, reply_type, budget)
     meaning = _line(plan.meaning) if isinstance(plan, FollowUpPlan) else ""
     # A single ask is the question, in the owner's own words.
     asks = [_line(ask) for ask in plan.asks] if len(plan.asks) > 1 else []

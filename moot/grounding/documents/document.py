@@ -27,6 +27,8 @@ class Document(Record):
     """Where redirects or the page itself say that it lives."""
     service: str | None = None
     """The search service that supplied the text, if it was not read from `locator` itself."""
+    is_private: bool = False
+    """For a page: whether strangers cannot read it."""
     panel_output_of: str | None = None
     """For a note that moot filed: its date."""
     filed_thread: str | None = None

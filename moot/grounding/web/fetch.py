@@ -11,7 +11,7 @@ from moot.config.web import WebSettings
 from moot.errors import MootError
 from moot.evidence.records import LinkVerdict
 from moot.grounding.documents.reading import Document, read_bytes
-from moot.grounding.web.reach import Reach, is_public
+from moot.grounding.web.reach import Reach, is_intranet, is_public
 from moot.grounding.web.replies import HttpReply
 from moot.grounding.web.transport import (
     Deadline,
@@ -60,7 +60,8 @@ class Fetcher:
             raise PageError(f"Could not read {url}: {why}.", reply.verdict)
         document = read_bytes(reply.body, reply.url, reply.headers.get("content-type", ""))
         moved = reply.url if reply.url != url else None
-        return document.but(locator=url, canonical=document.canonical or moved)
+        canonical = document.canonical or moved
+        return document.but(locator=url, canonical=canonical, is_private=reply.is_private)
 
     def visit(
         self,
@@ -118,9 +119,10 @@ class Fetcher:
                 location = response.get_redirect_location()
                 if not (follow and location and body is None):
                     received = {name.lower(): value for name, value in response.headers.items()}
-                    return HttpReply(
-                        url, here, response.status, received, self._body(response, peek)
-                    )
+                    is_private = target.origin in logins or any(map(is_intranet, addresses))
+                    is_private &= target.origin not in _origins(self.settings.kiwix.address)
+                    content = self._body(response, peek)
+                    return HttpReply(url, here, response.status, received, content, is_private)
                 for cookie in response.headers.getlist("set-cookie"):
                     jar[cookie.partition("=")[0]] = cookie.partition(";")[0]
                 # Headers arrive as Latin-1, whatever their bytes meant.
@@ -155,6 +157,12 @@ class Fetcher:
             if len(body) > limit:
                 raise too_large
         return bytes(body)
+
+
+def _origins(url: str) -> list[Origin]:
+    with suppress(FetchError):
+        return [Target.of(url).origin]
+    return []
 
 
 def _logins(urls: Sequence[str]) -> dict[Origin, dict[str, str]]:

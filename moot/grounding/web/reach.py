@@ -43,6 +43,11 @@ def is_public(address: str) -> bool:
     return ip.is_global and not (ip.is_multicast or ip.is_reserved)
 
 
+def is_intranet(address: str) -> bool:
+    """Loopback is not: that is where owners serve their copies of public manuals."""
+    return not (is_public(address) or ipaddress.ip_address(address).is_loopback)
+
+
 def _host_and_port(entry: str) -> tuple[str, int | None]:
     try:
         parts = urlsplit(entry if "://" in entry else f"//{entry}")

@@ -46,6 +46,8 @@ class HttpReply:
     headers: Mapping[str, str]
     """With lower-case names."""
     body: bytes
+    is_private: bool = False
+    """Whether it took the owner's password, or came from a private network."""
 
     @property
     def status_line(self) -> str:

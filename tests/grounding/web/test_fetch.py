@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from moot.errors import MootError
 from moot.grounding.web.fetch import Fetcher, Reach
-from moot.grounding.web.reach import is_public
+from moot.grounding.web.reach import is_intranet, is_public
 from tests.support.web import (
     LOOPBACK,
     Page,
@@ -94,6 +94,14 @@ def test_addresses_off_the_open_internet_are_private(address):
 @pytest.mark.parametrize("address", ["93.184.215.14", "2606:2800::1", "64:ff9b::5db8:d70e"])
 def test_addresses_on_the_open_internet_are_public(address):
     assert is_public(address)
+
+
+def test_a_page_from_a_private_network_is_private(server, monkeypatch):
+    url, reach = server.serve("/wiki", Page("<p>Salaries</p>")), Reach(named_hosts=(LOOPBACK,))
+    assert all(map(is_intranet, ("10.0.0.7", "192.168.1.9", "fd00::1")))
+    assert not is_intranet("8.8.8.8") and not loopback_fetcher().read(url, reach).is_private
+    monkeypatch.setattr("moot.grounding.web.fetch.is_intranet", lambda address: True)
+    assert loopback_fetcher().read(url, reach).is_private
 
 
 def test_a_redirect_cannot_lead_to_a_file(server, tmp_path):
