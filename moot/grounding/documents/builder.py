@@ -23,7 +23,7 @@ class Table(Record):
     columns: tuple[str, ...]
     """Empty where the file names none. Two may have the same name."""
     rows: tuple[tuple[str, ...], ...]
-    """Cells as the file spells them."""
+    """Cells as the file spells them, but never rounded."""
 
 
 def tidy(text: str) -> str:

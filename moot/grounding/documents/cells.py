@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 LONGEST_NAME = 120
 
-_FIGURE = re.compile(r"[^\w]*(?:[A-Z]{3} |[A-Z]{1,2}\$)?\d[\d\W]*(?:[^\W\d]{1,3}\.?)?")
+_FIGURE = re.compile(
+    r"[^\w]*(?:[A-Z]{3} (?!.*%)|[A-Z]{1,2}\$)?\d[\d\W]*(?:[eE][-+]\d+|[^\W\d]{1,3}\.?)?"
+)
 _PERIOD = re.compile(r"(?:\d\d?[./]){0,2}(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?){0,2}[A-Z*]?")
 
 
@@ -28,6 +30,8 @@ class Cell:
     indent: int = 0
     follows_gap: bool = False
     """Of a row's first cell: whether an empty row stood above it."""
+    stored: str = ""
+    """Its text with all the digits that a workbook stores, where that shows fewer."""
 
 
 Row = Sequence[Cell]

@@ -12,7 +12,11 @@ SAMPLE_ROWS = 200
 
 _MOST_HEADER_ROWS = 3
 _NO_VALUE = re.compile(r"\W*|n/?a", re.IGNORECASE)
-_DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{2,4}")
+_DATE = re.compile(
+    r"\d{1,4}([-./])\d\d?\1\d{2,4}|(?:\d\d?\.? \w{3,9}\.?|\w{3,9}\.? \d\d?,) (?:19|20)\d\d"
+)
+_REFERENCE = re.compile(r"[A-Z]+[-/]\d{3,}\S*")
+_UNIT = re.compile(r"%|[^\W\d]+\.?$")
 
 
 def marked(rows: Sequence[Row], usually_named: bool) -> Iterator[tuple[Sequence[Row], list[Row]]]:
@@ -54,6 +58,22 @@ def header_of(rows: Sequence[Row]) -> tuple[int, int]:
 def starts_table(rows: Sequence[Row]) -> bool:
     """Whether its first row is set as column names, which a bold total is not."""
     return len(rows) > 1 and _is_set_as_names(*rows[:2]) and could_name_columns(*rows[:2])
+
+
+def doubtful_names(rows: Sequence[Row]) -> str:
+    """The label of a row in plain type that may as well be the column names of a second table."""
+    start = header_of(rows)[1]
+    counts = Counter(cell.text for row in rows for cell in row)
+    is_bare = not any(c.is_bold or any(map(str.isdigit, c.text)) for row in rows for c in row)
+    has_one_gap = sum(row[0].follows_gap for row in rows[start + 1 :]) == 1
+    for above, row, below in zip(rows[start:], rows[start + 1 :], rows[start + 2 :], strict=False):
+        is_new = all(counts[c.text] == 1 and not _NO_VALUE.fullmatch(c.text) for c in row)
+        if start and len(row) > 2 and is_new and not _is_bold(row) and could_name_columns(row, ()):
+            pairs = zip(above, below, strict=True)
+            parts_figures = sum(is_figure(a.text) and is_figure(b.text) for a, b in pairs) > 1
+            if parts_figures or (is_bare and has_one_gap and row[0].follows_gap):
+                return row[0].text
+    return ""
 
 
 def spread(groups: Sequence[str], names: Sequence[str]) -> list[str] | None:
@@ -123,9 +143,11 @@ def _as_labels(rows: Sequence[Row], usually_named: bool) -> list[Row]:
         return []
     labels = [cell for row in pairs for cell in row[::2] if cell.text]
     values = [cell for row in pairs for cell in row[1::2] if cell.text]
-    kinds = Counter(_kind(cell.text) for cell in values[1:] if not _NO_VALUE.fullmatch(cell.text))
+    texts = (cell.text for cell in values[1:] if not _NO_VALUE.fullmatch(cell.text))
+    kinds = Counter(_kind(text, by_unit=not usually_named) for text in texts)
     is_alike = max(kinds.values(), default=0) >= kinds.total() * (0.6 if usually_named else 0.75)
-    heads_figures = is_alike and kinds["text"] * 2 < kinds.total()
+    is_value = bool(values and (_DATE.match(values[0].text) or _REFERENCE.match(values[0].text)))
+    heads_figures = is_alike and kinds["text"] * 2 < kinds.total() and not is_value
     are_set_off = all(cell.text.endswith(":") for cell in labels) or (
         all(cell.is_bold for cell in labels) and not any(cell.is_bold for cell in values)
     )
@@ -140,8 +162,10 @@ def _as_labels(rows: Sequence[Row], usually_named: bool) -> list[Row]:
     return [[copies.get(cell, cell) for cell in row] for row in rows]
 
 
-def _kind(text: str) -> str:
-    return "date" if _DATE.match(text) else "figure" if is_figure(text) else "text"
+def _kind(text: str, by_unit: bool) -> str:
+    if _DATE.match(text):
+        return "date"
+    return f"figure {_UNIT.findall(text) * by_unit}" if is_figure(text) else "text"
 
 
 def _groups_columns(row: Row = (), below: Row = (), third: Row = ()) -> bool:

@@ -3,26 +3,53 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from moot.grounding.documents.builder import TextBuilder, tidy
-from moot.grounding.documents.cells import Cell, Row, filled, is_figure, is_period
-from moot.grounding.documents.converters.process import BOLD, INDENT, Slot
+from moot.grounding.documents.builder import Table, TextBuilder, tidy
+from moot.grounding.documents.cells import (
+    Cell,
+    Row,
+    could_name_columns,
+    filled,
+    is_figure,
+    is_period,
+)
+from moot.grounding.documents.converters.process import BOLD, INDENT, STORED, Slot
 from moot.grounding.documents.headers import (
     SAMPLE_ROWS,
+    doubtful_names,
     header_of,
     is_labelled,
     starts_table,
     width_of,
 )
 from moot.grounding.documents.tables import write_unmarked
+from moot.text.words import shorten
 
 _MOST_LABELS = 12
 
 
 def write_sheet(builder: TextBuilder, slots: Sequence[Sequence[Slot]]) -> None:
-    for table in _tables(_grid(slots)):
+    tables = list(_tables(_grid(slots)))
+    for table in tables:
         used = sorted(_columns(table))
         rows = [[row[n] if n < len(row) else Cell("") for n in used] for row in table]
-        write_unmarked(builder, rows, usually_named=not builder.sheet or len(rows) > _MOST_LABELS)
+        usually_named = not builder.sheet or len(rows) > _MOST_LABELS
+        if len(tables) == len(rows) == 1 and _is_only_names(rows[0], usually_named):
+            names = tuple(cell.text for cell in rows[0])
+            builder.paragraph(" | ".join(names))
+            builder.add_table(Table(name=builder.sheet, columns=names, rows=()))
+        else:
+            write_unmarked(builder, rows, usually_named=usually_named)
+        if doubt := doubtful_names(rows[:SAMPLE_ROWS]):
+            builder.unread.append(
+                f"The row “{shorten(doubt, 40)}” may start another table, "
+                "but is read under the column names above it."
+            )
+
+
+def _is_only_names(row: Row, usually_named: bool) -> bool:
+    """As in an export that found nothing. Two plain words on a sheet are a label and its value."""
+    is_set_so = usually_named or len(filled(row)) > 2 or all(cell.is_bold for cell in row)
+    return len(filled(row)) > 1 and is_set_so and could_name_columns(row, ())
 
 
 def _grid(slots: Sequence[Sequence[Slot]]) -> list[list[Cell]]:
@@ -35,10 +62,10 @@ def _grid(slots: Sequence[Sequence[Slot]]) -> list[list[Cell]]:
 
 
 def _cell(slot: str) -> Cell:
-    if (text := slot.lstrip(f"{BOLD}{INDENT} ")) == slot:
-        return Cell(tidy(slot))
-    is_bold = slot.startswith(BOLD)
-    return Cell(tidy(text), is_bold=is_bold, indent=len(slot) - len(text) - is_bold)
+    shown, _, stored = slot.partition(STORED)
+    text, is_bold = shown.lstrip(f"{BOLD}{INDENT} "), shown.startswith(BOLD)
+    indent = len(shown) - len(text) - is_bold
+    return Cell(tidy(text), is_bold=is_bold, indent=indent, stored=stored and tidy(stored))
 
 
 def _tables(grid: Sequence[Row]) -> Iterator[list[Row]]:

@@ -35,7 +35,8 @@ def write_table(builder: TextBuilder, rows: Sequence[Row], indent: int = 0) -> N
         body = [("", [Cell(group), *row[1:]] if group else row) for group, row in body]
     for group, row in body:
         _write(builder, row, _lines(row, names, group), indent)
-    columns, cells = _padded(names, width), [_padded([c.text for c in r], width) for _, r in body]
+    columns = _padded(names, width)
+    cells = [_padded([cell.stored or cell.text for cell in row], width) for _, row in body]
     if any(group for group, _ in body):
         columns = (*columns, _GROUP)
         cells = [(*row, group) for row, (group, _) in zip(cells, body, strict=True)]

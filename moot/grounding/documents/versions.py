@@ -7,6 +7,7 @@ from pathlib import Path
 
 from moot.grounding.documents import suffixes
 
+_SHARED = ("*.py", "../tables/[cn]*.py", "../../text/decoding.py", "../../text/markdown*.py")
 _OCR = ("rapidocr", "page_* ocr picture recognition scan_*")
 # The suffixes, the libraries that read them, and the converters that none of the others need.
 _READERS = (
@@ -23,7 +24,7 @@ _READERS = (
 def reader_of(suffix: str) -> str:
     """A digest of the code and the libraries that read it. A mail may hold any kind of file."""
     folder = Path(__file__).parent
-    files, digest = set(folder.glob("*.py")), hashlib.sha256()
+    files, digest = {f for pattern in _SHARED for f in folder.glob(pattern)}, hashlib.sha256()
     for known, libraries, converters in _READERS:
         if suffix in known or suffix in suffixes.MAIL:
             digest.update(" ".join(map(version, libraries.split())).encode())

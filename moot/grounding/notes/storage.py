@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 # Address space, not disk: the file grows with its content. No process ever has to resize it.
 _MAP_SIZE = 64 << 30
 # Raise this when the records, or the way notes are cut into passages, change.
-_FORMAT = b"3"
+_FORMAT = b"4"
 _TABLES = ("state", "listing", "features", "content", "card", "rows", "vectors")
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
+from math import isclose
 from typing import Literal, NamedTuple
 
 from moot.records import Record
@@ -172,7 +173,7 @@ def _described(column: Column, cells: Sequence[str], values: Mapping[str, Decima
     units = sorted({SYMBOLS.get(affix, affix) for affix in affixes if affix})
     caveats = [f"it mixes {' and '.join(units)}, and none is converted"] if units[1:] else []
     *above, last = [numbers[cell] for cell in cells if cell in numbers]
-    if len(above) > 1 and last and sum(above) == last:
+    if len(above) > 1 and last and isclose(sum(above), last, rel_tol=1e-13):
         caveats.append("its last number is the sum of those above, so a sum may count them twice")
     return column.but(
         # Accounts give the currency in a few rows only, but a percentage among amounts is apart.

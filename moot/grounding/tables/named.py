@@ -26,7 +26,6 @@ class Outline(Record):
     """What follows its file's name: `#Sheet`, `#2`, or nothing for the only table."""
     columns: tuple[Column, ...]
     row_count: int
-    is_sheet: bool = False
     example: tuple[Value, ...]
     digest: str
     """Changes whenever the table does."""
@@ -59,9 +58,8 @@ def typed_tables(tables: Sequence[Table]) -> Iterator[tuple[Outline, str]]:
             names = tuple(" ".join(pair).strip() for pair in zip(names, rows[0], strict=True))
             rows = rows[1:]
         names = tuple(name or f"column {number}" for number, name in enumerate(names, 1))
-        typed = list(read_columns(names, list(zip(*rows, strict=True))))
-        outline, text = outlined(typed, f"#{part}" if len(tables) > 1 else "")
-        yield outline.but(is_sheet=bool(table.name)), text
+        columns = list(zip(*rows, strict=True)) or [()] * len(names)
+        yield outlined(list(read_columns(names, columns)), f"#{part}" if len(tables) > 1 else "")
 
 
 def outlined(

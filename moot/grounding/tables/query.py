@@ -151,8 +151,6 @@ class _Database:
             for table, column in columns
             for caveat in column.caveats
         ]
-        if any(table.outline.is_sheet and column.kind == "number" for table, column in columns):
-            caveats.append("A sheet's numbers are read as it shows them, which may be rounded.")
         exact = _strict(sql, "*1.0/")
         if exact != _strict(sql) and self._fetch(exact, limit)[1] != rows:
             caveats.append(

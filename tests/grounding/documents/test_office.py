@@ -1,4 +1,6 @@
 import datetime
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -38,6 +40,7 @@ def test_a_merged_cell_is_in_each_of_its_rows(kind):
     ("source", "text"),
     [
         (r"It is {\v 9 }5 {\f1 m}g, \deleted not \plain safe.", "It is 5 μg, safe."),
+        (r"It is 10{\up6\fs14 9} cells.", "It is 10^9 cells."),
         (r'At {\field{\*\fldinst SYMBOL 45 \\f "Symbol" \\s 10}{\fldrslt}}18.', "At −18."),
         (
             r"Shed {\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1\ffres25\ffdefres1}}}}",
@@ -48,6 +51,47 @@ def test_a_merged_cell_is_in_each_of_its_rows(kind):
 def test_what_word_writes_into_rtf_is_read_as_it_shows(source, text):
     fonts = r"{\fonttbl{\f0 Arial;}{\f1\fcharset2{\*\panose 0505}Symbol;}}"
     assert read_bytes(rf"{{\rtf1{fonts}{source}}}".encode(), "a.rtf").text == text
+
+
+def word_file(body):
+    space = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    space += " " + space.replace("xmlns", "xmlns:w")
+    looks = {"Up": '<vertAlign w:val="superscript"/>', "Greek": '<rFonts w:ascii="Symbol"/>'}
+    styles = "".join(f'<style w:styleId="{k}"><rPr>{v}</rPr></style>' for k, v in looks.items())
+    with ZipFile(BytesIO(exported("", "docx"))) as blank:
+        parts = {name: blank.read(name) for name in blank.namelist()}
+    parts["word/document.xml"] = f"<document {space}><body>{body}</body></document>"
+    return zipped(parts | {"word/styles.xml": f"<styles {space}>{styles}</styles>"})
+
+
+@pytest.mark.parametrize(
+    ("run", "text"),
+    [
+        ("<noBreakHyphen/><t>20</t>", "10-20"),
+        ('<rPr><rStyle w:val="Up"/></rPr><t>5</t>', "10^5"),
+        ('<rPr><position w:val="8"/></rPr><t>5</t>', "10^5"),
+        ('<rPr><rStyle w:val="Greek"/></rPr><t>m</t>', "10μ"),
+    ],
+)
+def test_a_run_of_word_is_read_as_it_shows(run, text):
+    assert read_bytes(word_file(f"<p><r><t>10</t></r><r>{run}</r></p>"), "a.docx").text == text
+
+
+def test_a_row_that_was_deleted_with_track_changes_is_left_out():
+    row = "<tr><trPr>{}</trPr><tc><p><r><t>{}</t></r></p></tc></tr>"
+    table = f"<tbl>{row.format('<del/>', 'Old')}{row.format('', 'New')}</tbl>"
+    assert read_bytes(word_file(table), "a.docx").text == "New"
+
+
+def test_each_year_of_a_timeline_is_followed_by_its_event():
+    box = (
+        '<draw:frame x="{}cm" y="{}cm" width="6cm" height="1cm"><draw:text-box>'
+        "<text:p>{}</text:p></draw:text-box></draw:frame>"
+    )
+    boxes = [(1, 3, "2023"), (8, 3, "2024"), (1, 9, "Opened"), (8, 9, "Closed")]
+    page = f"<draw:page>{''.join(box.format(*parts) for parts in boxes)}</draw:page>"
+    text = read_bytes(open_document("presentation", page), "a.odp").text
+    assert text.split()[-4:] == ["2023", "Opened", "2024", "Closed"]
 
 
 def test_a_lettered_clause_keeps_its_letter():

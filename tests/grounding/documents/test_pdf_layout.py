@@ -45,10 +45,22 @@ def read(*pages):
             + rows("Water", top=680, left=66),
             "(not done): Shed\n\nDone: Water",
         ),
+        (rows("It costs 40 35 euros.") + "85 702.5 m 96.2 702.5 l S", "It costs 35 euros."),
+        (
+            rows("Kiln Ltd", "Mill Road", "York")
+            + rows("Invoice,INV-2291", "Account,8812", "Due,192.00", left=350),
+            "York\n\nInvoice: INV-2291\nAccount: 8812\nDue: 192.00",
+        ),
+        (
+            rows("Day,Rate,Zone,Fare", "Monday,60,Town,10", "Sunday,90,County,25")
+            + "".join(f"{x} {y} m {x + 140} {y} l S " for x in (45, 225) for y in (712, 695, 663)),
+            "Rate: 90\n\nZone: Town | Fare: 10",
+        ),
     ],
     ids=[
         *("second table", "amounts like years", "years over groups", "group rows", "wrapped cell"),
         *("labels", "beside running text", "drawn sideways", "exponent", "printed ticks"),
+        *("struck figure", "address beside labels", "ruled tables side by side"),
     ],
 )
 def test_a_page_is_read_as_it_looks(page, line):
@@ -63,6 +75,11 @@ def test_a_table_over_two_pages_is_one_even_with_a_column_empty():
         ("Text", "Out", "In", "Left"),
         ("Coal", "1", "", "100"),
     )
+
+
+def test_a_table_of_another_kind_on_the_next_page_takes_no_names():
+    first = rows("Test,Result,Limit", "Iron,13,15", "Salt,4,6")
+    assert "Result: 250" not in read(first, rows("Excess,250,Broker", "Premium,412,Yearly")).text
 
 
 def test_a_sentence_is_finished_past_a_page_number_and_a_running_head():

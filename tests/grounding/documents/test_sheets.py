@@ -2,6 +2,7 @@
 
 import pytest
 from openpyxl.styles import Alignment, Font
+from openpyxl.worksheet.table import Table
 
 from moot.grounding.documents.reading import read_bytes
 from tests.support.documents import workbook
@@ -24,6 +25,8 @@ def read(rows, change=styled):
     ("rows", "line"),
     [
         ("Project*,Wall/Budget*,7400/Spent*,300", "Budget: 7400"),
+        ("Tenant,Ada Brook/Flat,4B/Rent,910/Deposit,1820", "\nRent: 910"),
+        ("Due,3 March 2025/Account,8812/Total,400", "\nTotal: 400"),
         ("Name:,Jo,Day:,Monday/Town:,York,Ref:,12", "Town: York | Ref: 12"),
         ("Client,Jo/Budget,74/Site,Elmby//Item*,Qty*,Cost*/Lime,2,40", "Budget: 74"),
         ("In*,,,Out*/From*,Sum*,,To*,Sum*/Rent,5,,Oil,3/,,,Gas,4", "To: Gas | Sum: 4"),
@@ -47,6 +50,27 @@ def test_groups_of_rows_are_a_column_of_the_table():
     [table] = read("Item*,Cost*/North*/Oil,1/South*/Oil,2").tables
     assert table.columns == ("Item", "Cost", "Group")
     assert table.rows == (("Oil", "1", "North"), ("Oil", "2", "South"))
+
+
+def test_a_declared_table_has_its_own_column_names():
+    def declare(sheet):
+        sheet.add_table(Table(displayName="Firms", ref="A4:C5"))
+
+    document = read("Name,Room,Day/Jo,Attic,Monday//Firm,Goods,Town/Wick,Wax,York", declare)
+    assert ("Firm: Wick | Goods: Wax" in document.text, document.unread) == (True, ())
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_doubtful"),
+    [
+        ("Name,Hours,Rate/Jo,30,18/Van,Miles,Fuel/Ford,410,66", True),
+        ("Name,Room,Day/Jo,Attic,Monday//Van,Use,Town/Ford,Post,York", True),
+        ("Name,Hours,Rate/Jo,30,18/Van,away,away/Al,20,17", False),
+        ("Name*,Room*,Day*/Jo,Attic,Monday//Van,Hall,Friday/Al,Shed,Sunday", False),
+    ],
+)
+def test_a_plain_row_that_may_start_a_table_is_named(rows, is_doubtful):
+    assert ("“Van” may start another table" in "".join(read(rows).unread)) == is_doubtful
 
 
 def test_a_hidden_column_is_read_with_a_warning():

@@ -7,6 +7,7 @@ from moot.grounding.documents.builder import Table
 from moot.grounding.documents.document import Document
 from moot.grounding.documents.reading import read_bytes
 from moot.grounding.tables import describe_tables, query, run_query, tables_of
+from tests.support.documents import open_document, workbook
 
 BANK = """Date,Payee,Amount EUR,Items
 2026-01-02,Frischmarkt,0.10,1
@@ -168,7 +169,43 @@ def test_a_wrong_statement_is_refused_with_the_remedy(sql, message, monkeypatch)
 def test_several_tables_of_a_file_are_named_by_sheet_or_number():
     sheets = [Table(name=name, columns=("a",), rows=(("1",),)) for name in ("Costs", "Costs", "")]
     assert [table.name for table in named(*sheets)] == ["t#Costs", "t#Costs 2", "t#3"]
-    assert "may be rounded" in run_query('SELECT a FROM "t#Costs"', named(*sheets)).unreadable[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "stored", "total"),
+    [
+        ("0", 1.4, 4.2),
+        ('#,##0.00 "€"', 1234.567, 3703.701),
+        ("0%", 0.1234, 37.02),
+        ("#,##0;(#,##0)", -1234.4, -3703.2),
+        ("#,##0,", 1_200_400, 3601.2),
+        ("0.0E+00", 12345, 37035),
+    ],
+)
+def test_a_sum_is_of_what_a_sheet_stores_and_not_of_what_it_shows(code, stored, total):
+    def change(sheet):
+        for cell in sheet["B"]:
+            cell.number_format = code
+
+    book = workbook({"S": [["Item", "Cost"], *([item, stored] for item in "abc")]}, change)
+    result = run_query("SELECT SUM(Cost) FROM t", tables_of(read_bytes(book, "t.xlsx"), "t"))
+    assert (result.rows, result.unreadable) == (((total,),), ())
+
+
+def test_an_opendocument_sheet_gives_what_it_stores_in_any_spelling():
+    cell = "<table:table-cell {}><text:p>{}</text:p></table:table-cell>"
+    amount = 'office:value-type="currency" office:value="{}"'
+    cells = [("", "Cost"), (amount.format(1234.4), "1.234 €"), (amount.format(2.126), "2,13 €")]
+    rows = "".join(f"<table:table-row>{cell.format(*pair)}</table:table-row>" for pair in cells)
+    book = open_document("spreadsheet", f'<table:table table:name="S">{rows}</table:table>')
+    document = read_bytes(book, "t.ods")
+    assert "1.234 €" in document.text
+    assert run_query("SELECT SUM(Cost) FROM t", tables_of(document, "t")).rows == ((1236.526,),)
+
+
+@pytest.mark.parametrize("header", ["Date,Amount", "Date;Payee;Amount\n"])
+def test_a_file_with_only_column_names_has_no_rows(header):
+    assert run_query("SELECT COUNT(*), SUM(Amount) FROM bank", bank(header)).rows == ((0, None),)
 
 
 def test_a_description_is_bounded_and_counts_what_it_leaves_out():

@@ -12,7 +12,16 @@ from moot.grounding.documents.converters.archive import DAMAGED
 from moot.grounding.documents.converters.office_html import Html
 from moot.grounding.documents.converters.office_markup import prepare
 from moot.grounding.documents.converters.package import HIDDEN, NEW_SLIDE, PAGE_NUMBER, Prepared
-from moot.grounding.documents.converters.process import TOO_MUCH, Converted, Part, Slot, serve
+from moot.grounding.documents.converters.process import (
+    BOLD,
+    STORED,
+    TOO_MUCH,
+    Converted,
+    Part,
+    Slot,
+    serve,
+)
+from moot.grounding.documents.converters.stored_values import unformatted, unrounded
 from moot.grounding.documents.converters.symbols import HAS_UNKNOWN, PRIVATE, UNKNOWN
 
 _WORKBOOKS = ("xlsx", "ods")
@@ -57,23 +66,44 @@ def convert(data: bytes, ocr: dict[str, Any]) -> Converted:
 
 
 def _sheets(blocks: Sequence[anydoc.Block], file: Prepared) -> Iterator[Part]:
+    grids, bare = _grids(blocks, file), unformatted(file.data)
+    stored = _grids(anydoc.to_document(bare).blocks, file) if bare else {}
+    for name in file.sheets or grids:
+        key, hidden = " ".join(name.split()), HIDDEN * file.sheets.get(name, False)
+        rows = grids.get(key, [])
+        _add_stored(rows, stored.get(key, []))
+        _set_bold(rows, file.column_names[name])
+        boxes = "".join(f"<p>{escape(text)}</p>" for text in file.text_boxes[name] if text.strip())
+        if rows or boxes:
+            heading = f"<h1>{escape(name)}{' (hidden)' * bool(hidden)}</h1>"
+            yield Part(name and f"{hidden}sheet {name}", heading + boxes, rows, name)
+
+
+def _grids(blocks: Sequence[anydoc.Block], file: Prepared) -> dict[str, list[list[Slot]]]:
     """anydoc names the sheets only where there are several."""
     name, grids = next(iter(file.sheets), ""), {}
     for block in blocks:
         if block.kind == "heading":
             name = _plain(block.content)
         elif block.table:
-            grids[name] = [[_slot(slot) for slot in row] for row in block.table.grid]
-    by_words = {" ".join(name.split()): rows for name, rows in grids.items()}
-    for name in file.sheets or grids:
-        rows, hidden = (
-            by_words.get(" ".join(name.split()), []),
-            HIDDEN * file.sheets.get(name, False),
-        )
-        boxes = "".join(f"<p>{escape(text)}</p>" for text in file.text_boxes[name] if text.strip())
-        if rows or boxes:
-            heading = f"<h1>{escape(name)}{' (hidden)' * bool(hidden)}</h1>"
-            yield Part(name and f"{hidden}sheet {name}", heading + boxes, rows, name)
+            grids[" ".join(name.split())] = [list(map(_slot, row)) for row in block.table.grid]
+    return grids
+
+
+def _add_stored(rows: list[list[Slot]], stored: list[list[Slot]]) -> None:
+    for row, values in zip(rows, stored, strict=False):
+        for column, (shown, value) in enumerate(zip(row, values, strict=False)):
+            if shown != value and isinstance(shown, str) and isinstance(value, str):
+                row[column] = shown + STORED + unrounded(shown.lstrip(BOLD), value)
+
+
+def _set_bold(rows: list[list[Slot]], tables: list[list[str]]) -> None:
+    """Excel shows a declared table's column names in bold, but does not store them so."""
+    for names in filter(None, tables):
+        for row in (row for row in rows if names[0] in row):
+            for start in range(len(row)):
+                if row[start : start + len(names)] == names:
+                    row[start : start + len(names)] = [BOLD + name for name in names]
 
 
 def _slot(slot: anydoc.CellSlot) -> Slot:

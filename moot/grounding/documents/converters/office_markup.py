@@ -11,7 +11,7 @@ from moot.grounding.documents.converters.runs import NEEDS_MARKS, mark_runs
 _MEDIA = re.compile(r"(?:^|/)(?:media|Pictures)/.")
 _NO_PICTURE = re.compile(r".*\.(?:svg|mp[34a]|m4[av]|wav|wmv|wma|mov|avi|wdp)", re.IGNORECASE)
 _SAVED = re.compile(rb"<(?:dcterms:modified|dc:date)\b[^<>]*>([^<]+)")
-_HAS_RUNS = re.compile(r"(?:word|ppt|xl)/.*(?<!styles)(?<!numbering)(?<!Table)\.xml")
+_HAS_RUNS = re.compile(r"(?:ppt|xl|word/(?:charts|diagrams))/.*(?<!styles)\.xml")
 
 
 def prepare(data: bytes) -> Prepared:

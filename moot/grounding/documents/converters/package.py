@@ -29,6 +29,8 @@ class Prepared:
     """Whether each is hidden."""
     text_boxes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """By the name of their sheet."""
+    column_names: dict[str, list[list[str]]] = field(default_factory=lambda: defaultdict(list))
+    """Of each range that is declared a table, by the name of its sheet."""
     margins: list[str] = field(default_factory=list)
     """The lines of its headers and footers."""
     pictures: dict[str, bytes] = field(default_factory=dict)

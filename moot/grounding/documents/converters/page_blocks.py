@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from statistics import median, median_low
 
 from moot.grounding.documents.cells import Cell
-from moot.grounding.documents.converters.page_tables import Grid, tables_in
+from moot.grounding.documents.converters.page_tables import Grid, gap_between_blocks, tables_in
 from moot.grounding.documents.converters.page_words import (
     Line,
     Rule,
@@ -71,7 +71,12 @@ def with_tables(lines: list[Line], rules: Sequence[Rule]) -> Iterator[Block | li
     done = 0
     for taken, grid in tables_in(lines, rules):
         yield lines[done : taken.start]
-        yield Block("table", words=[word for n in taken for word in lines[n]], grid=grid)
+        words = [word for number in taken for word in lines[number]]
+        if (edge := gap_between_blocks(grid, words, rules)) is None:
+            yield Block("table", words=words, grid=grid)
+        else:
+            yield from with_tables(lines_of(word for word in words if word.centre < edge), rules)
+            yield from with_tables(lines_of(word for word in words if word.centre >= edge), rules)
         done = taken.stop
     yield lines[done:]
 

@@ -66,6 +66,26 @@ def tables_in(lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[tuple[ra
         floor = end
 
 
+def gap_between_blocks(grid: Grid, words: Sequence[Word], rules: Sequence[Rule]) -> float | None:
+    """Where what looks like one table is two, or is an address beside labels and values."""
+    columns, height = grid.columns, words[0].height
+    near = [r for r in rules if words[0].top - height < r.level < words[-1].bottom + height]
+    for number, (left, right) in enumerate(pairwise(columns[:-1]), 1):
+        if _is_value(right):
+            continue
+        ends, starts = ([r for r in near if r.left < c.centre < r.right] for c in (left, right))
+        if number > 1 and min(len(ends), len(starts)) > 2:
+            end, start = max(rule.right for rule in ends), min(rule.left for rule in starts)
+            if start - end > height:
+                return (end + start) / 2
+        elif len(columns) == 3 and right.left - left.right > height * 5:
+            labels, top = [row[1].text for row in grid.rows], "".join(grid.names[-1:])
+            is_value = re.search(r"\d{3}", top) and not (grid.is_named or is_period(top))
+            if is_value or all(label.endswith(":") for label in labels if label):
+                return (left.right + right.left) / 2
+    return None
+
+
 def _cells(line: Line) -> Line:
     """A currency sign or a box belongs to what follows it, and a closing sign to what precedes."""
     words = [replace(word, text=text) for word in line if (text := _LEADER.sub("", word.text))]

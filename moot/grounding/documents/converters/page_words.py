@@ -58,7 +58,9 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     tallest = None
     for word in sorted(words, key=lambda word: word.middle):
         low, high = sorted((word.height, (tallest or word).height))
-        if tallest and word.middle - tallest.middle < low * 0.5 + high * 0.1:
+        is_level = tallest and word.middle - tallest.middle < low * 0.5 + high * 0.1
+        # A line of another block may stand between two lines, and must not join them.
+        if tallest and is_level and word.middle - lines[-1][0].middle < high * 0.8:
             lines[-1].append(word)
             tallest = word if word.height > tallest.height else tallest
         else:

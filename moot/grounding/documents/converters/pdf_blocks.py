@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape, unescape
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from statistics import median
 
 from liteparse.types import LayoutBlock, ParsedPage, TextItem
@@ -77,7 +77,9 @@ def blocks_of(page: ParsedPage) -> list[Block]:
         ordered.append((last := max(last, number), made))
     blocks = [block for _, block in sorted(ordered, key=lambda pair: pair[0])]
     if is_out_of_order:
-        blocks.sort(key=lambda b: min(((column.get(w, 0), w.top) for w in b.words), default=(0, 0)))
+        held = (part.words if isinstance(part, Block) else chain(*part) for part in parts)
+        order = {word: number for number, inside in enumerate(held) for word in inside}
+        blocks.sort(key=lambda b: min(((order.get(w, 0), w.top) for w in b.words), default=(0, 0)))
     slanted = " ".join(dict.fromkeys(item.text for item in page.text_items if is_slanted(item)))
     return _mended(blocks) + [Block("p", escape(slanted, quote=False))] * bool(slanted)
 

@@ -89,7 +89,9 @@ def _drawn(page: pypdfium2.PdfPage) -> Iterator[_Stroke]:
     for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH], max_depth=1):
         left, bottom, right, top = path.get_bounds()
         if top - bottom <= _THICKEST_STROKE < right - left:
-            yield _Stroke(left, right, (bottom + top) / 2)
+            # The bounds of a line reach beyond its ends by half their height.
+            margin = (top - bottom) / 2
+            yield _Stroke(left + margin, right - margin, (bottom + top) / 2)
 
 
 def _annotated(page: pypdfium2.PdfPage) -> Iterator[_Stroke]:

@@ -10,7 +10,7 @@ from moot.grounding.documents.converters.page_blocks import Block
 from moot.grounding.documents.converters.page_headers import column_of
 from moot.grounding.documents.converters.page_tables import Grid
 from moot.grounding.documents.converters.page_words import lines_of, overlap, phrases
-from moot.grounding.documents.headers import header_of, starts_table
+from moot.grounding.documents.headers import header_of, is_labelled, starts_table
 from moot.text.sentences import sentence_spans
 
 Page = list[Block]
@@ -105,9 +105,13 @@ def _takes_names(grid: Grid, earlier: Grid, is_apart: bool) -> bool:
     own = grid.names or [cell.text for cell in grid.rows[0]]
     if not names or grid.names or own == names:
         return own == names and not is_apart
+    if not earlier.is_named and is_labelled([[Cell(name) for name in names], *earlier.rows]):
+        return False  # Its first line is one more label with its value.
     if starts_table(grid.rows[:2]) or (is_apart and could_name_columns(grid.rows[0], ())):
         return False
     places = [column_of(column, earlier.columns) for column in grid.columns]
+    if any(_words(earlier, p) < 0 < _words(grid, n) - 1 for n, p in enumerate(places) if p):
+        return False
     pairs = zip(grid.columns, places, strict=True)
     is_aligned = all(overlap(c, earlier.columns[place]) > -c.height / 2 for c, place in pairs)
     if is_aligned and len(set(places)) == len(places) > len(names) / 2:
@@ -119,6 +123,12 @@ def _takes_names(grid: Grid, earlier: Grid, is_apart: bool) -> bool:
         return False
     grid.names, grid.is_named = names, True
     return True
+
+
+def _words(grid: Grid, column: int) -> int:
+    """By how many its words outnumber its figures."""
+    texts = [cell.text for row in grid.rows for cell in row[column : column + 1]]
+    return sum(-1 if is_figure(text) else any(map(str.isalpha, text)) for text in texts)
 
 
 def finish_sentences(pages: Sequence[Page], places: Sequence[str]) -> None:

@@ -24,6 +24,8 @@ AWAITS_OCR = "OCR has yet to read {}. `moot notes index` finishes it."
 
 BOLD, INDENT = "\ue001", "\ue003"
 """They open the text of a cell that is set so."""
+STORED = "\ue004"
+"""In a cell, it parts what is shown from the same with all the digits that are stored."""
 Slot = str | list[int]
 """A cell's text, or the row and the column of the merged cell that covers it."""
 

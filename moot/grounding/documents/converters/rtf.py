@@ -8,7 +8,9 @@ import anydoc
 from moot.grounding.documents.converters.package import PAGE_NUMBER, Prepared
 from moot.grounding.documents.converters.symbols import in_font, is_symbolic
 
-_RAISED = re.compile(r"(\\super(?![a-z])(?:\s*\\[a-z]+-?\d*)*+\s*+)(?=[-\d]|\\'96|\\u8722)")
+_RAISED = re.compile(
+    r"(\\(?:super(?![a-z])|up(?:[3-9]|[1-9]\d)(?!\d))(?:\s*\\[a-z]+-?\d*)*+\s*+)(?=[-\d]|\\'96|\\u8722)"
+)
 _TOKEN = re.compile(
     r"\\([a-zA-Z]+)(-?\d{1,9})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[^\\{}\r\n]+|.", re.DOTALL
 )

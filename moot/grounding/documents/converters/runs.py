@@ -10,9 +10,16 @@ from moot.grounding.documents.notation import as_exponent
 
 NEEDS_MARKS = re.compile(rb'superscript|baseline="[1-9]|<(?:x:)?strike|:sym |"(?:Symbol|W\w+dings)')
 
-_RAISED = "*[local-name()='vertAlign']/@*='superscript' or @baseline>0"
-_FONT = "string(*[local-name()='rFonts' or local-name()='rFont' or local-name()='latin']/@*[{}])"
-_FONT_NAME = "local-name()='ascii' or local-name()='val' or local-name()='typeface'"
+_IS_RAISED = etree.XPath(
+    "*[local-name()='vertAlign']/@*='superscript' or @baseline>0"
+    # A number that was lifted by hand above the words before it.
+    " or (*[local-name()='position']/@*>2 and string(number(translate(.., '−', '-')))!='NaN'"
+    " and ../preceding-sibling::*[1][local-name()='r'][not(*/*[local-name()='position'])])"
+)
+_FONT = etree.XPath(
+    "string(*[local-name()='rFonts' or local-name()='rFont' or local-name()='latin']"
+    "/@*[local-name()='ascii' or local-name()='val' or local-name()='typeface'])"
+)
 
 
 def mark_runs(root: Element) -> None:
@@ -21,7 +28,7 @@ def mark_runs(root: Element) -> None:
         look = run.find("{*}rPr")
         for text in run.iterfind("{*}t") if look is not None else ():
             assert look is not None
-            text.text = in_font(text.text or "", look.xpath(_FONT.format(_FONT_NAME)))
+            text.text = in_font(text.text or "", str(_FONT(look)))
             if font := attribute(look.find("{*}sym"), "typeface"):
                 text.text = "".join(in_font(c, font) if PRIVATE.match(c) else c for c in text.text)
             if "spreadsheetml" in str(run.tag) and is_on(look.find("{*}strike")):
@@ -37,7 +44,7 @@ def mark_runs(root: Element) -> None:
                 sibling_tag(run, "t"),
                 in_font(letter, attribute(symbol, "font")),
             )
-        if look is not None and look.xpath(_RAISED):
+        if look is not None and _IS_RAISED(look):
             raised += run.findall("{*}t")
     mark_exponents(raised)
 

@@ -35,6 +35,9 @@ def prepare(file: Prepared) -> None:
         file.parts[name] = _with_looks(
             _HIDDEN.sub(rb"\1", part) if hidden else part, looks, strings
         )
+        for table in map(file.tree, file.related(name, "table").values()):
+            names = [column.get("name", "") for column in table.iter("{*}tableColumn")]
+            file.column_names[title].append(names)
         for drawing in file.related(name, "drawing").values():
             for shape in file.tree(drawing).iter("{*}sp"):
                 if shape.find(".//{*}cNvPr[@hidden='1']") is None:

@@ -44,14 +44,15 @@ def _ordered(boxes: Sequence[Box]) -> list[Box]:
 
 
 def _reads_across(rows: list[list[Box]], columns: list[list[Box]]) -> bool:
-    """A figure follows its label. Failing that, what stands closer belongs together."""
+    """A figure stays with its label. Failing that, what stands closer belongs together."""
     if min(map(len, rows[:-1])) < 2:
         return False
     above, beside = (
-        not any(map(_has_figure, parts[0])) and all(any(map(_has_figure, p)) for p in parts[-1:])
+        (not any(map(_has_figure, parts[0])) and any(map(_has_figure, parts[-1])))
+        or (all(map(_has_figure, parts[0])) and not all(map(_has_figure, parts[-1])))
         for parts in (rows, columns)
     )
-    if above or beside:
+    if above != beside:
         return beside
     return _narrowest_gap(columns, _ACROSS) < _narrowest_gap(rows, _DOWN)
 

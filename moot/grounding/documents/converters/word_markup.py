@@ -15,6 +15,7 @@ from moot.grounding.documents.converters.package import (
     is_on,
     sibling_tag,
 )
+from moot.grounding.documents.converters.runs import mark_runs
 
 _TEXTS = re.compile(r"word/(?:document\d?|footnotes|endnotes|header\d*|footer\d*)\.xml")
 _Styles = dict[str, Element]
@@ -26,6 +27,8 @@ def prepare(file: Prepared) -> None:
     for name in names:
         root = file.tree(name)
         _drop_hidden(root, styles)
+        _spell_out(root, styles)
+        mark_runs(root)
         _number_by_style(root, styles)
         for field in list(root.iter("{*}ffData")):
             _show_choice(field)
@@ -52,7 +55,21 @@ def _inherited(styles: _Styles, style_id: str, path: str) -> Element | None:
     return None
 
 
+def _spell_out(root: Element, styles: _Styles) -> None:
+    """A run takes what its style says. Without its hyphen, 10-20 would read 1020."""
+    for hyphen in list(root.iter("{*}noBreakHyphen")):
+        hyphen.tag, hyphen.text = sibling_tag(hyphen, "t"), "-"
+    for look in root.iterfind(".//{*}r/{*}rPr[{*}rStyle]"):
+        style = attribute(look.find("{*}rStyle"), "val")
+        for tag in ("{*}vertAlign", "{*}rFonts"):
+            found = _inherited(styles, style, f"{{*}}rPr/{tag}")
+            if found is not None and look.find(tag) is None:
+                look.append(deepcopy(found))
+
+
 def _drop_hidden(root: Element, styles: _Styles) -> None:
+    for row in root.findall(".//{*}tr/{*}trPr/{*}del/../.."):
+        drop(row)
     path = "{*}rPr/{*}vanish"
     if root.find(f".//{path}") is None and all(s.find(path) is None for s in styles.values()):
         return
