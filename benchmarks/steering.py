@@ -33,11 +33,11 @@ class Owner:
         return str(self._zulip.wait_for(expected, after=sent, timeout=_TIMEOUT).content)
 
     def time_replies(self, thread: str, count: int) -> list[float]:
-        """Only while a model is reading or writing."""
+        """Only while a turn is under way."""
 
         def model_runs() -> bool:
             progress = read_progress(Places.from_environment(), thread)
-            return progress is not None and progress.line.endswith(("reading", "writing"))
+            return bool(progress and progress.turns)
 
         delays = []
         for _ in range(count):
@@ -82,8 +82,8 @@ def main() -> None:
             service.kill()
             service.wait()
             service = serve()
-            zulip.wait_for("question for you", timeout=_TIMEOUT)
-            owner.type("I watered them daily from the rain butt.", "Holding for you")
+            zulip.wait_for("Holding for you", timeout=_TIMEOUT)
+            owner.type("I watered them daily from the rain butt.")
             owner.type("@Skeptic @Analyst Could frost have killed them?")
             wait_until(lambda: "".join(zulip.posts("Seedlings")).count("· answer") == 2, _TIMEOUT)
             owner.type("/onemoreround What fixed the problem?", "Holding for you")

@@ -161,6 +161,8 @@ def test_a_remark_answers_the_editors_question(task):
     table = Table(tuning={"actions": 3, "solo": True}, script=script, hold=True).run_to_turn(task)
     bench = table.thread.bench
     table.thread.bench = bench.but(seats=(bench.editor.but(tools=("ask_owner",)),))
+    if task == "revise":
+        table.write("Editor", {"look_up_first": True, "answers": []})
     choose(table, {"action": "ask", "question": "Which harbour?"}, seat="Editor")
 
     assert "answers Editor" in table.tell(events.Remarked, text="Port Alder.")
