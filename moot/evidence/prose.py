@@ -70,6 +70,8 @@ def read_prose(markdown: str, shown: Shown) -> Prose:
 def sentences_in(prose: str, language: str) -> list[Span]:
     # No sentence ends inside code or a formula.
     masked = _VERBATIM.sub(lambda match: "X" * len(match[0]), prose)
+    # A step's number, which its author set in bold with its first words, is no sentence.
+    masked = re.sub(r"^(\s*\d+)\.(?= )", r"\1)", masked)
     # To a sentence splitter, "No." is short for "number".
     return sentence_spans(re.sub(r"(^\s*No\.) (?=\D)", r"\1\n", masked), language)
 

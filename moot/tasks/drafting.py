@@ -3,13 +3,14 @@
 from moot.deliberation.events import Drafted
 from moot.evidence.prose import read_prose
 from moot.evidence.records import Prose
+from moot.tasks import cite
 from moot.tasks.desk import Desk
 from moot.tasks.memory import Memory
 
 ABSTAIN = "The sources do not answer this."
 UNCHANGED = "Unchanged."
 WAY_OUT = f"Only if the passages hold no part of the answer, open with “{ABSTAIN}”"
-_TOKENS_A_WORD = 4
+_TOKENS_A_WORD, _FEWEST_TOKENS = 4, 256
 """Generous, since a text that is cut off is refused."""
 
 
@@ -18,25 +19,38 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
     if turn.refusal:
         memory.tell(f"Your first attempt was refused, because {turn.refusal}. Try again.")
     example = shown.passages[0].handle if shown.passages else ""
-    cite = f"End each sentence that rests on a passage with its handle, as in [{example}]."
+    citing = f"End each sentence that rests on a passage with its handle, as in [{example}]."
     how = (
-        cite if example else "There are no passages, so say what you believe and how sure you are."
+        citing if example else "There are no passages, so say what you believe and how sure you are."
     )
     memory.tell(f"{instruction} Write Markdown, not JSON, in at most {words} words. {how}")
-    text = memory.write(desk.budget(words * _TOKENS_A_WORD, thought)).text
-    prose = read_prose(text, shown)
+    written = memory.write(desk.budget(max(words * _TOKENS_A_WORD, _FEWEST_TOKENS), thought))
+    prose, entries = read_prose(written.text, shown), memory.entries
+    attempts = desk.usage.attempts
     opening = _bare(prose.sentences[0].text) if prose.sentences else ""
     if opening in (_bare(ABSTAIN), _bare(UNCHANGED)):
         remark = prose.sentences[0].but(mark="remark", citations=())
         prose = Prose(blocks=prose.blocks, sentences=(remark, *prose.sentences[1:]))
+    elif _lacks_handles(desk, memory, prose) and written.usage.stop_reason == "stop":
+        prose = cite.with_sources(desk, memory, prose)
+        # Why a draft ended decides whether it is refused, and a refused one leaves no trace.
+        desk.usage = desk.usage.but(stop_reason="stop", attempts=attempts)
+        entries = memory.entries if prose.citations else entries
     return Drafted(
-        entries=memory.entries,
-        raw=text,
+        entries=entries,
+        raw=written.text,
         prose=prose,
         must_cite=shown.has_sources,
         abstains=opening == _bare(ABSTAIN),
         unchanged=opening == _bare(UNCHANGED) and turn.task == "round" and turn.round > 1,
     )
+
+
+def _lacks_handles(desk: Desk, memory: Memory, prose: Prose) -> bool:
+    """A later section may well be all advice, so only a seat that forgot them before is asked."""
+    has_any = any(sentence.citations or sentence.unknown for sentence in prose.sentences)
+    is_due = not desk.turn.sections or memory.has(cite.ASKED)
+    return is_due and memory.shown.has_sources and not has_any
 
 
 def _bare(sentence: str) -> str:

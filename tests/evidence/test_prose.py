@@ -29,6 +29,11 @@ def test_nested_lists_keep_their_depths_and_numbers_and_each_item_is_a_claim():
     assert marks == [(0, "cited"), (1, "cited"), (2, "inference"), (3, "inference")]
 
 
+def test_a_steps_number_in_bold_is_no_claim_of_its_own():
+    prose = read("**2. Sound the depth.** It is 14 metres. [S1]")
+    assert [claim.text for claim in prose.claims] == ["2. Sound the depth.", "It is 14 metres."]
+
+
 def test_a_cell_is_a_claim_that_names_its_row_and_column():
     prose = read(
         "| | Depth | Tides |\n|---|---|---|\n"

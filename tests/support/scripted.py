@@ -19,6 +19,7 @@ Script = Callable[[str], str | dict]
 _JOBS = {
     "steps": "planner",
     "passage": "reader",
+    "passages": "citer",
     "actions": "chooser",
     "verdicts": "judge",
     "parts": "grader",
@@ -132,6 +133,8 @@ def sensible(prompt):
         return plan(asked(prompt))
     if seat == "reader":
         return {"passage": passage[0], "quote": passage[1], "answer": passage[1]}
+    if seat == "citer":
+        return {"passages": ["none"] * len(re.findall(r"^\d+\. ", last_message(prompt), re.M))}
     if '"objections"' in last_message(prompt):
         claim = re.findall(r"\((K\d+)\)", prompt)[0]
         return {"objections": [{"claim": claim, "objection": "Nothing backs that."}]}
