@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, create_model
 from moot.deliberation.events import Planned
 from moot.deliberation.plan import Concern, Machine, Step
 from moot.deliberation.research import ANSWER_TO
+from moot.models.asking import describe
 from moot.tasks.desk import Desk
 from moot.tasks.layout import owner, parent_text
 from moot.text.words import shorten
@@ -61,10 +62,12 @@ class FollowUpPlan(Plan, _Restated):
 def perform(desk: Desk) -> Planned:
     brief = desk.thread.brief
     earlier = f"{parent_text(brief.parent)}\n\n" if brief.parent else ""
-    conversation = desk.alone(_SYSTEM, f"{earlier}Plan this:\n{owner(brief.question)}", _EXAMPLES)
     most = max(desk.thread.bench.steps, _STEPS_ON_ANY_BENCH)
     steps = (list[PlannedStep], Field(min_length=1, max_length=most))
     reply_type = create_model("Plan", __base__=FollowUpPlan if brief.parent else Plan, steps=steps)
+    # A model in process reads this opening once, for all threads.
+    opening = f"{describe(reply_type)}\n\n{_EXAMPLES}"
+    conversation = desk.alone(_SYSTEM, f"{earlier}Plan this:\n{owner(brief.question)}", opening)
     budget = desk.budget(_TOKENS_A_STEP * most + len(brief.question) // 4)
     plan = desk.decide(conversation, reply_type, budget)
     meaning = _line(plan.meaning) if isinstance(plan, FollowUpPlan) else ""
