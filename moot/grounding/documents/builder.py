@@ -24,6 +24,7 @@ class Table(Record):
     """Empty where the file names none. Two may have the same name."""
     rows: tuple[tuple[str, ...], ...]
     """Cells as the file spells them, but never rounded."""
+    by_ocr: bool = False
 
 
 def tidy(text: str) -> str:
@@ -45,6 +46,8 @@ class TextBuilder:
         self.unread: list[str] = []
         self.sheet = ""
         """The name of the tables that are written next."""
+        self.by_ocr = False
+        """Whether they come from a picture."""
         self.table_goes_on = False
         """Whether the next table is more of the last one, on a new page."""
         self.is_quoting = False
@@ -103,12 +106,12 @@ class TextBuilder:
     def add_table(self, table: Table) -> None:
         last = self.tables[-1] if self.tables and self.table_goes_on else None
         if last is None:
-            self.tables.append(table)
+            self.tables.append(table.but(by_ocr=self.by_ocr))
             return
         # One page's part may have groups of rows, in a further column, and another none.
         columns = max(last.columns, table.columns, key=len)
         rows = tuple(row + ("",) * (len(columns) - len(row)) for row in last.rows + table.rows)
-        self.tables[-1] = last.but(columns=columns, rows=rows)
+        self.tables[-1] = last.but(columns=columns, rows=rows, by_ocr=last.by_ocr or self.by_ocr)
 
     def include(self, text: str) -> None:
         """A text that has this form already."""

@@ -11,7 +11,7 @@ from moot.grounding.documents import separated_values
 from moot.grounding.documents.builder import TextBuilder
 from moot.grounding.documents.converters import pandoc
 from moot.grounding.documents.converters.archive import opened
-from moot.grounding.documents.converters.process import Converted, run
+from moot.grounding.documents.converters.process import BY_OCR, Converted, run
 from moot.grounding.documents.document import Document, first_date, name_of
 from moot.grounding.documents.html_page import read_html, write_html
 from moot.grounding.documents.limits import (
@@ -147,7 +147,7 @@ def _assembled(converted: Converted, locator: str) -> Document:
             builder.end_page()
         if part.place:
             builder.place(part.place)
-        builder.sheet = part.sheet
+        builder.sheet, builder.by_ocr = part.sheet, BY_OCR in part.place
         write_html(builder, part.html, locator)
         write_sheet(builder, part.rows)
     # Only a form feed shows that a text has pages, so a single page ends with one.

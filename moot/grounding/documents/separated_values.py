@@ -14,11 +14,14 @@ from moot.grounding.documents.naming import numbered
 # Commas come last, since they also stand in numbers and in prose.
 _DELIMITERS = "\t;|,"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\n')
+_FENCED = re.compile(r"\A```\w*\n(.*\n)```\s*\Z", re.DOTALL)
 
 
 def convert(source: str) -> Converted:
     """`csv.Sniffer` is misled by a title above the table, and by decimal commas."""
     csv.field_size_limit(MAX_MARKUP_BYTES)
+    # As copied from a chat. The empty line keeps the numbers of the others.
+    source = _FENCED.sub(r"\n\1", source)
     if declared := _DECLARED_DELIMITER.match(source):
         source, delimiter = source[declared.end() :], declared[1]
     else:

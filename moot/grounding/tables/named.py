@@ -26,6 +26,7 @@ class Outline(Record):
     """What follows its file's name: `#Sheet`, `#2`, or nothing for the only table."""
     columns: tuple[Column, ...]
     row_count: int
+    by_ocr: bool = False
     example: tuple[Value, ...]
     digest: str
     """Changes whenever the table does."""
@@ -59,7 +60,9 @@ def typed_tables(tables: Sequence[Table]) -> Iterator[tuple[Outline, str]]:
             rows = rows[1:]
         names = tuple(name or f"column {number}" for number, name in enumerate(names, 1))
         columns = list(zip(*rows, strict=True)) or [()] * len(names)
-        yield outlined(list(read_columns(names, columns)), f"#{part}" if len(tables) > 1 else "")
+        typed = list(read_columns(names, columns))
+        outline, text = outlined(typed, f"#{part}" if len(tables) > 1 else "")
+        yield outline.but(by_ocr=table.by_ocr), text
 
 
 def outlined(

@@ -151,6 +151,10 @@ class _Database:
             for table, column in columns
             for caveat in column.caveats
         ]
+        scanned = (name for name, (table, _) in used.items() if table.outline.by_ocr)
+        caveats += (
+            f"{quoted(name)} was read by OCR, which may mistake digits." for name in scanned
+        )
         exact = _strict(sql, "*1.0/")
         if exact != _strict(sql) and self._fetch(exact, limit)[1] != rows:
             caveats.append(

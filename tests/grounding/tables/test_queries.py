@@ -1,5 +1,7 @@
 from dataclasses import replace
+from io import BytesIO
 
+import pypdfium2
 import pytest
 
 from moot.errors import UsageError
@@ -8,6 +10,7 @@ from moot.grounding.documents.document import Document
 from moot.grounding.documents.reading import read_bytes
 from moot.grounding.tables import describe_tables, query, run_query, tables_of
 from tests.support.documents import open_document, workbook
+from tests.support.pdf import drawn_pdf
 
 BANK = """Date,Payee,Amount EUR,Items
 2026-01-02,Frischmarkt,0.10,1
@@ -201,6 +204,22 @@ def test_an_opendocument_sheet_gives_what_it_stores_in_any_spelling():
     document = read_bytes(book, "t.ods")
     assert "1.234 €" in document.text
     assert run_query("SELECT SUM(Cost) FROM t", tables_of(document, "t")).rows == ((1236.526,),)
+
+
+def test_a_code_fence_around_a_file_is_no_row():
+    assert run_query("SELECT COUNT(*) FROM bank", bank(f"```csv\n{BANK}```\n")).rows == ((4,),)
+
+
+@pytest.mark.slow
+def test_a_result_says_that_its_table_was_read_by_ocr(tmp_path, monkeypatch):
+    monkeypatch.setenv("MOOT_CACHE", str(tmp_path))
+    lines = [("Item", "Cost"), ("Kettle", 34), ("Toaster", 21), ("Whisk", 15)]
+    shown = (f"50 {700 - 20 * n} Td ({a})Tj 120 0 Td ({b})Tj" for n, (a, b) in enumerate(lines))
+    page = pypdfium2.PdfDocument(drawn_pdf("".join(f"BT /F 12 Tf {s} ET " for s in shown)))[0]
+    page.render(2).to_pil().save(photo := BytesIO(), "PNG")
+    result = run_query("SELECT SUM(Cost) FROM t", tables_of(read_bytes(photo.getvalue(), "t"), "t"))
+    assert result.rows == ((70,),)
+    assert result.unreadable == ('"t" was read by OCR, which may mistake digits.',)
 
 
 @pytest.mark.parametrize("header", ["Date,Amount", "Date;Payee;Amount\n"])

@@ -20,7 +20,6 @@ from moot.paths import private_directory, write_atomically
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-BY_OCR = "read by OCR"
 LONGEST_SIDE = 2000
 """In pixels. RapidOCR shrinks anything larger."""
 _VERSION = 2

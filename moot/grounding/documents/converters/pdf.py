@@ -12,7 +12,7 @@ from liteparse import LiteParse, ParseError
 from liteparse.types import ParsedPage
 
 from moot.errors import MootError
-from moot.grounding.documents.converters.ocr import BY_OCR, Scanner
+from moot.grounding.documents.converters.ocr import Scanner
 from moot.grounding.documents.converters.page_blocks import Block, html_of, laid_out
 from moot.grounding.documents.converters.pdf_blocks import blocks_of
 from moot.grounding.documents.converters.pdf_marks import with_marks
@@ -23,7 +23,7 @@ from moot.grounding.documents.converters.pdf_pages import (
 )
 from moot.grounding.documents.converters.pdf_scans import PdfScans, Scanned
 from moot.grounding.documents.converters.pdf_words import is_slanted, turn_of, words_of
-from moot.grounding.documents.converters.process import Converted, Part, serve
+from moot.grounding.documents.converters.process import BY_OCR, Converted, Part, serve
 from moot.grounding.documents.converters.symbols import UNKNOWN
 from moot.grounding.documents.limits import GIVE_A_PART, MAX_PAGES
 from moot.grounding.documents.wrapped_urls import restored

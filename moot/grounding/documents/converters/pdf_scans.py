@@ -9,9 +9,10 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from liteparse.types import ParsedPage
 
-from moot.grounding.documents.converters.ocr import BY_OCR, LONGEST_SIDE, Scanner, blocks_of_scan
+from moot.grounding.documents.converters.ocr import LONGEST_SIDE, Scanner, blocks_of_scan
 from moot.grounding.documents.converters.page_blocks import Block
 from moot.grounding.documents.converters.pdf_words import box_of
+from moot.grounding.documents.converters.process import BY_OCR
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -7,9 +7,9 @@ from typing import Any
 from PIL import Image
 
 from moot.errors import MootError
-from moot.grounding.documents.converters.ocr import BY_OCR, Scanner, blocks_of_scan, frames_of
+from moot.grounding.documents.converters.ocr import Scanner, blocks_of_scan, frames_of
 from moot.grounding.documents.converters.page_blocks import html_of
-from moot.grounding.documents.converters.process import Converted, Part, serve
+from moot.grounding.documents.converters.process import BY_OCR, Converted, Part, serve
 
 _SMALLEST_PICTURE = 10_000
 """In pixels."""

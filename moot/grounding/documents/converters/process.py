@@ -20,6 +20,7 @@ from moot.grounding.documents.limits import GIVE_A_PART, MAX_MEMORY, MAX_SECONDS
 
 TOO_SLOW = f"Reading it took more than {MAX_SECONDS} seconds; {GIVE_A_PART}"
 TOO_MUCH = "It is damaged, or unpacks to more than moot reads."
+BY_OCR = "read by OCR"
 AWAITS_OCR = "OCR has yet to read {}. `moot notes index` finishes it."
 
 BOLD, INDENT = "\ue001", "\ue003"
