@@ -1,6 +1,7 @@
 # The built-in models and benches. A `models:` or `benches:` entry in config.yaml has this form,
 # and replaces the entry of the same name here.
 models:
+  smollm3-3b: {source: "HuggingFaceTB/SmolLM3-3B:Q4_K_M", name: SmolLM3-3B, size_gb: 6.2}
   smollm2-1.7b: {source: "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0", name: SmolLM2-1.7B, context: 5120, size_gb: 3.4}
 
   qwen3.5-4b: {source: "unsloth/Qwen3.5-4B-GGUF:Q4_K_M", size_gb: 3}
@@ -21,14 +22,15 @@ models:
 
 benches:
   starter:
-    description: Every seat on one very small model. For a first try.
+    description: Every seat on one small model. For a first try.
     notice: >-
-      The starter bench is for a first try. All its seats share one very small model, so they make
+      The starter bench is for a first try. All its seats share one small model, so they make
       the same mistakes: read the quotations, not only the conclusion.
     seats: [Analyst, Pragmatist, Explorer, Investigator, Skeptic, Editor]
-    models: [smollm2-1.7b]
+    models: [smollm3-3b]
     judge: encoder
     post_tokens: 120
+    thinking_tokens: 0
     evidence_characters: 2400
     actions: 0
 

@@ -13,7 +13,7 @@ from moot.config.settings import BenchConfig, Catalogue, Settings
 from moot.config.settings_file import closest, did_you_mean, parse_settings
 from moot.deliberation.bench import Bench, Role, Seat, Tool
 from moot.errors import UsageError
-from moot.models.files.sources import absolute_source, is_tiny
+from moot.models.files.sources import absolute_source, is_small, is_tiny
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 
@@ -181,8 +181,8 @@ def _overlaid(below: dict[str, _Entry], above: dict[str, _Entry]) -> dict[str, _
 def _notices(notice: str, seats: tuple[Seat, ...]) -> list[str]:
     models = {seat.model for seat in seats}
     if notice == built_in().benches["starter"].notice:
-        # It says all that the warnings would, but is true only of one very small model.
-        return [notice] if len(models) == 1 and is_tiny(models.pop()) else _warnings(seats)
+        # It says all that the warnings would, but is true only of one small model.
+        return [notice] if len(models) == 1 and is_small(models.pop()) else _warnings(seats)
     return [notice, *_warnings(seats)] if notice else _warnings(seats)
 
 

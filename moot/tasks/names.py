@@ -1,9 +1,9 @@
 """Reply types in which a model can name only what it was shown."""
 
 from collections.abc import Collection
-from typing import Any, Literal, TypeVar, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_origin
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -24,6 +24,12 @@ def naming(
     """The same for the members of the list `items`."""
     item: Any = narrowed(item_type, **choices)
     return _derived(reply_type, {items: (list[item], reply_type.model_fields[items])})
+
+
+def with_at_most(reply_type: type[Reply], items: str, most: int) -> type[Reply]:
+    field = reply_type.model_fields[items]
+    members: Any = field.annotation
+    return _derived(reply_type, {items: (Annotated[members, Field(max_length=most)], field)})
 
 
 def _derived(base: type[Reply], fields: dict[str, Any]) -> type[Reply]:

@@ -12,7 +12,7 @@ from moot.tasks.desk import Desk
 from moot.tasks.layout import owner
 from moot.tasks.loop import research
 from moot.tasks.memory import Memory
-from moot.tasks.names import naming
+from moot.tasks.names import naming, with_at_most
 from moot.text.words import shorten
 
 _GOAL = (
@@ -23,7 +23,7 @@ _INSTRUCTION = (
     "Give your objections, in {words} words at most. Object only where it would change the answer "
     "or what the owner should do. If every claim that matters holds, give none."
 )
-_MOST = 4
+_MOST, _TOKENS_EACH = 4, 100
 
 
 class Objection(BaseModel):
@@ -33,7 +33,7 @@ class Objection(BaseModel):
 
 
 class Objections(BaseModel):
-    objections: list[Objection] = Field(max_length=_MOST)
+    objections: list[Objection]
 
 
 def perform(desk: Desk) -> Replied:
@@ -49,7 +49,9 @@ def _object(desk: Desk, memory: Memory) -> Drafted:
     claims = {claim.id: post.refer_to(claim) for post in posts for claim in post.claims}
     if claims:
         memory.tell(_INSTRUCTION.format(words=thread.bench.post_tokens // 3))
-        reply_type = naming(Objections, "objections", Objection, claim=claims)
+        most = min(max(thread.bench.post_tokens // _TOKENS_EACH, 1), _MOST)
+        bounded = with_at_most(Objections, "objections", most)
+        reply_type = naming(bounded, "objections", Objection, claim=claims)
         budget = desk.budget(2 * thread.bench.post_tokens)
         for one in memory.decide(reply_type, budget).objections:
             prose = prose.followed_by(_as_prose(one, claims[one.claim], memory.shown))

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
 from moot.deliberation.events import Planned
 from moot.deliberation.plan import Concern, Machine, Step
@@ -10,7 +10,9 @@ from moot.deliberation.research import ANSWER_TO
 from moot.models.asking import describe
 from moot.tasks.desk import Desk
 from moot.tasks.layout import owner, parent_text
-from moot.text.words import shorten
+from moot.tasks.names import with_at_most
+from moot.text.urls import is_url
+from moot.text.words import counted, shorten
 
 _SYSTEM = (
     "You plan the research for your owner's question, and never answer it. Each step is searched "
@@ -45,7 +47,7 @@ class Plan(BaseModel):
     asks: list[str] = Field(
         min_length=1, max_length=_MOST_ASKS, description="Each thing that the owner asks."
     )
-    steps: list[PlannedStep]
+    steps: list[PlannedStep] = Field(min_length=1)
     wide: bool = Field(
         False, description="Whether the steps are separate options, items or folders to share out."
     )
@@ -62,9 +64,13 @@ class FollowUpPlan(Plan, _Restated):
 def perform(desk: Desk) -> Planned:
     brief = desk.thread.brief
     earlier = f"{parent_text(brief.parent)}\n\n" if brief.parent else ""
+    if brief.sources:
+        # Their names could end up in a query.
+        pages = sum(map(is_url, brief.sources))
+        given = f"{counted(len(brief.sources) - pages, 'file')} and {counted(pages, 'page')}"
+        earlier += f"The owner has supplied {given} to answer from.\n\n"
     most = max(desk.thread.bench.steps, _STEPS_ON_ANY_BENCH)
-    steps = (list[PlannedStep], Field(min_length=1, max_length=most))
-    reply_type = create_model("Plan", __base__=FollowUpPlan if brief.parent else Plan, steps=steps)
+    reply_type = with_at_most(FollowUpPlan if brief.parent else Plan, "steps", most)
     # A model in process reads this opening once, for all threads.
     opening = f"{describe(reply_type)}\n\n{_EXAMPLES}"
     conversation = desk.alone(_SYSTEM, f"{earlier}Plan this:\n{owner(brief.question)}", opening)

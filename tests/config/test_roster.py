@@ -31,7 +31,7 @@ def models(bench):
 @pytest.mark.parametrize(
     ("name", "researchers", "labels"),
     [
-        ("starter", GENERALISTS, ["SmolLM2-1.7B"] * 6),
+        ("starter", GENERALISTS, ["SmolLM3-3B"] * 6),
         ("small", GENERALISTS, SMALL),
         (
             "fast",
@@ -172,7 +172,7 @@ def test_a_benchs_own_settings_hold_on_a_very_small_model(seat):
 
 
 def test_the_starters_notice_is_not_given_for_a_model_that_it_does_not_describe(seat):
-    assert not any("very small" in notice for notice in seat("starter", model="a/b-70B").notices)
+    assert not any("one small" in notice for notice in seat("starter", model="a/b-70B").notices)
 
 
 def test_a_shared_family_and_a_critic_who_grades_itself_are_warned_of(seat):
