@@ -27,4 +27,4 @@ manuals:
     format: report
     has: [[asyncio], [multiprocessing, ProcessPoolExecutor]]
   - question: Since SQLite enforces foreign keys by default, how do I turn them off for a bulk import?
-    has: [[off by default, disabled by default], [transaction], [foreign_key_check]]
+    has: [[off by default, disabled by default, does not enforce], [transaction], [foreign_key_check]]

@@ -19,6 +19,7 @@ from moot.errors import UsageError
 from moot.evidence.records import Sentence
 from moot.export.report.page import render_audit
 from moot.export.report.statements import Statement, quotation_in
+from moot.grounding.documents.converters.process import BY_OCR
 from moot.grounding.web.fetch import Fetcher, Reach
 from moot.models.files.progress import Report
 from moot.paths import Places, private_directory, write_atomically
@@ -43,6 +44,8 @@ class AuditedSentence(BaseModel):
     """Why it is unsupported or unread."""
     quotes: list[str] = []
     """Every stretch that it was judged on."""
+    cautions: list[str] = []
+    """Why those may have been misread, such as OCR."""
     derived: list[str] = []
     judge: str = ""
     """`encoder`, or the model's name. Empty if nothing was compared."""
@@ -152,7 +155,10 @@ def _row(
         check = opinion.check
         row.quote, row.quotes = opinion.quote, [citation.quote for citation in opinion.citations]
         row.judge, row.score, row.derived = opinion.judge, check.score, [*check.derived]
-        reasons = [check.reason, *gaps, *(g for s in its if isinstance(s, Read) for g in s.gaps)]
+        missed = [gap for source in its if isinstance(source, Read) for gap in source.gaps]
+        is_scanned = any(BY_OCR in citation.place for citation in opinion.citations)
+        row.cautions = [BY_OCR] * is_scanned + missed
+        reasons = [check.reason, *gaps, *missed]
         if opinion.holds:
             row.verdict, reasons = "supported", []
         # What one source lacks may stand in another that could not be read.

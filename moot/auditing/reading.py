@@ -58,7 +58,8 @@ def _read(fetcher: Fetcher, reach: Reach, locator: str) -> Read | Unread:
             )
         return Unread(str(error), not Path(locator).exists())
     kind: SourceKind = "web" if is_url(locator) else "file"
-    source = new_source(kind, locator, document.title, document.text, date=document.date)
+    facts = {"date": document.date, "unread": document.unread}
+    source = new_source(kind, locator, document.title, document.text, **facts)
     passages = [
         Passage(**dict(excerpt), handle=f"{source.id}-{number}")
         for number, excerpt in enumerate(document.excerpts(source.id))

@@ -52,7 +52,9 @@ def _print(found: "Audit") -> None:
     for row in found.sentences:
         typer.echo(f"{row.verdict:<13}{row.sentence}")
         quotes = (f"“{shorten(quote, 300)}”" for quote in row.quotes)
-        for line in filter(None, [row.reason, *quotes, *(f"Derived: {d}" for d in row.derived)]):
+        notes = [f"Caution: {c}" for c in row.cautions if c.rstrip(".") not in row.reason]
+        notes += [f"Derived: {working}" for working in row.derived]
+        for line in filter(None, [row.reason, *quotes, *notes]):
             typer.echo(f"{_INDENT}{line}")
     verdicts = Counter(row.verdict for row in found.sentences)
     tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())

@@ -21,7 +21,9 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
     example = shown.passages[0].handle if shown.passages else ""
     citing = f"End each sentence that rests on a passage with its handle, as in [{example}]."
     how = (
-        citing if example else "There are no passages, so say what you believe and how sure you are."
+        citing
+        if example
+        else "There are no passages, so say what you believe and how sure you are."
     )
     memory.tell(f"{instruction} Write Markdown, not JSON, in at most {words} words. {how}")
     written = memory.write(desk.budget(max(words * _TOKENS_A_WORD, _FEWEST_TOKENS), thought))

@@ -116,9 +116,10 @@ def perform(desk: Desk) -> Judged:
     sentences = [sentence for sentence in post.sentences if sentence.id in desk.turn.claims]
     handles = [handle for sentence in sentences for handle in sentence.handles]
     if not all(sentence.citations for sentence in sentences):
+        # What might speak against the seat's own views, where their neighbours cite little.
         room = thread.bench.evidence_characters // 4
-        near = [c.passage for c in post.citations] or most_useful(thread, thread.steps, room)
-        handles += within(thread, (handle for handle in near if handle not in handles), room)
+        near = [*(c.passage for c in post.citations), *most_useful(thread, thread.steps, room)]
+        handles += within(thread, [*handles, *near], room)
     passages = [
         (passage, label_of(thread.source(passage.source), passage))
         for passage in map(thread.passage, dict.fromkeys(handles))

@@ -17,8 +17,9 @@ from moot.tasks.memory import Memory
 from moot.tasks.names import naming
 
 _GOAL = (
-    "Your conclusion was checked, and these doubts came back. The checks can be wrong. What you "
-    "keep stays marked as doubted, and a contradicted sentence that you keep blocks the conclusion."
+    "Your conclusion was checked, and these doubts came back. The checks can be wrong, so never "
+    "trade a right sentence or command for a worse one. What you keep is shown with its doubt, and "
+    "a contradicted sentence that you keep blocks the conclusion."
 )
 _INSTRUCTION = "Answer each doubt that has an id. The rest of your text stays as it is."
 _TOKENS_EACH = 200

@@ -7,6 +7,7 @@ import pytest
 
 import moot as package
 from moot.auditing import audit as auditing
+from moot.grounding.documents.reading import Document, read_file
 from tests.support.pdf import pdf
 from tests.support.review import moot
 from tests.support.web import LOOPBACK, Page, article
@@ -45,6 +46,20 @@ def test_each_sentence_gets_a_verdict_and_each_source_is_read_once(tmp_path, ser
     assert "refused" in unread["reason"]
     assert (uncited["urls"], uncited["score"]) == ([], None)
     assert [request.path for request in server.requests].count("/port") == 1
+
+
+def test_a_quotation_from_a_scan_or_a_half_read_file_says_so(tmp_path, server, monkeypatch):
+    (tmp_path / "scan.md").write_text(DEEP)
+    document = read_file(str(tmp_path / "scan.md")).but(unread=("Page 2 was not read.",))
+    excerpts = [excerpt.but(place="read by OCR") for excerpt in document.excerpts("s")]
+    monkeypatch.setattr(Document, "excerpts", lambda _, name: [excerpts[0].but(source=name)])
+    monkeypatch.setattr("moot.auditing.reading.read_file", lambda _: document)
+    text = f"{DEEP} [the scan](scan.md)"
+
+    (row,) = json.loads(audited(tmp_path, text, "--json").out)
+
+    assert (row["verdict"], row["cautions"]) == ("supported", ["read by OCR", *document.unread])
+    assert "Caution: read by OCR" in audited(tmp_path, text).out
 
 
 @pytest.mark.parametrize(("status", "exit_status"), [(403, 0), (404, 3)])
