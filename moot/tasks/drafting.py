@@ -18,13 +18,10 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
     turn, shown = desk.turn, memory.shown
     if turn.refusal:
         memory.tell(f"Your first attempt was refused, because {turn.refusal}. Try again.")
-    example = shown.passages[0].handle if shown.passages else ""
-    citing = f"End each sentence that rests on a passage with its handle, as in [{example}]."
-    how = (
-        citing
-        if example
-        else "There are no passages, so say what you believe and how sure you are."
-    )
+    how = "There are no passages, so say what you believe and how sure you are."
+    if shown.passages:
+        example = shown.passages[0].handle
+        how = f"End each sentence that rests on a passage with its handle, as in [{example}]."
     memory.tell(f"{instruction} Write Markdown, not JSON, in at most {words} words. {how}")
     written = memory.write(desk.budget(max(words * _TOKENS_A_WORD, _FEWEST_TOKENS), thought))
     prose, entries = read_prose(written.text, shown), memory.entries
