@@ -1,4 +1,7 @@
-"""One whole thread through the real command, real Ray actors and a real model."""
+"""One whole thread through the real command, real Ray actors and a real model.
+
+Two researchers sit on it. The other seats are scripted, since a model this small cannot conclude.
+"""
 
 import json
 import re
@@ -10,9 +13,14 @@ import pytest
 
 from tests.support.processes import moot, ray_processes
 from tests.support.rig import FACT, PAGE, QUESTION, write_config
+from tests.support.scripted import ScriptedServer
 from tests.support.web import PageServer, article
 
 pytestmark = pytest.mark.slow
+
+REAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SEATS = dict.fromkeys(("Analyst", "Pragmatist"), "real")
+SEATS |= dict.fromkeys(("Explorer", "Skeptic", "Editor"), "scripted")
 
 
 def git(vault, *arguments):
@@ -28,13 +36,15 @@ def test_a_question_becomes_exactly_one_file_in_one_commit(home, tmp_path):
     git(vault, "config", "user.email", "owner@example.org")
     (vault / "draft.txt").write_text("Staged, and not to be committed.")
     git(vault, "add", "draft.txt")
-    write_config(home, notes={}, checker={})
-    with PageServer() as server:
+    with PageServer() as server, ScriptedServer() as others:
+        models = {"real": {"source": REAL}, "scripted": {"source": others.source}}
+        seats = [{"role": role, "model": model} for role, model in SEATS.items()]
+        bench = {"seats": seats, "judge": "encoder", "actions": 0, "post_tokens": 60}
+        write_config(home, notes={}, checker={}, models=models, benches={"mixed": bench})
         server.serve("/harbour", article("Port Alder", PAGE))
         asked = moot(
-            *("ask", QUESTION, "--bench", "starter", "--rounds", 1, "--json", "--no-web"),
-            *("--model", "HuggingFaceTB/SmolLM2-360M-Instruct", "--vault", vault),
-            *("--source", server.url("/harbour")),
+            *("ask", QUESTION, "--bench", "mixed", "--rounds", 1, "--json", "--no-web"),
+            *("--vault", vault, "--source", server.url("/harbour")),
             timeout=1800,
         )
     assert asked.returncode == 0, asked.stderr
@@ -47,9 +57,10 @@ def test_a_question_becomes_exactly_one_file_in_one_commit(home, tmp_path):
     snapshots = {source["id"]: Path(source["snapshot"]).read_text() for source in thread["sources"]}
     for post in thread["posts"]:
         assert all(c["quote"] in snapshots[c["source"]] for c in post["citations"])
-    # Any of the four researchers may be the one that reads what they share.
-    usages = [post["usage"] for post in thread["posts"][:4]]
-    assert sum(usage["evaluated_tokens"] < usage["prompt_tokens"] for usage in usages) >= 3
+    usages = [post["usage"] for post in thread["posts"] if SEATS[post["seat"]] == "real"]
+    assert [usage["completion_tokens"] > 0 for usage in usages] == [True, True]
+    # Either may be the one that reads what they share.
+    assert any(usage["evaluated_tokens"] < usage["prompt_tokens"] for usage in usages)
 
     assert moot("approve", thread["id"], "--yes").returncode == 0
     (filed,) = git(vault, "show", "--name-only", "--format=", "HEAD").splitlines()
@@ -59,8 +70,6 @@ def test_a_question_becomes_exactly_one_file_in_one_commit(home, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
 def test_ray_listens_on_and_connects_to_loopback_only(home, tmp_path):
-    from tests.support.scripted import ScriptedServer
-
     write_config(home)
     trace = tmp_path / "trace"
     tracer = ("strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind", "-o", trace)
