@@ -11,8 +11,11 @@ from tests.support.scripted import ScriptedLoader, speaker
 
 
 def new_rig(home, max_loaded=1, languages=("xx",), **options):
-    """A checker of no real language is scheduled like any other, but loads nothing."""
-    checker = {"languages": list(languages)}
+    """A checker of no real language is scheduled like any other, but loads nothing.
+
+    The judge's trial would load it, so there is none.
+    """
+    checker = {"languages": list(languages), "judge": "encoder"}
     return Rig(home, engine={"max_loaded": max_loaded}, checker=checker, **options)
 
 
@@ -78,8 +81,8 @@ def test_two_threads_never_have_two_models_loaded(home):
     assert [rig.store.thread(thread_id).state for thread_id in ids] == ["ready", "ready"]
     assert {len(holders) for holders in moments} == {1}
     posts = sum(len(rig.store.thread(thread_id).posts) for thread_id in ids)
-    # The judge is appointed before its trial and after it.
-    assert moments.count({LIBRARIAN}) == posts + 2 * len(ids)
+    # Appointing a thread's judge may need the checker too.
+    assert moments.count({LIBRARIAN}) == posts + len(ids)
 
 
 def test_a_post_is_checked_before_the_next_seat_speaks(home):
