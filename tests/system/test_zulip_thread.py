@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.processes import moot, service
 from tests.support.rig import FACT, QUESTION, write_config, write_page
-from tests.support.scripted import ScriptedLoader, last_message, seat_of, sensible, speaker
+from tests.support.scripted import ScriptedLoader, seat_of, sensible, speaker
 from tests.support.zulip_server import ZulipServer
 
 pytestmark = pytest.mark.slow
@@ -17,11 +17,12 @@ GUESS = "Tankers can berth there at night."
 
 
 def script(prompt):
-    seat, said = speaker(prompt), last_message(prompt)
+    seat = speaker(prompt)
     if seat == "chooser" and seat_of(prompt) == "Pragmatist" and "[assistant]" not in prompt:
         return {"actions": [{"action": "ask", "question": "What kind of ship do you have?"}]}
-    if seat in ("Skeptic", "Analyst") and "how sure are you?" in prompt.rpartition("</post>")[2]:
-        return sensible(prompt) if '"objections"' in said else f"{seat} is fairly sure."
+    answer = f"{seat} is fairly sure."
+    if seat in ("Skeptic", "Analyst") and "how sure are you?" in prompt and answer not in prompt:
+        return answer
     if seat in ("Explorer", "Editor"):
         return f"{FACT} [S3] {GUESS}"
     return sensible(prompt)
