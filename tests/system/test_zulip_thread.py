@@ -23,7 +23,7 @@ def script(prompt):
     answer = f"{seat} is fairly sure."
     if seat in ("Skeptic", "Analyst") and "how sure are you?" in prompt and answer not in prompt:
         return answer
-    if seat in ("Explorer", "Editor"):
+    if seat == "Editor":
         return f"{FACT} [S3] {GUESS}"
     return sensible(prompt)
 
@@ -67,7 +67,7 @@ def test_the_owner_steers_a_thread_from_research_to_a_lesson(home, tmp_path):
             reply_to("/onemoreround Think of the tides.", "Holding for you")
             reply_to("/conclude", f"moot approve {thread_id}")
             assert f"**C2** {GUESS}" in reply_to("/claims", "**C1**").content
-            reply_to("/decide C1=y C2=n --reason “No lights on the quay.”", "lesson for Explorer.")
+            reply_to("/decide C1=y C2=n --reason “No lights on the quay.”", "lesson for Editor.")
             reply_to("/approve", "run this in a terminal")
 
             assert moot("approve", thread_id, "--yes").returncode == 0
@@ -103,4 +103,4 @@ def test_the_owner_steers_a_thread_from_research_to_a_lesson(home, tmp_path):
     # The command's own model is unreachable, so only the service's seats can have answered.
     assert json.loads(joined.stdout)["state"] == "ready"
     taught = [p for p in loader.prompts()[len(first_prompts) :] if "No lights on the quay." in p]
-    assert "Explorer" in set(map(seat_of, taught))
+    assert "Editor" in set(map(seat_of, taught))
