@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
+
+from babel import Locale
 
 from moot.grounding.notes.filter import NoteFilter
 from moot.grounding.notes.storage import Card, IndexTransaction
@@ -13,7 +14,7 @@ from moot.grounding.tables.columns import Column, Value, read_columns
 from moot.grounding.tables.named import NamedTable, outlined
 from moot.text.words import counted, shorten
 
-_MOST_PROPERTIES = 200
+_MOST_PROPERTIES, _MOST_LANGUAGES = 200, 4
 _CHARACTERS_FOR_FOLDERS, _CHARACTERS_FOR_TAGS = 1100, 300
 
 
@@ -41,13 +42,13 @@ class Catalog:
     def overview(self) -> str:
         if not self.notes:
             return "There are no notes."
-        dates: dict[str, list[date]] = defaultdict(list)
+        cards: dict[str, list[Card]] = defaultdict(list)
         for _, _, card in self.notes:
             folder = card.path
             while folder := folder.rpartition("/")[0]:
-                dates[folder].append(card.date)
-        by_rank = sorted(dates, key=lambda folder: (folder.count("/"), -len(dates[folder]), folder))
-        lines = [f"{folder}: {_span(dates[folder])}" for folder in by_rank]
+                cards[folder].append(card)
+        by_rank = sorted(cards, key=lambda folder: (folder.count("/"), -len(cards[folder]), folder))
+        lines = [f"{folder}: {_span(cards[folder])}" for folder in by_rank]
         shown = sorted(_within(lines, _CHARACTERS_FOR_FOLDERS), key=lambda line: line.split(":"))
         if len(shown) < len(lines):
             shown.append(f"{counted(len(lines) - len(shown), 'more folder')} not shown.")
@@ -57,7 +58,8 @@ class Catalog:
         if named := list(_within(entries, _CHARACTERS_FOR_TAGS)):
             more = f", and {len(tags) - len(named)} more" if len(named) < len(tags) else ""
             shown.append(f"Tags: {', '.join(named)}{more}.")
-        return "\n".join([f"In all: {_span([note.card.date for note in self.notes])}", *shown])
+        everything = [note.card for note in self.notes]
+        return "\n".join([f"In all: {_span(everything)}", *_languages(everything), *shown])
 
     @cached_property
     def table_of_notes(self) -> NamedTable:
@@ -79,10 +81,18 @@ class Catalog:
         return NamedTable("notes", outline, partial(str, rows))
 
 
-def _span(dates: Sequence[date]) -> str:
+def _span(cards: Sequence[Card]) -> str:
     """They are in order."""
-    last = f" to {dates[-1]}" if dates[-1] != dates[0] else ""
-    return f"{counted(len(dates), 'note')}, {dates[0]}{last}"
+    dates = [str(card.date) for card in cards if not card.is_undated]
+    span = " to ".join(dict.fromkeys([*dates[:1], *dates[-1:]])) or "undated"
+    return f"{counted(len(cards), 'note')}, {span}"
+
+
+def _languages(cards: Sequence[Card]) -> list[str]:
+    names, counts = Locale("en").languages, Counter(card.language for card in cards)
+    listed = (f"{names.get(code, code)} ({n})" for code, n in counts.most_common(_MOST_LANGUAGES))
+    advice = f"Languages: {', '.join(listed)}. To miss nothing, search in each."
+    return [advice] * (list(counts) != ["en"])
 
 
 def _within(lines: Sequence[str], characters: int) -> Iterator[str]:

@@ -12,6 +12,7 @@ from moot.grounding.notes.days import day_of, in_words, keyword_of
 from moot.grounding.notes.storage import Card, Content, Entry, Features, Listing, Rows, digest
 from moot.grounding.ranking.keywords import hashed_terms
 from moot.grounding.tables.named import typed_tables
+from moot.text.language import language_of
 from moot.text.words import shorten
 
 _MEANINGFUL_NAME = re.compile(r"[^\W\d_]{3}|[^\x00-\x7f]")
@@ -63,6 +64,7 @@ def entry_of(
         title=note.title,
         date=own_day or date.fromtimestamp(Path(note.locator).stat().st_mtime),
         is_undated=own_day is None,
+        language=language_of(note.text),
         opening=shorten(_MARKUP.sub("", note.text[:1000]), 120),
         tags=note.tags,
         fields=note.fields,

@@ -77,6 +77,7 @@ class Card(Record):
     opening: str
     is_undated: bool = False
     """Whether `date` is only when its file was last changed."""
+    language: str = "en"
     tags: tuple[str, ...] = ()
     fields: tuple[tuple[str, str], ...] = ()
     tables: tuple[Outline, ...] = ()

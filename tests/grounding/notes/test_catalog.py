@@ -97,6 +97,14 @@ def test_a_path_that_two_folders_have_names_its_tables_in_full(vault):
     assert {table.name for table in vault.index.tables(folders)} == {"notes", *map(str, files)}
 
 
+def test_an_overview_names_the_languages_and_gives_no_files_time_as_a_date(house):
+    house.write("Privat/Abo.md", "Das Abo der Zeitschrift verlängert sich jeweils im Mai.")
+    house.refresh()
+    overview = house.index.overview([house.folder])
+    assert "Languages: English (3), German (1)." in overview
+    assert "Privat: 1 note, undated" in overview
+
+
 def test_an_overview_is_bounded_and_says_what_it_leaves_out(house):
     assert house.index.overview([house.folder]).split("\n") == [
         "In all: 3 notes, 2025-01-01 to 2026-03-01",
