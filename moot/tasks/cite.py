@@ -6,7 +6,7 @@ from pydantic import Field, create_model
 
 from moot.evidence.markup import defuse
 from moot.evidence.prose import Shown
-from moot.evidence.records import Prose, Sentence
+from moot.evidence.records import Mark, Prose, Sentence
 from moot.tasks.desk import Desk, UnreadableError
 from moot.tasks.memory import Memory
 from moot.text.words import shorten
@@ -42,5 +42,5 @@ def with_sources(desk: Desk, memory: Memory, prose: Prose) -> Prose:
 
 def _citing(sentence: Sentence, handle: str, shown: Shown) -> Sentence:
     citations = tuple(passage.quoted() for passage in shown.passages if passage.handle == handle)
-    mark = "computed" if handle in shown.results else "cited"
+    mark: Mark = "computed" if handle in shown.results else "cited"
     return sentence.but(mark=mark, citations=citations) if citations else sentence
