@@ -78,7 +78,7 @@ def test_a_turn_on_a_node_that_is_lost_is_reported_and_the_thread_goes_on(
     reached, release = threading.Event(), threading.Event()
 
     def script(prompt):
-        if speaker(prompt) == "Explorer" and "(round 1):" in prompt:
+        if speaker(prompt) == "Explorer" and "This is round 2." in prompt:
             reached.set()
             release.wait(600)
         return sensible(prompt)
