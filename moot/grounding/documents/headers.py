@@ -15,6 +15,7 @@ _NO_VALUE = re.compile(r"\W*|n/?a", re.IGNORECASE)
 _DATE = re.compile(
     r"\d{1,4}([-./])\d\d?\1\d{2,4}|(?:\d\d?\.? \w{3,9}\.?|\w{3,9}\.? \d\d?,) (?:19|20)\d\d"
 )
+_YEAR_FIRST = re.compile(r"(?:19|20)\d\d(?![\d.,])")
 _REFERENCE = re.compile(r"[A-Z]+[-/]\d{3,}\S*")
 _UNIT = re.compile(r"%|[^\W\d]+\.?$")
 
@@ -53,6 +54,23 @@ def header_of(rows: Sequence[Row]) -> tuple[int, int]:
                 return number, number
             return number, number + 1 + _gives_units(*rows[number + 1 : number + 3])
     return 0, 0
+
+
+def completed(header: Sequence[Row], body: Sequence[Row]) -> tuple[Sequence[Row], Sequence[Row]]:
+    """Markdown has one row of names, so a report's years and units land among its figures."""
+    count = 0
+    has_gap = len(header) == 1 and not all(cell.text for cell in header[0][:2])
+    while has_gap and count < min(_MOST_HEADER_ROWS, len(body) - 1):
+        row, below = body[count : count + 2]
+        periods = [bool(_YEAR_FIRST.match(cell.text.replace(" ", ""))) for cell in row[1:]]
+        has_amounts = any(is_figure(c.text) > p for c, p in zip(row[1:], periods, strict=True))
+        are_words = width_of(below) > 1 and not any(is_figure(cell.text) for cell in below)
+        names_periods = not count and width_of(header[0]) == 1 < len(periods) and all(periods)
+        if has_amounts or (below[0].text and are_words) or (row[0].text and not names_periods):
+            break
+        count += 1
+    rest = body[count:]
+    return (_as_header([*header, *body[:count]], rest) if count else header), rest
 
 
 def starts_table(rows: Sequence[Row]) -> bool:

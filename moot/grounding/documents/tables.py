@@ -5,7 +5,7 @@ from itertools import groupby, zip_longest
 
 from moot.grounding.documents.builder import Table, TextBuilder
 from moot.grounding.documents.cells import LONGEST_NAME, Cell, Row, filled
-from moot.grounding.documents.headers import marked
+from moot.grounding.documents.headers import completed, marked
 from moot.grounding.documents.lengths import LONGEST, divide, size_of
 from moot.grounding.documents.row_groups import grouped
 from moot.text.words import shorten
@@ -21,8 +21,9 @@ def write_table(builder: TextBuilder, rows: Sequence[Row], indent: int = 0) -> N
     """Rows above the column names, such as a title, are written as they are."""
     rows = [row for row in rows if any(cell.text for cell in row)]
     first, end = _header_of(rows)
-    names = _names(rows[first:end])
-    data = [row for row in rows[end:] if not _repeats(row, names)]
+    header, below = completed(rows[first:end], rows[end:])
+    names = _names(header)
+    data = [row for row in below if not _repeats(row, names)]
     for row in rows[:first] if data else rows:
         _write_plainly(builder, row, indent)
     if not data:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,8 +14,6 @@ from moot.records import Record
 from moot.text.words import counted, shorten
 
 _DESCRIBED_COLUMNS = 30
-_FIGURE = re.compile(r"\W*\d[\d\W]*")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Outline(Record):
@@ -53,13 +50,8 @@ def tables_of(document: Document, name: str) -> list[NamedTable]:
 def typed_tables(tables: Sequence[Table]) -> Iterator[tuple[Outline, str]]:
     parts = _distinct([table.name or str(number) for number, table in enumerate(tables, 1)])
     for table, part in zip(tables, parts, strict=True):
-        names, rows = table.columns, table.rows
-        # Markdown has one row of names, so a report's years and units land among its figures.
-        while any(names) and "" in names[:2] and rows[1:] and _is_heading(rows[0], rows[1]):
-            names = tuple(" ".join(pair).strip() for pair in zip(names, rows[0], strict=True))
-            rows = rows[1:]
-        names = tuple(name or f"column {number}" for number, name in enumerate(names, 1))
-        columns = list(zip(*rows, strict=True)) or [()] * len(names)
+        names = [name or f"column {number}" for number, name in enumerate(table.columns, 1)]
+        columns = list(zip(*table.rows, strict=True)) or [()] * len(names)
         typed = list(read_columns(names, columns))
         outline, text = outlined(typed, f"#{part}" if len(tables) > 1 else "")
         yield outline.but(by_ocr=table.by_ocr), text
@@ -99,13 +91,6 @@ def describe_tables(tables: Sequence[NamedTable], characters: int = 2500) -> str
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
-
-
-def _is_heading(row: Sequence[str], below: Sequence[str]) -> bool:
-    """Words or years without a label, over figures, a section's name or another such row."""
-    has_figures = any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in row)
-    is_record = below[0] and any(below[1:]) and not any(map(_FIGURE.fullmatch, below))
-    return not (row[0] or has_figures or is_record)
 
 
 def _described(table: NamedTable) -> str:

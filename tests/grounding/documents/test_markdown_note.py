@@ -86,6 +86,20 @@ def test_comments_and_what_only_labels_a_note_are_dropped(markdown):
     assert note(markdown).text == "Shown"
 
 
+@pytest.mark.parametrize(
+    ("names", "first", "line"),
+    [
+        ("|North||South|", "|2025|2024|2025|2024", "Oil | North 2025: 1 | North 2024: 2 | South"),
+        ("Costs||||", "|2025 €m|2024 €m|2023 €m|2022 €m", "Costs: Oil | 2025 €m: 1 | 2024 €m: 2"),
+        ("In kg||||", "Year|2025|2024|2023|2022", "In kg Year: Oil | 2025: 1 | 2024: 2"),
+        ("|A|B|C|D", "|5|6|7|8", "Oil | A: 1 | B: 2"),
+        ("|A|B|C|D", "Gas|2025|2024|2023|2022", "Oil | A: 1 | B: 2"),
+    ],
+)
+def test_years_below_a_tables_one_row_of_names_are_names_too(names, first, line):
+    assert line in note(f"|{names}|\n|-|-|-|-|-|\n|{first}|\n|Oil|1|2|3|4|").text
+
+
 def test_percent_signs_in_code_open_no_comment():
     assert note("`%%time` stays, as does `%%bash`").text == "%%time stays, as does %%bash"
 

@@ -7,6 +7,7 @@ import pytest
 from moot.errors import UsageError
 from moot.grounding.documents.builder import Table
 from moot.grounding.documents.document import Document
+from moot.grounding.documents.formats import convert
 from moot.grounding.documents.reading import read_bytes
 from moot.grounding.tables import describe_tables, query, run_query, tables_of
 from tests.support.documents import open_document, workbook
@@ -90,9 +91,9 @@ def test_one_column_settles_anothers_spelling_and_only_those_used_are_reported()
 
 
 def test_a_reports_years_name_its_columns_and_a_spreadsheets_day_numbers_are_dates():
-    rows = (("", "2019", "2018"), ("Sales", "$ 5.5", "$ 6.5"), ("", "5.5", "6.5"))
-    result = run_query("SELECT * FROM t", named(Table(columns=("", "Fiscal", ""), rows=rows)))
-    assert (result.columns, result.total) == (("column 1", "Fiscal 2019", "2018"), 2)
+    report = convert(b"||Fiscal||\n|-|-|-|\n||2019|2018|\n|Sales|$ 5.5|$ 6.5|\n||5.5|6.5|", "a.md")
+    result = run_query("SELECT * FROM t", named(*report.tables))
+    assert (result.columns, result.total) == (("column 1", "Fiscal 2019", "Fiscal 2018"), 2)
     days = named(Table(columns=("Due date", "Sum"), rows=(("46023", "46023"),)))
     assert run_query("SELECT * FROM t", days).rows == (("2026-01-01", 46023),)
 
