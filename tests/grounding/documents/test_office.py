@@ -46,6 +46,8 @@ def test_a_merged_cell_is_in_each_of_its_rows(kind):
             r"Shed {\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1\ffres25\ffdefres1}}}}",
             "Shed ☒",
         ),
+        (r"2{\super n} on the 4{\super th}", "2^n on the 4th"),
+        (r"101{\fs24\sub 2} and H{\fs24\sub 2}O", "101_2 and H2O"),
     ],
 )
 def test_what_word_writes_into_rtf_is_read_as_it_shows(source, text):
@@ -70,6 +72,7 @@ def word_file(body):
         ("<noBreakHyphen/><t>20</t>", "10-20"),
         ('<rPr><rStyle w:val="Up"/></rPr><t>5</t>', "10^5"),
         ('<rPr><position w:val="8"/></rPr><t>5</t>', "10^5"),
+        ('<rPr><vertAlign w:val="subscript"/></rPr><t>2</t>', "10_2"),
         ('<rPr><rStyle w:val="Greek"/></rPr><t>m</t>', "10μ"),
     ],
 )

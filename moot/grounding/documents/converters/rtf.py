@@ -9,7 +9,11 @@ from moot.grounding.documents.converters.package import PAGE_NUMBER, Prepared
 from moot.grounding.documents.converters.symbols import in_font, is_symbolic
 
 _RAISED = re.compile(
-    r"(\\(?:super(?![a-z])|up(?:[3-9]|[1-9]\d)(?!\d))(?:\s*\\[a-z]+-?\d*)*+\s*+)(?=[-\d]|\\'96|\\u8722)"
+    r"(\\(?:super(?![a-z])|up(?:[3-9]|[1-9]\d)(?!\d))(?:\s*\\[a-z]+-?\d*)*+\s*+)"
+    r"(?=[-\d]|\\'96|\\u8722|[a-zA-Z](?![a-zA-Z]))"
+)
+_LOWERED = re.compile(
+    r"((?<=[ {}])\d+(?:[{}]|\\[a-z]+-?\d* ?)*?\\sub(?![a-z])(?:\s*\\[a-z]+-?\d*)*+\s*+)(?=\d)"
 )
 _TOKEN = re.compile(
     r"\\([a-zA-Z]+)(-?\d{1,9})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[^\\{}\r\n]+|.", re.DOTALL
@@ -32,7 +36,7 @@ def prepare_rtf(data: bytes) -> Prepared:
     for _, field in list(_groups(source, _FIELD)):
         if (shown := _result(field, file)) is not None:
             source = source.replace(field, f"{{{shown}}}", 1)
-    source = _RAISED.sub(r"\1^", "".join(_shown(source, fonts)))
+    source = _LOWERED.sub(r"\1_", _RAISED.sub(r"\1^", "".join(_shown(source, fonts))))
     page = re.search(r"\\ansicpg\d+", source)
     switches = {"f": "\\titlepg", "l": "\\facingp"}
     for opening, group in _groups(source, _MARGIN):

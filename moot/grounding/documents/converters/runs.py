@@ -8,13 +8,20 @@ from moot.grounding.documents.converters.package import Element, attribute, is_o
 from moot.grounding.documents.converters.symbols import PRIVATE, UNKNOWN, in_font
 from moot.grounding.documents.notation import as_exponent
 
-NEEDS_MARKS = re.compile(rb'superscript|baseline="[1-9]|<(?:x:)?strike|:sym |"(?:Symbol|W\w+dings)')
+NEEDS_MARKS = re.compile(
+    rb'(?:super|sub)script|baseline="-?[1-9]|<(?:x:)?strike|:sym |"(?:Symbol|W\w+dings)'
+)
 
 _IS_RAISED = etree.XPath(
     "*[local-name()='vertAlign']/@*='superscript' or @baseline>0"
     # A number that was lifted by hand above the words before it.
     " or (*[local-name()='position']/@*>2 and string(number(translate(.., '−', '-')))!='NaN'"
     " and ../preceding-sibling::*[1][local-name()='r'][not(*/*[local-name()='position'])])"
+)
+_LOWERED = "(*[local-name()='vertAlign']/@*='subscript' or @baseline<0)"
+_IS_LOWERED_AFTER_A_DIGIT = etree.XPath(
+    f"{_LOWERED} and ../preceding-sibling::*[local-name()='r'][1][not(*[{_LOWERED}])]"
+    "[string(number(substring(., string-length(.))))!='NaN']"
 )
 _FONT = etree.XPath(
     "string(*[local-name()='rFonts' or local-name()='rFont' or local-name()='latin']"
@@ -46,6 +53,10 @@ def mark_runs(root: Element) -> None:
             )
         if look is not None and _IS_RAISED(look):
             raised += run.findall("{*}t")
+        elif look is not None and _IS_LOWERED_AFTER_A_DIGIT(look):
+            # H2O is plain, but 101 in base 2 is not 1012.
+            for text in run.findall("{*}t")[:1]:
+                text.text = f"_{text.text}"
     mark_exponents(raised)
 
 
