@@ -1,7 +1,8 @@
 """Judging whether sentences are borne out by the passages that they cite."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from pydantic import BaseModel, Field
 
@@ -48,6 +49,8 @@ class Case:
     """Each with its label."""
     owner_words: Sequence[str] = ()
     language: str = "en"
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """Over each sentence, by its id. A sentence may leave to its heading what it is about."""
 
     @property
     def prompt(self) -> str:
@@ -55,11 +58,14 @@ class Case:
         for passage, label in self.passages:
             lines = (f"{name} {defuse(line.quote)}" for name, line in self._lines(passage))
             parts.append(framed(passage.handle, label, "\n".join(lines)))
-        judged = (
-            f"{s.id}: {defuse(s.statement)} [{', '.join(s.handles) or 'cites nothing'}]"
-            for s in self.sentences
-        )
-        return "\n\n".join([*parts, "\n".join(["Judge these sentences:", *judged])])
+        judged = ["Judge these sentences:"]
+        for heading, sentences in groupby(self.sentences, lambda s: self.headings.get(s.id)):
+            judged += [f"Under the heading “{defuse(heading)}”:"] if heading else []
+            judged += (
+                f"{s.id}: {defuse(s.statement)} [{', '.join(s.handles) or 'cites nothing'}]"
+                for s in sentences
+            )
+        return "\n\n".join([*parts, "\n".join(judged)])
 
     @property
     def reply_type(self) -> type[Verdicts]:
@@ -125,7 +131,13 @@ def perform(desk: Desk) -> Judged:
         for passage in map(thread.passage, dict.fromkeys(handles))
     ]
     said = [thread.question, *thread.discussion.remarks, *filter(None, [post.asked])]
-    case = Case(sentences, passages, said, thread.brief.language)
+    headings = {
+        s.id: block.text
+        for s in sentences
+        for block in post.blocks[: s.block]
+        if block.kind == "heading"
+    }
+    case = Case(sentences, passages, said, thread.brief.language, headings)
     results = {
         p.handle: p.quoted() for p, _ in passages if thread.source(p.source).kind == "computed"
     }

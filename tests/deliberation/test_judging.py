@@ -136,3 +136,9 @@ def test_a_late_answer_that_cannot_be_checked_costs_the_draft_and_the_judge_noth
     thread = table.thread
     assert (thread.state, thread.judge.who, table.shown()[-1].asked) == ("ready", "model", "Why?")
     assert any("could not be checked" in notice for notice in thread.notices)
+
+
+def test_the_judge_sees_the_heading_that_says_what_a_sentence_is_about():
+    table = concluding(f"{FACT} [S1]\n\n## In spring\n\nThey reach 3 metres. [S2]").run()
+    (prompt,) = table.prompts_of("judge")
+    assert f"{FACT} [S1]\nUnder the heading “In spring”:\nK2: They reach" in prompt
