@@ -91,6 +91,9 @@ class Examiner:
                 verdict = "stated" if form.gives_its_result(sentence, results) else None
                 reason = "" if verdict else "the encoder cannot judge words against a result"
                 sentence = sentence.but(check=Check(verdict=verdict, by="code", reason=reason))
+            if not (stray or form.gives_its_result(sentence, results)):
+                # It reads something off a result, but moot worked out nothing that it says.
+                sentence = sentence.but(mark="applied" if sentence.verdict == "follows" else "cited")
         elif passages and not sentence.check:
             sentence = self._by_encoder(thread, sentence, passages)
         if fault and not sentence.is_doubted:

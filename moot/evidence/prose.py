@@ -15,6 +15,7 @@ from moot.evidence.records import Block, Mark, Passage, Prose, Run, Sentence
 from moot.text.sentences import Span, sentence_spans
 
 _VERBATIM = re.compile(r"`[^`]+`|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)")
+_STOP = re.compile(r"\.\s+(?=[^\s\d])")
 _LONGEST_NAME = 6
 """Words in a row's name, or in a lead-in such as `To restore it:`. Neither asserts anything."""
 
@@ -92,9 +93,23 @@ def _follows_a_sentence(block: Block, before: Sequence[Block], pieces: Sequence[
     return own == "paragraph" and (not between or leads_in)
 
 
+def _spans(scanned: Scanned, language: str) -> Iterator[Span]:
+    """A handle at a full stop ends a sentence, also after what may be short for a word: "in May."
+
+    Otherwise the next sentence would get a source that its author did not give it.
+    """
+    text, tagged = scanned.text, {offset for offset, _ in scanned.tags}
+    for start, end in sentences_in(text, language):
+        for stop in _STOP.finditer(text, start, end):
+            if tagged & {*range(stop.start(), stop.end() + 1)} and not text[stop.end()].islower():
+                yield start, stop.start() + 1
+                start = stop.end()
+        yield start, end
+
+
 def _take(scanned: Scanned, block: int, cell: int, pieces: list[_Piece], language: str) -> None:
     """A tag belongs to the words before it, unless it opens a line that has words."""
-    own = [_Piece(scanned, *span, block, cell) for span in sentences_in(scanned.text, language)]
+    own = [_Piece(scanned, *span, block, cell) for span in _spans(scanned, language)]
     for offset, tag in scanned.tags:
         opens_a_line = re.match(r"(?:\A|\n)[^\S\n]*\S", scanned.text[max(offset - 1, 0) :])
         if own and (not offset or (opens_a_line and scanned.text[offset - 1] == "\n")):

@@ -88,7 +88,8 @@ def test_a_computed_figure_must_be_the_result_that_it_cites(home, who, said, ver
 
     thread = conclude(home, write, BILLS, who, "What did electricity cost?", chooser=choose)
     (claim,) = thread.conclusion.claims
-    assert (claim.mark, claim.text, claim.verdict) == ("computed", said, verdict)
+    mark = "computed" if verdict else "cited"  # 661.66 is only one of the sum's terms
+    assert (claim.mark, claim.text, claim.verdict) == (mark, said, verdict)
 
 
 def test_a_name_in_code_that_no_source_has_is_named_unless_the_owner_said_it(home):

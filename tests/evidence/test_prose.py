@@ -34,6 +34,11 @@ def test_a_steps_number_in_bold_is_no_claim_of_its_own():
     assert [claim.text for claim in prose.claims] == ["2. Sound the depth.", "It is 14 metres."]
 
 
+@pytest.mark.parametrize("first", ["Dig in May. [S1]", "Dig in May [S1].", "Ask Acme Inc. [S1]"])
+def test_a_handle_ends_its_sentence_although_the_last_word_may_be_short_for_another(first):
+    assert [claim.handles for claim in read(f"{first} Then sail.").claims] == [["S1"], []]
+
+
 def test_a_cell_is_a_claim_that_names_its_row_and_column():
     prose = read(
         "| | Depth | Tides |\n|---|---|---|\n"
