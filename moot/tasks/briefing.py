@@ -30,6 +30,9 @@ def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) 
         memory.forget([passage.handle for passage in thread.passages if passage.source in machine])
     memory.show(machine_handles(thread))
     share = min(_FOR_THE_QUESTION + _FOR_A_STEP * len(steps), _AT_MOST)
+    if thread.bench.actions and not thread.bench.is_solo:
+        # Six seats would each read it all at every request, and each can look for itself.
+        share /= 2
     first = most_useful(thread, steps, int(thread.bench.evidence_characters * share))
     later = [name for name in thread.discussion.transcript if name.startswith("S")]
     held = [h for h in (*first, *later) if public_only and thread.source_of(h).is_private]

@@ -41,6 +41,19 @@ def passage_text(thread: Thread, handle: str) -> str:
     return framed(handle, label_of(thread.source(passage.source), passage), defuse(passage.text))
 
 
+def quoted_text(thread: Thread, handle: str) -> str:
+    """Those stretches of a passage that the posts quote."""
+    passage = thread.passage(handle)
+    quoted = {c for post in thread.published for c in post.citations if c.passage == handle}
+    text, end = "", passage.start
+    for citation in sorted(quoted, key=lambda c: (c.start, c.end)):
+        if citation.end > end:
+            text += " … " * (citation.start > end) + citation.quote[max(end - citation.start, 0) :]
+            end = citation.end
+    text += " …" * (end < passage.start + len(passage.text))
+    return framed(handle, label_of(thread.source(passage.source), passage), defuse(text.strip()))
+
+
 def post_text(post: Post, with_ids: bool) -> str:
     occasion = f"asked “{defuse(post.asked)}”" if post.asked else f"round {post.round}"
     lines = [f"<post> {post.seat}, {occasion}", prose_text(post, with_ids)]

@@ -15,7 +15,7 @@ from moot.evidence.prose import Shown
 from moot.models.asking import describe
 from moot.models.request import Budget, Completion, Conversation, Message, PromptTooLong
 from moot.tasks.desk import Desk, Reply
-from moot.tasks.layout import passage_text, post_text
+from moot.tasks.layout import passage_text, post_text, quoted_text
 
 _Answer = TypeVar("_Answer")
 
@@ -62,10 +62,10 @@ class Memory:
             self._entries.append(Entry(name=once, text=text, is_private=is_private))
 
     def show(self, handles: Iterable[str], again: bool = False) -> None:
-        """`again` brings back those that have given way."""
+        """`again` brings back those that have given way, or were only quoted."""
         for handle in handles:
-            kinds = {entry.kind for entry in self._entries if entry.name == handle}
-            if not kinds or (again and "passage" not in kinds):
+            own = [entry for entry in self._entries if entry.name == handle]
+            if not own or (again and all(e.kind != "passage" or e.text for e in own)):
                 is_private = self._thread.source_of(handle).is_private
                 self._entries.append(Entry(kind="passage", name=handle, is_private=is_private))
 
@@ -73,10 +73,16 @@ class Memory:
         self._entries = [entry for entry in self._entries if entry.name not in handles]
 
     def show_post(self, post: Post) -> None:
-        """With the passages that it cites."""
-        if not self.has(post.id):
-            self.show(citation.passage for citation in post.citations)
-            self._entries.append(Entry(kind="post", name=post.id, is_private=post.is_private))
+        """With the passages that it cites. A fellow researcher needs only their quotations."""
+        if self.has(post.id):
+            return
+        is_fellow = post.role == self._desk.seat.role == "researcher"
+        for handle in dict.fromkeys(citation.passage for citation in post.citations):
+            is_new = not self.has(handle)
+            self.show([handle])
+            if is_fellow and is_new:
+                self._entries[-1] = self._entries[-1].but(text=quoted_text(self._thread, handle))
+        self._entries.append(Entry(kind="post", name=post.id, is_private=post.is_private))
 
     def decide(self, reply_type: type[Reply], budget: Budget) -> Reply:
         form = describe(reply_type)
@@ -152,7 +158,7 @@ class Memory:
 
     def _text(self, entry: Entry) -> str:
         if entry.kind == "passage":
-            return passage_text(self._thread, entry.name)
+            return entry.text or passage_text(self._thread, entry.name)
         if entry.kind == "post":
             return post_text(self._thread.post(entry.name), self._desk.seat.role == "critic")
         return entry.text

@@ -169,3 +169,12 @@ def test_sources_that_differ_are_quoted_with_their_dates_and_which_is_later(solo
 @pytest.mark.parametrize("change", [{"second": "S1"}, {"second": "S9"}, {"judge": "encoder"}])
 def test_a_dispute_needs_two_sources_and_a_model_that_earned_the_judges_seat(change):
     assert disputes(with_an_amendment(False, **change).thread) == []
+
+
+def test_a_researcher_gets_only_the_quotation_from_a_passage_that_a_fellow_found():
+    pages = library(depth=f"{FACT} Gulls nest there.", tides="Tides reach 3 metres.")
+    steps = plan("What of the depth?", "What of the tides?", wide=True)
+    script = scripted(planner=steps, judge=judging(lambda _: ("stated", ["S1.1"])))
+    table = Table(findings(), {"judge": "model"}, script=script, search=pages).run()
+    assert passages(table.prompts_of("Pragmatist")[-1])["S1"] == f"{FACT} …"
+    assert all("Gulls" in table.prompts_of(seat)[-1] for seat in ("Analyst", "Skeptic", "Editor"))
