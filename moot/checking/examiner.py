@@ -56,7 +56,7 @@ class Examiner:
 
     def review(self, thread: Thread, post: Post) -> Reviewed:
         """The encoder judges what no model has, and code checks the form of it all."""
-        sentences = tuple(self._checked(thread, sentence) for sentence in post.sentences)
+        sentences = tuple(self._checked(thread, post, sentence) for sentence in post.sentences)
         unchecked = {s.check.reason: None for s in sentences if s.check and not s.verdict}
         return Reviewed(
             at=time.time(),
@@ -78,11 +78,13 @@ class Examiner:
     def unload(self) -> None:
         self._checker.unload()
 
-    def _checked(self, thread: Thread, sentence: Sentence) -> Sentence:
+    def _checked(self, thread: Thread, post: Post, sentence: Sentence) -> Sentence:
         passages = list(map(thread.passage, sentence.handles))
         texts = [f"{thread.source(p.source).title}\n{p.trail}\n{p.text}" for p in passages]
         said = [*thread.owner_words, f"{thread.today}"]
-        fault = form.fault_in(sentence, texts, said)
+        # In a discussion, a seat may quote a seat.
+        posts = [p.words for p in thread.published if post.role != "editor" and p.id != post.id]
+        fault = form.fault_in(sentence, texts, [*said, *posts])
         if sentence.mark == "computed":
             results = [p.text for p in passages if thread.source(p.source).kind == "computed"]
             if stray := form.stray_figures(sentence, [*texts, *said], results):
@@ -93,7 +95,9 @@ class Examiner:
                 sentence = sentence.but(check=Check(verdict=verdict, by="code", reason=reason))
             if not (stray or form.gives_its_result(sentence, results)):
                 # It reads something off a result, but moot worked out nothing that it says.
-                sentence = sentence.but(mark="applied" if sentence.verdict == "follows" else "cited")
+                sentence = sentence.but(
+                    mark="applied" if sentence.verdict == "follows" else "cited"
+                )
         elif passages and not sentence.check:
             sentence = self._by_encoder(thread, sentence, passages)
         if fault and not sentence.is_doubted:

@@ -54,6 +54,9 @@ def take_result(change: Change, action: Action, event: Acted) -> None:
         is_owner_there = thread.brief.hold and not thread.work.is_owner_away
         action = action.but(status="asking" if turn and is_owner_there else "withheld")
     change.put(action)
+    if turn and event.has_failed:
+        # It chose to write on the strength of a result that did not come.
+        turn = change.put(turn.but(is_writing=False))
     if action.status == "asking":
         change.effects.append(Show(what="leave", ids=(action.id,)))
     if turn:

@@ -58,6 +58,7 @@ class Acted(JobEvent):
     is_private: bool = False
     is_withheld: bool = False
     """It needed the web, and had no leave."""
+    has_failed: bool = False
 
 
 class TurnStarted(JobEvent):

@@ -126,7 +126,9 @@ def _take_failure(change: Change, job: Job, event: events.JobFailed) -> None:
     turn, is_working = thread.turn(job.subject), thread.state in WORKING
     if job.kind == "act":
         findings = events.Findings(notices=(reason,))
-        failed = events.Acted(at=event.at, key=job.key, outcome=reason, findings=findings)
+        failed = events.Acted(
+            at=event.at, key=job.key, outcome=reason, findings=findings, has_failed=True
+        )
         acting.take_result(change, thread.action(job.subject), failed)
     elif job.kind == "source":
         research.take_source(change, events.Findings(notices=(reason,)))

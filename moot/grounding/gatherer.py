@@ -83,13 +83,13 @@ class Gatherer:
             # The owner may have written the very note in the meantime.
             self._retriever.refresh(thread, report)
         library = ThreadLibrary(thread, action, corpus, self._retriever, report)
-        is_withheld = False
+        is_withheld = has_failed = False
         try:
             result = ACTIONS[action.name].model_validate_json(action.arguments).run(library)
         except WithheldError as refusal:
             result, is_withheld = Result(str(refusal)), True
         except MootError as error:
-            result = Result(f"Failed. {error}")
+            result, has_failed = Result(f"Failed. {error}"), True
         searches = tuple(library.searches)
         notices = (*failure_notices(searches), *self._ranker.warnings)
         return events.Acted(
@@ -97,6 +97,7 @@ class Gatherer:
             key="",
             outcome=result.outcome,
             detail=result.detail,
+            has_failed=has_failed,
             findings=corpus.findings(result.excerpts).but(searches=searches, notices=notices),
             is_private=library.is_private,
             is_withheld=is_withheld,

@@ -90,6 +90,8 @@ def _goal(thread: Thread) -> str:
             "passage outranks a seat's reading of it. Keep every finding and warning that bears on "
             "the owner's case, and each objection that was not refuted. Do not mention the seats."
         )
+    if headings := [section.heading for section in _outline(thread) if section.heading]:
+        parts.append(f"You will be asked for one section at a time: {'; '.join(headings)}.")
     if thread.brief.format != "answer":
         parts.append("If options are compared, look up what a cell of your table would lack.")
     asks = [*thread.plan.requirements, *(step.text for step in thread.added_steps)]

@@ -10,7 +10,7 @@ from moot.deliberation.events import Judged
 from moot.deliberation.passages import most_useful, within
 from moot.evidence.markup import defuse
 from moot.evidence.quoting import quotable_spans
-from moot.evidence.records import Check, Citation, Passage, Ruling, Sentence
+from moot.evidence.records import Check, Citation, Passage, Prose, Ruling, Sentence
 from moot.tasks.desk import Desk
 from moot.tasks.layout import framed, label_of, owner
 from moot.tasks.names import naming
@@ -131,12 +131,7 @@ def perform(desk: Desk) -> Judged:
         for passage in map(thread.passage, dict.fromkeys(handles))
     ]
     said = [thread.question, *thread.discussion.remarks, *filter(None, [post.asked])]
-    headings = {
-        s.id: block.text
-        for s in sentences
-        for block in post.blocks[: s.block]
-        if block.kind == "heading"
-    }
+    headings = {sentence.id: _heading_over(sentence, post) for sentence in sentences}
     case = Case(sentences, passages, said, thread.brief.language, headings)
     results = {
         p.handle: p.quoted() for p, _ in passages if thread.source(p.source).kind == "computed"
@@ -148,6 +143,15 @@ def perform(desk: Desk) -> Judged:
             for s in hear(desk, case)
         )
     )
+
+
+def _heading_over(sentence: Sentence, prose: Prose) -> str:
+    """With the words that lead in to its list, such as "It cannot:"."""
+    above = prose.blocks[: sentence.block + 1]
+    headings = [block.text for block in above if block.kind == "heading"]
+    outside = max((at for at, block in enumerate(above) if not block.depth), default=sentence.block)
+    before = [s.text for s in prose.in_block(outside) if outside < sentence.block]
+    return " > ".join([*headings[-1:], *(text for text in before[-1:] if text.endswith(":"))])
 
 
 def hear(desk: Desk, case: Case) -> list[Sentence]:

@@ -29,7 +29,7 @@ Before you write, look up what you still need, as an expert would:
 - Look for a later document that changes an earlier one, and for the warning beside a command.
 - Choose `write` as soon as you have enough, or once you have looked in vain."""
 _WEB_FIRST = (
-    "Do your research on the web first, and keep the owner's personal details out of the queries. "
+    "Do first what you need of the web, and keep the owner's personal details out of any query. "
     "You will be shown the owner's notes once you choose `write` or an action on them, and can go "
     "on from there, but then nothing more goes to the web without the owner's leave."
 )
@@ -74,7 +74,7 @@ def research(
     if left <= 0:
         return finish(memory)
     memory.tell(f"{_LIKE_AN_EXPERT}\n{sources_named(thread)}".strip(), "method")
-    if advice := _WEB_FIRST if holds_back else _about_the_web(desk, memory):
+    for advice in filter(None, (_about_the_web(desk, memory), _WEB_FIRST * holds_back)):
         memory.tell(advice, once=advice)
     memory.tell(f"You have {counted(left, 'action')} left.")
     may_ask = "ask_owner" in desk.seat.tools and turn.task != "answer"

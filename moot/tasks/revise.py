@@ -21,7 +21,7 @@ _GOAL = (
     "trade a right sentence or command for a worse one. What you keep is shown with its doubt, and "
     "a contradicted sentence that you keep blocks the conclusion."
 )
-_INSTRUCTION = "Answer each doubt that has an id. The rest of your text stays as it is."
+_INSTRUCTION = "Answer each doubt that has an id, if any has. The rest of your text stays as it is."
 _TOKENS_EACH = 200
 
 

@@ -158,3 +158,12 @@ def test_a_score_holds_for_one_model_and_one_encoder_and_a_damaged_file_is_forgo
     assert Scores(places, settings.but(languages=())).of(first) is None
     scores.file.write_text("{")
     assert scores.of(first) is None
+
+
+def test_a_seat_may_quote_a_seat_but_the_editor_only_a_source(home):
+    def quoting(prompt):
+        return f"{FACT[:-1]}, and one “finds that worth knowing”. [{first_passage(prompt)[0]}]"
+
+    rig = Rig(home, scripted(Analyst=quoting, Editor=quoting), checker={"judge": "model"})
+    posts = [post for post in rig.ask().in_order if post.seat in ("Analyst", "Editor")]
+    assert [post.claims[0].is_doubted for post in posts] == [True, False, True]

@@ -42,6 +42,13 @@ def test_several_actions_are_done_in_order_and_answered_together():
     assert [action.reason for action in own(table)] == ["To be sure."] * 2
 
 
+def test_a_seat_whose_last_action_failed_may_try_again_before_it_writes():
+    table = panel()
+    choose(table, {"action": "calculate", "expression": "1 /"}, {"action": "write"})
+    table.send(events.Acted, key=table.job("act").key, outcome="Failed.", has_failed=True)
+    assert speaker(table.prompt("Analyst")) == "chooser"
+
+
 def test_actions_beyond_the_budget_are_refused_aloud_and_then_the_seat_must_write():
     table = panel(actions=1)
     choose(table, search("tides"), search("pilots"))

@@ -139,6 +139,8 @@ def test_a_late_answer_that_cannot_be_checked_costs_the_draft_and_the_judge_noth
 
 
 def test_the_judge_sees_the_heading_that_says_what_a_sentence_is_about():
-    table = concluding(f"{FACT} [S1]\n\n## In spring\n\nThey reach 3 metres. [S2]").run()
+    text = f"{FACT} [S1]\n\n## In spring\n\nThey reach 3 metres. [S2]\n\nNever:\n- Sail. [S2]"
+    table = concluding(text).run()
     (prompt,) = table.prompts_of("judge")
     assert f"{FACT} [S1]\nUnder the heading “In spring”:\nK2: They reach" in prompt
+    assert "“In spring > Never:”:\nK3: Sail." in prompt
