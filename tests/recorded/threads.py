@@ -129,7 +129,7 @@ def main():
     loader.measure(spec, lambda *_: None)
     live = loader.load(spec, 1)
     for name in options.names:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             os.environ["MOOT_HOME"] = str(home := Path(folder) / "home")
             _, thread = play(name, home, tape := Tape(file_of(name), live))
         lines = (json.dumps(entry, ensure_ascii=False) + "\n" for entry in tape.used.values())
