@@ -7,6 +7,7 @@ from moot.checking import form
 from moot.checking.appointment import Scores
 from moot.checking.citing import check_of, citations_of, cited_text
 from moot.checking.code_names import unsourced
+from moot.checking.comparison import RESTATES
 from moot.checking.support import Checker
 from moot.config.settings import Settings
 from moot.deliberation.closing import Inspection, SourceCheck
@@ -22,8 +23,9 @@ from moot.grounding.web.links import check_links
 from moot.paths import Places
 from moot.store.snapshots import Snapshots
 from moot.tasks.trial import trial
-from moot.text.words import wording
+from moot.text.words import coverage, wording
 
+_MOST_NEAR = 3
 _ENCODER_JUDGES = "The encoder judges, and it doubts many sound sentences that apply a passage"
 
 
@@ -85,24 +87,30 @@ class Examiner:
         # In a discussion, a seat may quote a seat.
         posts = [p.words for p in thread.published if post.role != "editor" and p.id != post.id]
         fault = form.fault_in(sentence, texts, [*said, *posts])
+        if not sentence.check and thread.judge.who != "model":
+            sentence = self._unless_denied(thread, post, sentence)
         if sentence.mark == "computed":
             results = [p.text for p in passages if thread.source(p.source).kind == "computed"]
-            if stray := form.stray_figures(sentence, [*texts, *said], results):
-                fault = fault or f"the result that it cites does not have {stray}"
-            elif not sentence.check:
-                verdict = "stated" if form.gives_its_result(sentence, results) else None
-                reason = "" if verdict else "the encoder cannot judge words against a result"
-                sentence = sentence.but(check=Check(verdict=verdict, by="code", reason=reason))
-            if not (stray or form.gives_its_result(sentence, results)):
-                # It reads something off a result, but moot worked out nothing that it says.
-                sentence = sentence.but(
-                    mark="applied" if sentence.verdict == "follows" else "cited"
-                )
+            sentence = form.against_results(sentence, [*texts, *said], results)
         elif passages and not sentence.check:
             sentence = self._by_encoder(thread, sentence, passages)
         if fault and not sentence.is_doubted:
             return sentence.but(check=Check(verdict="unsupported", by="code", reason=fault))
         return sentence
+
+    def _unless_denied(self, thread: Thread, post: Post, sentence: Sentence) -> Sentence:
+        """Dropping its handle, or citing a result, must not get a sentence past its source."""
+        is_own = sentence.mark in ("inference", "hypothesis") and post.role == "editor"
+        near = [
+            passage
+            for passage in (thread.passages if is_own or sentence.mark == "computed" else ())
+            if (is_own or passage.handle in sentence.handles)
+            and thread.source(passage.source).kind != "computed"
+            # The encoder is believed only of a near restatement, so the rest can be spared.
+            and coverage(sentence.text, passage.text) >= RESTATES
+        ]
+        check = self._by_encoder(thread, sentence, near[:_MOST_NEAR]).check if near else None
+        return sentence.but(check=check) if check and check.verdict == "contradicted" else sentence
 
     def _by_encoder(
         self, thread: Thread, sentence: Sentence, passages: Sequence[Passage]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from moot.actions.base import RESULT
-from moot.evidence.records import Sentence
+from moot.evidence.records import Check, Ruling, Sentence
 from moot.text.figures import figures_in, missing_figures
 from moot.text.words import shorten, wording, words
 
@@ -25,15 +25,25 @@ def fault_in(sentence: Sentence, cited: Sequence[str], owner_words: Sequence[str
     return ""
 
 
-def stray_figures(sentence: Sentence, known: Sequence[str], results: Sequence[str]) -> str:
-    """Of a sentence that cites results: those of its figures that it has from nowhere."""
+def against_results(sentence: Sentence, known: Sequence[str], results: Sequence[str]) -> Sentence:
+    """A sentence that cites results is computed only if it gives a figure of theirs."""
+    values = [text.rpartition(RESULT)[2].removeprefix(" 1 row") for text in results]
+    figures = {figure.written for figure in figures_in(sentence.text)}
+    gives_one = len(missing_figures(sentence.text, values)) < len(figures)
     stray = missing_figures(sentence.text, known)
-    if sentence.check and gives_its_result(sentence, results):
+    if sentence.check and gives_one:
         # Beside the result a judge may pass a count, such as of months, but no other sum.
         stray = [figure for figure in stray if not figure.isdigit()]
-    return ", ".join(stray)
-
-
-def gives_its_result(sentence: Sentence, results: Sequence[str]) -> bool:
-    values = [text.rpartition(RESULT)[2] for text in results]
-    return len(missing_figures(sentence.text, values)) < len(figures_in(sentence.text))
+    elif not (sentence.check or gives_one) and len(results) == len(sentence.handles):
+        # A term of a sum is easily given for its total.
+        stray = sorted(figures)
+    if stray and not sentence.is_doubted:
+        reason = f"the result that it cites does not have {', '.join(stray)}"
+        return sentence.but(check=Check(verdict="unsupported", by="code", reason=reason))
+    if not sentence.check:
+        reason = "" if gives_one else "the encoder cannot judge words against a result"
+        verdict: Ruling | None = "stated" if gives_one else None
+        sentence = sentence.but(check=Check(verdict=verdict, by="code", reason=reason))
+    if gives_one or stray:
+        return sentence
+    return sentence.but(mark="applied" if sentence.verdict == "follows" else "cited")

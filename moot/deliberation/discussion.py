@@ -105,6 +105,8 @@ class Discussion(Part):
     briefs: dict[int, str] = {}  # noqa: RUF012 (pydantic copies it)
     """By round."""
     remarks: tuple[str, ...] = ()
+    private_remarks: tuple[int, ...] = ()
+    """The places of those that answer a seat which had seen private text."""
     posts: tuple[Post, ...] = ()
     posts_made: int = 0
     claims_made: int = 0

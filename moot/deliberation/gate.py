@@ -25,6 +25,7 @@ def judge_conclusion(thread: Thread, at: float) -> tuple[Gate, tuple[Complaint, 
     found = [
         *(finding for claim in conclusion.claims for finding in _of_claim(thread, claim)),
         *_of_code(conclusion),
+        *_of_withdrawals(conclusion),
         *_of_sources(thread, conclusion, inspection),
         *_of_requirements(thread, conclusion),
     ]
@@ -58,6 +59,12 @@ def _of_claim(thread: Thread, claim: Sentence) -> Iterator[_Finding]:
     if is_rejected(thread, claim):
         text = f"The owner rejected this claim, or one that it rests on: {said}"
         yield _Finding("doubt", text, about)
+
+
+def _of_withdrawals(conclusion: Post) -> Iterator[_Finding]:
+    has_content = conclusion.claims or any(block.kind == "code" for block in conclusion.blocks)
+    if conclusion.changes and not (has_content or conclusion.abstains):
+        yield _Finding("blocks", "The editor withdrew all that it had written.")
 
 
 def _of_code(conclusion: Post) -> Iterator[_Finding]:

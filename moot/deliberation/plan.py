@@ -67,3 +67,9 @@ class Plan(Part):
     """For a thread that ends with its research, and so has no writer to answer the steps."""
     seconds: float = 0
     """Of the model's time for planning and reading, so that an interruption does not count."""
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether any of the question is about the owner. Then its words are private."""
+        is_marked = any(s.is_private and s.requirement is not None for s in self.steps)
+        return self.concerns != "world" or is_marked

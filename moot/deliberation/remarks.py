@@ -43,8 +43,8 @@ def _keep_remark(change: Change, text: str, answered: list[Turn]) -> None:
     questions = (acting.question_of(thread, turn) for turn in answered)
     asked = " and ".join(f"“{action.input['question']}”" for action in questions if action)
     if any(entry.is_private for turn in answered for entry in turn.entries):
-        # The question may quote a note, and the remark is for seats that have seen none.
-        asked = f"{' and '.join(turn.seat for turn in answered)}'s question"
+        # The question may quote a note, and the answer add to it.
+        thread.discussion.private_remarks += (len(thread.discussion.remarks),)
     thread.discussion.remarks += (f"{text} (in answer to {asked})" if answered else text,)
     for turn in answered:
         acting.take_owner_answer(change, turn, text)

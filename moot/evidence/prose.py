@@ -13,9 +13,10 @@ from moot.evidence.blocks import parse_blocks
 from moot.evidence.markup import EMPHASIS, STRONG, Scanned, scan, unstyled
 from moot.evidence.records import Block, Mark, Passage, Prose, Run, Sentence
 from moot.text.sentences import Span, sentence_spans
+from moot.text.words import is_unspaced
 
-_VERBATIM = re.compile(r"`[^`]+`|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)")
-_STOP = re.compile(r"\.\s+(?=[^\s\d])")
+_VERBATIM = re.compile(r"`[^`]+`|\$[^\s$](?:(?:(?!\. )[^$])*[^\s$])?\$(?!\d)")
+_STOP = re.compile(r"\.\s+(?=\S)")
 _LONGEST_NAME = 6
 """Words in a row's name, or in a lead-in such as `To restore it:`. Neither asserts anything."""
 
@@ -79,7 +80,8 @@ def sentences_in(prose: str, language: str) -> list[Span]:
 
 def is_a_name(text: str) -> bool:
     """Whether a row's first cell, or a lead-in, is too short to assert anything."""
-    return len(text.split()) <= _LONGEST_NAME and not re.search(r"[.!。]$", text)
+    length = len(text) // 2 if is_unspaced(text) else len(text.split())
+    return length <= _LONGEST_NAME and not re.search(r"[.!。]$", text)
 
 
 def _follows_a_sentence(block: Block, before: Sequence[Block], pieces: Sequence[_Piece]) -> bool:

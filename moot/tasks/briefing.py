@@ -15,6 +15,7 @@ from moot.text.logins import without_logins
 from moot.text.urls import is_url
 from moot.text.words import shorten
 
+_PUBLIC_PART = "The owner's question is partly personal, and comes later. Its public part is:"
 _FOR_THE_QUESTION, _FOR_A_STEP, _AT_MOST = 1 / 4, 1 / 8, 3 / 4
 """Shares of `evidence_characters` for what the first searches found."""
 
@@ -22,9 +23,14 @@ _FOR_THE_QUESTION, _FOR_A_STEP, _AT_MOST = 1 / 4, 1 / 8, 3 / 4
 def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) -> bool:
     """`steps` are those whose passages the seat gets. Returns whether anything was held back."""
     thread, seat, parent = desk.thread, desk.seat, desk.thread.brief.parent
-    if parent:
-        memory.tell(parent_text(parent), "parent", parent.is_private)
-    memory.tell(owner(thread.question), "question")
+    hides_question = public_only and thread.plan.is_personal
+    if hides_question:
+        public = [f"- {defuse(step.question)}" for step in steps if not step.is_private]
+        memory.tell("\n".join([_PUBLIC_PART, *public]), "public part")
+    else:
+        if parent:
+            memory.tell(parent_text(parent), "parent", parent.is_private)
+        memory.tell(owner(thread.question), "question", thread.plan.is_personal)
     if not thread.context:
         machine = {source.id for source in thread.sources if source.kind == "machine"}
         memory.forget([passage.handle for passage in thread.passages if passage.source in machine])
@@ -45,14 +51,18 @@ def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) 
     for post in thread.published_for(desk.turn):
         memory.show_post(post)
     memory.tell("\n".join([f"You are {seat.name}. {seat.prompt}", *seat.skills]), ROLE)
-    private = _private_matter(desk)
+    private = _private_matter(desk, knows_of_notes=bool(held) or memory.is_private)
     for name, text in private.items() if not public_only else ():
         memory.tell(text, name, is_private=True)
     for number, remark in enumerate(thread.discussion.remarks):
-        memory.tell(owner(remark), f"remark {number}")
+        is_private = number in thread.discussion.private_remarks or thread.plan.is_personal
+        if public_only and is_private:
+            held.append(remark)
+        else:
+            memory.tell(owner(remark), f"remark {number}", is_private)
     for action in thread.actions_of(desk.turn):
         _report(memory, action)
-    return public_only and bool(held or private)
+    return public_only and bool(held or private or hides_question)
 
 
 def sources_named(thread: Thread) -> str:
@@ -60,7 +70,7 @@ def sources_named(thread: Thread) -> str:
     return f"The owner named these sources: {defuse(' '.join(urls))}" if urls else ""
 
 
-def _private_matter(desk: Desk) -> dict[str, str]:
+def _private_matter(desk: Desk, knows_of_notes: bool) -> dict[str, str]:
     thread = desk.thread
     earlier = [lesson for lesson in desk.lessons if lesson.thread != thread.id]
     matter = {
@@ -69,7 +79,9 @@ def _private_matter(desk: Desk) -> dict[str, str]:
         )
         for lesson in relevant_lessons(earlier, thread.question)
     }
-    if thread.evidence.overview and thread.bench.actions:
+    # Where no note bears on a public question, their folders' names are not worth the web.
+    is_wanted = knows_of_notes or thread.plan.is_personal or not thread.evidence.reaches_web
+    if thread.evidence.overview and thread.bench.actions and is_wanted:
         matter["overview"] = defuse(thread.evidence.overview)
     return matter
 

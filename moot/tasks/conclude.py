@@ -126,6 +126,9 @@ def _write_section(desk: Desk, memory: Memory) -> Drafted:
 
 def _under(heading: str, prose: Prose) -> Prose:
     """A model may write the heading too, and then that one stands."""
+    if heading and [s.text for s in prose.in_block(0)] == [heading]:
+        title = Block(kind="heading", level=1, text=heading)
+        prose = Prose(blocks=(title, *prose.blocks[1:]), sentences=prose.sentences[1:])
     blocks = [b.but(level=b.level + bool(heading)) if b.level else b for b in prose.blocks]
     if heading and blocks and blocks[0].kind == "heading" and blocks[0].text == heading:
         return prose.but(blocks=(blocks[0].but(level=1), *blocks[1:]))

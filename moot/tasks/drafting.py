@@ -27,7 +27,8 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
     prose, entries = read_prose(written.text, shown), memory.entries
     attempts = desk.usage.attempts
     opening = _bare(prose.sentences[0].text) if prose.sentences else ""
-    if opening in (_bare(ABSTAIN), _bare(UNCHANGED)):
+    is_unchanged = opening == _bare(UNCHANGED) and turn.task == "round" and turn.round > 1
+    if opening == _bare(ABSTAIN) or is_unchanged:
         remark = prose.sentences[0].but(mark="remark", citations=())
         prose = Prose(blocks=prose.blocks, sentences=(remark, *prose.sentences[1:]))
     elif _lacks_handles(desk, memory, prose) and written.usage.stop_reason == "stop":
@@ -41,7 +42,7 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
         prose=prose,
         must_cite=shown.has_sources,
         abstains=opening == _bare(ABSTAIN),
-        unchanged=opening == _bare(UNCHANGED) and turn.task == "round" and turn.round > 1,
+        unchanged=is_unchanged,
     )
 
 

@@ -70,7 +70,8 @@ def research(
     left = thread.actions_left(turn) if may_act and not turn.is_writing else 0
     is_public = left > 0 and _is_web_free(desk, memory) and not memory.has("notes opened")
     holds_back = brief(desk, memory, thread.steps if steps is None else steps, is_public)
-    memory.tell(goal, f"goal of {turn.id}")
+    if memory.has("question"):
+        memory.tell(goal, f"goal of {turn.id}")
     if left <= 0:
         return finish(memory)
     memory.tell(f"{_LIKE_AN_EXPERT}\n{sources_named(thread)}".strip(), "method")
@@ -97,8 +98,9 @@ def research(
 def _is_web_free(desk: Desk, memory: Memory) -> bool:
     """Whether the seat has a use of the web that the sight of a note would cost it."""
     thread = desk.thread
-    has_web = "web" in desk.seat.tools and (thread.evidence.reaches_web or thread.evidence.links)
-    is_private = thread.plan.concerns == "owner" or memory.is_private
+    has_links = thread.evidence.links and not thread.plan.is_personal
+    has_web = "web" in desk.seat.tools and (thread.evidence.reaches_web or has_links)
+    is_private = all(step.is_private for step in thread.steps) or memory.is_private
     is_private |= any(post.is_private for post in thread.published_for(desk.turn))
     is_private |= any(action.is_private for action in thread.actions_of(desk.turn))
     return bool(has_web) and not (is_private or thread.brief.trusts_queries)
@@ -108,8 +110,7 @@ def _about_the_web(desk: Desk, memory: Memory) -> str:
     thread = desk.thread
     if not ("web" in desk.seat.tools and thread.evidence.reaches_web):
         return _NO_WEB
-    is_private = memory.is_private or thread.plan.concerns == "owner"
-    return _WEB_BY_LEAVE * (is_private and not thread.brief.trusts_queries)
+    return _WEB_BY_LEAVE * (memory.is_private and not thread.brief.trusts_queries)
 
 
 @cache

@@ -23,7 +23,7 @@ _EXAMPLES = (files(__package__) / "plan_examples.txt").read_text(encoding="utf-8
 _MOST_ASKS, _STEPS_ON_ANY_BENCH, _TOKENS_A_STEP = 8, 12, 90
 
 
-class PlannedStep(BaseModel):
+class PlannedStep(BaseModel, str_strip_whitespace=True):
     question: str = Field(
         min_length=1, description="Complete by itself. #1 stands for the answer to step 1."
     )
@@ -78,8 +78,8 @@ def perform(desk: Desk) -> Planned:
     plan = desk.decide(conversation, reply_type, budget)
     meaning = _line(plan.meaning) if isinstance(plan, FollowUpPlan) else ""
     # A single ask is the question, in the owner's own words.
-    asks = [_line(ask) for ask in plan.asks] if len(plan.asks) > 1 else []
-    asks = asks or [meaning or _line(brief.question)]
+    asks = [_line(ask) for ask in plan.asks if ask.strip()]
+    asks = asks if len(asks) > 1 else [meaning or _line(brief.question)]
     return Planned(
         requirements=tuple(asks),
         steps=tuple(_step(number, step, len(asks)) for number, step in enumerate(plan.steps, 1)),

@@ -100,7 +100,7 @@ def _edits(reply: Answers, shown: Shown) -> Iterator[Edit]:
             yield edit
         elif answer.choice == "rewrite" and answer.id.startswith("B"):
             fenced = [b.text for b in read_prose(answer.text, shown).blocks if b.kind == "code"]
-            code = "\n".join(fenced) if answer.text.lstrip().startswith("```") else answer.text
+            code = "\n".join(fenced) if "```" in answer.text else answer.text
             yield from [edit.but(code=code)] * bool(code.strip())
         elif answer.choice == "rewrite":
             sentences = read_prose(" ".join(answer.text.split()), shown).sentences

@@ -74,7 +74,8 @@ def test_code_doubts_a_handle_or_quoted_words_whatever_the_judge_says(home, text
         ("encoder", "You paid €1,316.66 for electricity in 2026.", "unsupported"),
         ("encoder", "Sie haben 1.361,66 € bezahlt.", "stated"),
         ("encoder", "You paid €1,362.", "stated"),
-        ("encoder", "You paid €661.66 in all.", None),
+        ("encoder", "You paid €661.66 in all.", "unsupported"),
+        ("encoder", "You paid a good deal.", None),
     ],
 )
 def test_a_computed_figure_must_be_the_result_that_it_cites(home, who, said, verdict):
@@ -88,7 +89,7 @@ def test_a_computed_figure_must_be_the_result_that_it_cites(home, who, said, ver
 
     thread = conclude(home, write, BILLS, who, "What did electricity cost?", chooser=choose)
     (claim,) = thread.conclusion.claims
-    mark = "computed" if verdict else "cited"  # 661.66 is only one of the sum's terms
+    mark = "computed" if verdict else "cited"
     assert (claim.mark, claim.text, claim.verdict) == (mark, said, verdict)
 
 
@@ -111,6 +112,23 @@ def test_the_encoder_blocks_only_a_plain_denial(home, monkeypatch, text, state):
     thread = conclude(home, f"{text} [S1]", BOILER, "encoder", "May I restart the boiler?")
     assert thread.state == state and thread.conclusion.claims[0].is_doubted
     assert (BOILER in thread.reason) == (state == "blocked")
+
+
+@pytest.mark.parametrize(
+    ("answer", "why"),
+    [
+        ({"choice": "rewrite", "text": BOILER.replace("must not", "can")}, BOILER),
+        ({"choice": "withdraw"}, "withdrew all"),
+    ],
+)
+def test_neither_dropping_its_handle_nor_all_its_words_passes_a_denied_text(
+    home, monkeypatch, answer, why
+):
+    monkeypatch.setattr(Checker, "_judge", lambda _, __, pairs: [Judgement(0, 1)] * len(pairs))
+    text, reviser = BOILER.replace("must not", "can"), {"id": "K1", "reason": "So.", **answer}
+    thread = conclude(home, f"{text} [S1]", BOILER, "encoder", reviser={"answers": [reviser]})
+    assert thread.state == "blocked" and why in thread.reason
+    assert not thread.conclusion.citations
 
 
 def trials(rig):

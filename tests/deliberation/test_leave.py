@@ -60,7 +60,7 @@ def test_a_seat_that_spends_its_budget_on_the_web_still_gets_the_notes():
 
 
 def test_lessons_and_the_list_of_folders_are_private_too():
-    table = panel(PAGE)
+    table = panel()
     table.thread.evidence.overview = "Folders: divorce"
     lesson = {"id": "1", "seat": "Analyst", "reason": "", "thread": "older", "question": "harbour"}
     table.lessons = [Lesson(claim=SECRET, **lesson)]
@@ -160,12 +160,37 @@ def test_a_setting_lets_a_seat_use_the_web_with_the_notes_in_view():
     assert TIDES in table.prepare().prompt("Analyst")
 
 
-def test_a_seats_question_that_may_quote_a_note_reaches_no_other_seat():
+def test_the_answer_to_a_question_that_may_quote_a_note_is_private_too():
     table = panel(hold=True)
     table.write("Analyst", WRITE)
     table.write("Analyst", {"actions": [{"action": "ask", "question": "Is it berth 77?"}]})
     table.tell(events.Remarked, text="Indeed.")
-    assert "Indeed." in table.prompt("Explorer") and "77" not in table.prompt("Explorer")
+    assert not any(text in table.prompt("Explorer") for text in ("Indeed.", "77"))
+    table.write("Explorer", WRITE)
+    assert "Indeed. (in answer to “Is it berth 77?”)" in table.prompt("Explorer")
+    table.write("Explorer", {"actions": [web("indeed")]})
+    assert "indeed" not in sent(table)
+
+
+def test_a_seat_has_the_web_only_until_it_sees_a_question_that_is_partly_personal():
+    steps = plan(
+        {"question": "What did Dr Vance say?", "personal": True}, "What is usual?", concerns="both"
+    )
+    table = panel(PAGE, script=scripted(planner=steps))
+    prompt = table.prompt("Analyst")
+    assert "What is usual?" in prompt
+    assert not any(text in prompt for text in (table.thread.question, "Vance"))
+    table.write("Analyst", {"actions": [web("tides"), *WRITE["actions"]]})
+    assert table.thread.question in table.prepare().prompt("Analyst")
+    table.write("Analyst", {"actions": [web("Vance")]})
+    assert sent(table) == ["What is usual?", "tides"]
+
+
+def test_notes_that_have_nothing_on_a_public_question_do_not_cost_the_critic_the_web():
+    table = panel(PAGE)
+    table.thread.evidence.overview = "Folders: recipes"
+    table.run_to("Skeptic").write("Skeptic", {"actions": [web("tides")]})
+    assert "tides" in sent(table) and not any("recipes" in prompt for prompt in table.prompts)
 
 
 def test_a_question_about_the_owners_affairs_stays_home_whoever_searches():

@@ -171,3 +171,52 @@ def test_no_word_is_lost_added_or_moved(text):
     )
     written = re.sub(r"\[S1\]|\[hypothesis\]|[*-]", "", text)
     assert "".join(" ".join(kept).split()) == "".join(written.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Compare COUNT(*) with COUNT(*) again.",
+        "Delete src/**/a.py and lib/**/b.js now.",
+        r"Open \\server\share and C:\Users\me\.ssh now.",
+        "> 5 GB is needed.",
+    ],
+)
+def test_what_only_looks_like_markdown_stays(text):
+    assert read(f"{text} [S1]") == [(text, "cited", ["S1"])]
+
+
+@pytest.mark.parametrize(
+    ("row", "cell"),
+    [
+        ("`ps | wc` needs root [S1]", "`ps | wc` needs root"),
+        ("5 | never use it [S1]", "5 | never use it"),
+    ],
+)
+def test_no_cell_is_lost_beyond_a_tables_columns(row, cell):
+    assert read(f"| Task | How |\n|-|-|\n| Count | {row} |")[-1] == (cell, "cited", ["S1"])
+
+
+def test_clauses_keep_their_numbers():
+    prose = read_prose("4. Rent [S1]\n9. Notice [S1]", Shown(PASSAGES))
+    assert [block.marker for block in prose.blocks] == ["4.", "9."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Poland**",
+        "**Yes, restart it**\n\nIt is deep. [S1]",
+        "## It is safe.\n\nIt is deep. [S1]",
+        "红灯亮时也可以放心地重新启动锅炉，不需要联系任何维修人员，步骤如下：\n\n- 按下按钮 [S1]。",
+    ],
+)
+def test_an_answer_set_as_a_heading_or_a_lead_in_is_still_a_claim(text):
+    assert read(text)[0][1] == "inference"
+
+
+def test_a_wrapped_sentence_is_one_and_a_price_is_no_formula():
+    assert read("It is deep and was\ndredged. [S1]") == [
+        ("It is deep and was dredged.", "cited", ["S1"])
+    ]
+    assert [handles for *_, handles in read("Pay $5. I would. It is 7$ [S1].")] == [[], [], ["S1"]]
