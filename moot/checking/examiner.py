@@ -7,7 +7,7 @@ from moot.checking import form
 from moot.checking.appointment import Scores
 from moot.checking.citing import check_of, citations_of, cited_text
 from moot.checking.code_names import unsourced
-from moot.checking.comparison import RESTATES
+from moot.checking.scoring import RESTATES
 from moot.checking.support import Checker
 from moot.config.settings import Settings
 from moot.deliberation.closing import Inspection, SourceCheck

@@ -209,5 +209,5 @@ def _is_no_emphasis(node: SyntaxTreeNode, inner: str) -> bool:
         return False
     before = node.previous_sibling
     inside_a_word = before is not None and re.search(r"[A-Za-z\d]$", before.content or " ")
-    inside_a_word = inside_a_word or (before is not None and inner[:1] in (")", "/"))
-    return bool(inside_a_word) or (node.markup == "__" and inner.isidentifier())
+    is_a_wildcard = before is not None and inner[:1] in (")", "/")
+    return bool(inside_a_word) or is_a_wildcard or (node.markup == "__" and inner.isidentifier())

@@ -96,14 +96,16 @@ def _follows_a_sentence(block: Block, before: Sequence[Block], pieces: Sequence[
 
 
 def _spans(scanned: Scanned, language: str) -> Iterator[Span]:
-    """A handle at a full stop ends a sentence, also after what may be short for a word: "in May."
+    """A stop with a handle, or at the end of bold, ends a sentence, even after "in May."
 
     Otherwise the next sentence would get a source that its author did not give it.
     """
     text, tagged = scanned.text, {offset for offset, _ in scanned.tags}
     for start, end in sentences_in(text, language):
         for stop in _STOP.finditer(text, start, end):
-            if tagged & {*range(stop.start(), stop.end() + 1)} and not text[stop.end()].islower():
+            is_set_off = scanned.styles[stop.start()] != scanned.styles[stop.end()]
+            is_tagged = not tagged.isdisjoint(range(stop.start(), stop.end() + 1))
+            if (is_tagged or is_set_off) and not text[stop.end()].islower():
                 yield start, stop.start() + 1
                 start = stop.end()
         yield start, end

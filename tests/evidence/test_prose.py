@@ -39,6 +39,11 @@ def test_a_handle_ends_its_sentence_although_the_last_word_may_be_short_for_anot
     assert [claim.handles for claim in read(f"{first} Then sail.").claims] == [["S1"], []]
 
 
+def test_an_opening_in_bold_does_not_take_the_next_sentences_source():
+    claims = read("**It draws 100 W.** Sail at dawn. [S1]").claims
+    assert [claim.handles for claim in claims] == [[], ["S1"]]
+
+
 def test_a_cell_is_a_claim_that_names_its_row_and_column():
     prose = read(
         "| | Depth | Tides |\n|---|---|---|\n"
