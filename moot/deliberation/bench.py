@@ -47,6 +47,11 @@ class Bench(Record):
         return next((seat for seat in self.seats if seat.role == "critic"), self.editor)
 
     @property
+    def is_terse(self) -> bool:
+        """Whether a post has room for only a few sentences."""
+        return self.post_tokens < 200
+
+    @property
     def is_solo(self) -> bool:
         return not self.researchers
 

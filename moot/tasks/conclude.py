@@ -37,6 +37,9 @@ _ANSWER = Section(
     f"compared, use {_TABLE}. {_CARE} End with what was not found, if that matters. {WAY_OUT}",
     1 / 2,
 )
+_SHORT_ANSWER = Section(
+    "", f"Answer every part of the question, and do not mention the seats. {WAY_OUT}", 1 / 2
+)
 _REPORT = (
     Section(
         "",
@@ -79,12 +82,14 @@ def _outline(thread: Thread) -> tuple[Section, ...]:
     if thread.brief.format == "memo":
         middle = _PRODUCT if thread.bench.name == "product" else _OPTIONS
         return (*_MEMO_OPENING, *middle, *_MEMO_ENDING)
-    return _REPORT if thread.brief.format == "report" else (_ANSWER,)
+    if thread.brief.format == "report":
+        return _REPORT
+    return (_SHORT_ANSWER if thread.bench.is_terse else _ANSWER,)
 
 
 def _goal(thread: Thread) -> str:
     parts = ["You will write the one text that the owner reads."]
-    if not thread.bench.is_solo:
+    if not (thread.bench.is_solo or thread.bench.is_terse):
         parts.append(
             "Pick among the seats' claims with the passages in view, and do not blend them: a "
             "passage outranks a seat's reading of it. Keep every finding and warning that bears on "
@@ -101,6 +106,9 @@ def _goal(thread: Thread) -> str:
         "Weigh agreement by its sources": shared_sources(thread),
         "The owner rejected": [v.claim for v in thread.review.verdicts if not v.accepted],
     }
+    if thread.bench.is_terse:
+        # There is no room for them, and moot lists them under the conclusion.
+        del lists["Report both sides of these"], lists["Weigh agreement by its sources"]
     parts += [defuse("\n- ".join([f"{name}:", *lines])) for name, lines in lists.items() if lines]
     return "\n".join([*parts, *map(owner, thread.discussion.briefs.values())])
 

@@ -10,6 +10,7 @@ from moot.tasks.memory import Memory
 ABSTAIN = "The sources do not answer this."
 UNCHANGED = "Unchanged."
 WAY_OUT = f"Only if the passages hold no part of the answer, open with “{ABSTAIN}”"
+_WORDS_A_SENTENCE = 20
 _TOKENS_A_WORD, _FEWEST_TOKENS = 4, 256
 """Generous, since a text that is cut off is refused."""
 
@@ -22,7 +23,11 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
     if shown.passages:
         example = shown.passages[0].handle
         how = f"End each sentence that rests on a passage with its handle, as in [{example}]."
-    memory.tell(f"{instruction} Write Markdown, not JSON, in at most {words} words. {how}")
+    form = f"Write Markdown, not JSON, in at most {words} words."
+    if desk.thread.bench.is_terse:
+        # A small model cannot count words.
+        form = f"Write only {max(words // _WORDS_A_SENTENCE, 2)} short sentences, and no JSON."
+    memory.tell(f"{instruction} {form} {how}")
     written = memory.write(desk.budget(max(words * _TOKENS_A_WORD, _FEWEST_TOKENS), thought))
     prose, entries = read_prose(written.text, shown), memory.entries
     attempts = desk.usage.attempts

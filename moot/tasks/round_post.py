@@ -15,6 +15,7 @@ _FIRST_POST = (
     "Write your post for the editor: your answer and the facts that decide it, any warning or "
     f"disagreement in the sources, and what you looked for and did not find. {WAY_OUT}"
 )
+_SHORT_POST = f"Write your answer to every part of the question. {WAY_OUT}"
 _REPLY = (
     "Write your reply. Say of each objection whether you concede it or hold to your claim, and "
     "why. Add what another seat got wrong or missed. Repeat nothing that has been said."
@@ -49,7 +50,8 @@ def _first_round(desk: Desk) -> Replied:
         part = " ".join(defuse(step.question) for step in steps)
         goal = f"Other seats cover the rest of the question. Your part, in depth: {part}"
     words = desk.thread.bench.post_tokens // 3
-    return research(desk, goal, partial(draft, desk, instruction=_FIRST_POST, words=words), steps)
+    instruction = _SHORT_POST if desk.thread.bench.is_terse else _FIRST_POST
+    return research(desk, goal, partial(draft, desk, instruction=instruction, words=words), steps)
 
 
 def _later_round(desk: Desk) -> Replied:
