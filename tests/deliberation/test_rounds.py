@@ -53,7 +53,7 @@ def test_posts_are_shown_in_roster_order_whoever_finishes_first():
         (f"{FACT} [S1] And then", "length", "cut off"),
         ("", "reasoning", "only reasoning"),
         (f"{FACT} [S1] " * 12, "loop", "repeated itself"),
-        (UNCHANGED, "stop", "was empty"),
+        (UNCHANGED, "stop", "cited no passage"),
     ],
 )
 def test_a_bad_turn_is_reissued_once_with_the_reason_and_then_is_missing(text, stop_reason, fault):

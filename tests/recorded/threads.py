@@ -31,7 +31,7 @@ ROOT = Path(__file__).parents[2]
 HOUSEHOLD = ROOT / "tests" / "cases" / "household"
 TODAY = datetime(2026, 12, 31, 12).timestamp()
 LARGE = {"post_tokens": 1200, "thinking_tokens": 0, "evidence_characters": 20000, "judge": "model"}
-SMALL = {"thinking_tokens": 0, "actions": 0, "judge": "encoder"}
+SMALL = {"post_tokens": 120, "thinking_tokens": 0, "actions": 0, "judge": "encoder"}
 
 
 class Recorded(NamedTuple):
