@@ -2,7 +2,6 @@
 
 import pytest
 
-from moot.render.announce import decision
 from tests.recorded.threads import THREADS, Tape, file_of, play
 
 
@@ -51,7 +50,8 @@ def test_a_deadline_follows_the_amendment_and_not_the_lease(played):
     assert all(any(name in title.lower() for title in cited) for name in ("lease", "amendment"))
 
 
-def test_a_small_model_answers_both_halves_of_the_demo(played):
+def test_a_small_model_answers_both_halves_and_gets_only_the_sources_that_it_names(played):
     thread = played("seedlings")
-    assert all(saying(thread, words).citations for words in ("damping-off", "sterile compost"))
-    assert "Greenhouse log" in decision(thread)
+    assert "[S" not in thread.conclusion.raw
+    assert titles(thread, saying(thread, "damping-off")) == {"Greenhouse log"}
+    assert saying(thread, "sterile compost").mark == "inference"
