@@ -99,7 +99,6 @@ class Change:
                 discussion.claims_made += 1
                 sentence = sentence.but(id=f"K{discussion.claims_made}")
             sentences.append(sentence)
-        has_content = prose.claims or any(block.kind == "code" for block in prose.blocks)
         return Post(
             id=f"p{discussion.posts_made}",
             seat=seat.name,
@@ -114,7 +113,7 @@ class Change:
             saw=tuple(e.name for e in turn.entries if e.kind == "post"),
             is_private=any(entry.is_private for entry in turn.entries),
             discarded=turn.discarded,
-            stage="written" if has_content else "checked",
+            stage="written" if prose.has_content else "checked",
         )
 
     def remember(self, post: Post, entries: tuple[Entry, ...]) -> None:

@@ -62,8 +62,7 @@ def _of_claim(thread: Thread, claim: Sentence) -> Iterator[_Finding]:
 
 
 def _of_withdrawals(conclusion: Post) -> Iterator[_Finding]:
-    has_content = conclusion.claims or any(block.kind == "code" for block in conclusion.blocks)
-    if conclusion.changes and not (has_content or conclusion.abstains):
+    if conclusion.changes and not (conclusion.has_content or conclusion.abstains):
         yield _Finding("blocks", "The editor withdrew all that it had written.")
 
 

@@ -54,7 +54,7 @@ def find_fault(draft: Drafted) -> str:
         return fault
     if draft.unchanged or draft.abstains:
         return ""
-    if not (draft.prose.claims or any(block.kind == "code" for block in draft.prose.blocks)):
+    if not draft.prose.has_content:
         return "it was empty"
     return UNCITED if draft.must_cite and not draft.prose.citations else ""
 

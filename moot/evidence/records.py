@@ -230,6 +230,10 @@ class Prose(Record):
     def words(self) -> str:
         return " ".join(sentence.statement for sentence in self.sentences)
 
+    @property
+    def has_content(self) -> bool:
+        return bool(self.claims) or any(block.kind == "code" for block in self.blocks)
+
     def in_block(self, index: int) -> list[Sentence]:
         return [sentence for sentence in self.sentences if sentence.block == index]
 
