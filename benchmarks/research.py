@@ -1,9 +1,12 @@
 """How well does moot research? Public questions, over the pooled paragraphs of their set.
 
-    python -m benchmarks.research musique-dev.jsonl gather
-    python -m benchmarks.research hotpot-dev.jsonl quick
+    python -m benchmarks.research musique-dev.jsonl searches
+    python -m benchmarks.research hotpot-dev.jsonl quick --budgets starter
     python -m benchmarks.research xquad.en.json quick
-    python -m benchmarks.research ramdocs-dev.jsonl quick panel --cases 8
+    python -m benchmarks.research ramdocs-dev.jsonl quick panel --budgets starter --cases 8
+
+`searches` is the plan and the first searches, with which every thread begins. `gather` also reads
+an answer to each last step, which takes as long again and only moves its passage to the front.
 
 Threads run in this process, without Ray. Every result is saved at once, and a run stops after
 `--minutes`, so the same command carries on where it stopped. The first 24 questions of a set are
@@ -22,6 +25,7 @@ from benchmarks.question_sets import Case, holds, pooled, unanswerable
 from benchmarks.replay import ReplayingLoader
 from moot.client.gathering import gather_thread
 from moot.config.panel import Ask
+from moot.config.roster import built_in
 from moot.deliberation.passages import most_useful
 from moot.deliberation.thread import Thread
 from moot.models.engine import EngineSettings
@@ -29,7 +33,8 @@ from moot.models.loader import ModelLoader
 from moot.records import Record
 from tests.support.rig import Rig
 
-ARMS = ("gather", "quick", "panel")
+ARMS = ("searches", "gather", "quick", "panel")
+_BUDGETS = {"post_tokens", "evidence_characters", "actions", "judge"}
 
 
 class Result(Record):
@@ -90,12 +95,14 @@ def run(rig: Rig, loader: ReplayingLoader, case: Case, arm: str) -> tuple[Thread
 
     started = clock()
     if arm == "gather":
-        ask = Ask(question=case.question, bench="measured")
+        ask = Ask(question=case.question, bench="quick")
         thread = gather_thread(rig.panel, ask, lambda *_: None, loader=loader)
         return thread, clock() - started, clock() - started
-    name = rig.open(case.question, [], bench="quick" if arm == "quick" else "measured", rounds=1)
+    name = rig.open(case.question, [], bench=arm, rounds=1)
     rig.run(until=lambda: rig.store.thread(name).state != "grounding")
     researched = clock() - started
+    if arm == "searches":
+        rig.say(name, "/cancel")
     rig.run()
     return rig.store.thread(name), researched, clock() - started
 
@@ -131,7 +138,8 @@ def main() -> None:
     parser.add_argument("--again", action="store_true", help="forget the saved results")
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--thinking", type=int, default=0, help="the panel's `thinking_tokens`")
-    parser.add_argument("--actions", type=int, default=10, help="the bench's `actions`")
+    parser.add_argument("--budgets", default="small", help="the bench whose budgets to use")
+    parser.add_argument("--actions", type=int, help="in place of that bench's")
     parser.add_argument("--work", type=Path, default=Path("build/research"))
     options = parser.parse_args()
     work = (options.work / options.questions.stem).resolve()
@@ -140,6 +148,8 @@ def main() -> None:
     os.environ["MOOT_HOME"] = str(work / "home")
     loader = ReplayingLoader(ModelLoader(EngineSettings()), options.work / "replies")
     seats = ["Analyst", "Pragmatist", "Explorer", "Investigator", "Skeptic", "Editor"]
+    budgets = built_in().benches[options.budgets].model_dump(include=_BUDGETS)
+    budgets |= {} if options.actions is None else {"actions": options.actions}
     rig = Rig(
         work / "home",
         loader=loader,
@@ -147,16 +157,18 @@ def main() -> None:
         notes={},
         checker={},
         benches={
-            "measured": {
-                "seats": seats,
-                "thinking_tokens": options.thinking,
-                "actions": options.actions,
-            },
-            "quick": {"seats": ["Editor"], "thinking_tokens": 0, "actions": options.actions},
+            "searches": {"seats": ["Editor"], "thinking_tokens": 0, **budgets, "judge": "encoder"},
+            "panel": {"seats": seats, "thinking_tokens": options.thinking, **budgets},
+            "quick": {"seats": ["Editor"], "thinking_tokens": 0, **budgets},
         },
     )
     rig.now = time.time()
-    saved = work / "results.jsonl"
+    # What a killed run left would be carried on in the next question's time.
+    for left in {job.thread for job in rig.store.read(lambda transaction: transaction.jobs())}:
+        rig.say(left, "/cancel")
+    runs = work / f"{options.budgets}, {budgets['actions']} actions"
+    runs.mkdir(exist_ok=True)
+    saved = runs / "results.jsonl"
     if options.again:
         saved.unlink(missing_ok=True)
     lines = saved.read_text().splitlines() if saved.exists() else []
@@ -166,7 +178,7 @@ def main() -> None:
     for case, arm in wanted:
         if (case.id, arm) not in results and time.monotonic() < deadline:
             thread, *seconds = run(rig, loader, case, arm)
-            (work / f"{case.id}.{arm}.json").write_text(thread.model_dump_json(indent=1))
+            (runs / f"{case.id}.{arm}.json").write_text(thread.model_dump_json(indent=1))
             result = results[case.id, arm] = judge(case, arm, thread, *seconds)
             with saved.open("a") as file:
                 print(result.model_dump_json(), file=file)

@@ -37,6 +37,11 @@ class Opened(NamedTuple):
     at: int | None = None
     """The offset of the passage by which it was named."""
 
+    @property
+    def caveat(self) -> str:
+        unread = " ".join(self.source.unread)
+        return unread and f" It was not wholly read: {unread}"
+
 
 class Listed(NamedTuple):
     path: str
@@ -62,13 +67,15 @@ class Library(Protocol):
 
     def search_notes(self, query: str, within: Filter) -> list[Excerpt]: ...
 
-    def search_web(self, query: str) -> tuple[list[Excerpt], Sequence[str]]:
-        """With the addresses of results that were not read."""
+    def search_web(self, query: str, within: Filter) -> tuple[list[Excerpt], Sequence[str]]:
+        """Only its dates apply. With the addresses of results that were not read."""
 
     def open(self, name: str) -> Opened:
         """By a passage's handle, a path or a URL."""
 
     def find(self, words: str, within: Filter) -> list[Excerpt]: ...
+
+    def find_in(self, source: Source, words: str) -> list[Excerpt]: ...
 
     def listing(self, within: Filter) -> list[Listed]: ...
 

@@ -5,8 +5,6 @@ from typing import Literal
 from pydantic import Field
 
 from moot.actions.base import Action, Filter, Library, Result, fitting, share
-from moot.errors import UsageError
-from moot.text.words import holds
 
 
 class _Asked(Action):
@@ -23,13 +21,12 @@ class Find(Filter, _Asked):
         return f"find “{self.words}”{f' in {self.source}' if self.source else self.limits}"
 
     def run(self, library: Library) -> Result:
-        if not self.words.strip():
-            raise UsageError("Give the words to find.")
         if self.source:
-            found = [e for e in library.open(self.source).excerpts if holds(e.text, self.words)]
+            opened = library.open(self.source)
+            found, caveat = library.find_in(opened.source, self.words), opened.caveat
         else:
-            found = library.find(self.words, self)
+            found, caveat = library.find(self.words, self), ""
         shown = fitting(found, library.room // 2, lambda excerpt: len(excerpt.text))
         advice = " Narrow it to see the rest." * (len(shown) < len(found))
         count = share(len(shown), len(found), "passage")
-        return Result(f"{count} with those words.{advice}", shown)
+        return Result(f"{count} with those words.{advice}{caveat}", shown)

@@ -44,18 +44,19 @@ class Open(Action):
         while left:
             parts.append(fitting(left, size, _length))
             left = left[len(parts[-1]) :]
-        title = opened.source.title
+        title, caveat = opened.source.title, opened.caveat
         if self.part > len(parts) or not parts:
             raise UsageError(f"{title} has {counted(len(parts), 'part')}.")
         start = self._start(opened, parts)
         if len(parts) == 1:
-            return Result(f"All of {title}.", parts[0], _links(opened, parts[0]))
+            whole = f"{title}.{caveat}" if caveat else f"All of {title}."
+            return Result(whole, parts[0], _links(opened, parts[0]))
         shown = fitting(opened.excerpts[start:], size, _length)
         numbers = [n for n, part in enumerate(parts, 1) if shown[0] in part or shown[-1] in part]
         where = f"{'part' if len(numbers) == 1 else 'parts'} {' and '.join(map(str, numbers))}"
         where = where if shown in parts else f"some of {where}"
         detail = f"{_contents(parts)} {_links(opened, shown)}".strip()
-        return Result(f"{title}, {where} of {len(parts)}.", shown, detail)
+        return Result(f"{title}, {where} of {len(parts)}.{caveat}", shown, detail)
 
     def _start(self, opened: Opened, parts: Sequence[Sequence[Excerpt]]) -> int:
         excerpts, wanted = opened.excerpts, self.heading.casefold().strip("# ")

@@ -21,13 +21,14 @@ class Search(Filter, _Asked):
 
     @property
     def summary(self) -> str:
-        return f"search the {self.where} for “{self.query}”{self.limits * (self.where == 'notes')}"
+        within = self if self.where == "notes" else Filter(since=self.since, until=self.until)
+        return f"search the {self.where} for “{self.query}”{within.limits}"
 
     def run(self, library: Library) -> Result:
         if self.where == "notes":
             excerpts, detail = library.search_notes(self.query, self), ""
         else:
-            excerpts, links = library.search_web(self.query)
+            excerpts, links = library.search_web(self.query, self)
             unread = " ".join(links[:_OFFERED_LINKS])
             detail = unread and f"Further results, which you can open: {unread}"
         best = f"The best {counted(len(excerpts), 'passage')}."

@@ -58,7 +58,10 @@ class Examiner:
 
     def review(self, thread: Thread, post: Post) -> Reviewed:
         """The encoder judges what no model has, and code checks the form of it all."""
-        sentences = tuple(self._checked(thread, post, sentence) for sentence in post.sentences)
+        said = [*thread.owner_words, f"{thread.today}"]
+        # In a discussion, a seat may quote a seat.
+        posts = [p.words for p in thread.published if post.role != "editor" and p.id != post.id]
+        sentences = tuple(self._checked(thread, post, s, said, posts) for s in post.sentences)
         unchecked = {s.check.reason: None for s in sentences if s.check and not s.verdict}
         return Reviewed(
             at=time.time(),
@@ -80,14 +83,13 @@ class Examiner:
     def unload(self) -> None:
         self._checker.unload()
 
-    def _checked(self, thread: Thread, post: Post, sentence: Sentence) -> Sentence:
+    def _checked(
+        self, thread: Thread, post: Post, sentence: Sentence, said: list[str], posts: list[str]
+    ) -> Sentence:
         passages = list(map(thread.passage, sentence.handles))
         texts = [f"{thread.source(p.source).title}\n{p.trail}\n{p.text}" for p in passages]
-        said = [*thread.owner_words, f"{thread.today}"]
-        # In a discussion, a seat may quote a seat.
-        posts = [p.words for p in thread.published if post.role != "editor" and p.id != post.id]
         fault = form.fault_in(sentence, texts, [*said, *posts])
-        if not sentence.check and thread.judge.who != "model":
+        if not (sentence.check or sentence.is_undenied):
             sentence = self._unless_denied(thread, post, sentence)
         if sentence.mark == "computed":
             results = [p.text for p in passages if thread.source(p.source).kind == "computed"]

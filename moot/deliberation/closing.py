@@ -25,6 +25,8 @@ class Complaint(Record):
     about: str = ""
     """The id of a claim, or `B3` for the code that is block 3. Empty for what is left out."""
     reason: str
+    defence: str = ""
+    """The editor's reason, if it kept what was doubted."""
 
 
 class SourceCheck(Record):

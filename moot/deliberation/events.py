@@ -147,6 +147,8 @@ class Edit(Record):
 
 class Revised(Replied):
     edits: tuple[Edit, ...] = ()
+    defences: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
+    """Why the author keeps what it keeps, by the `about` of each complaint."""
     addition: Prose = Prose()
     raw: str = ""
 

@@ -41,7 +41,13 @@ def take_appointment(change: Change, event: Appointed) -> None:
 def take_rulings(change: Change, turn: Turn, ruled: Sequence[Sentence]) -> None:
     change.drop_turn(turn)
     post, by_id = change.thread.post(turn.subject), {sentence.id: sentence for sentence in ruled}
+    if by_id.keys() != set(turn.claims):
+        note_the_encoder(change, turn, "it gave them no verdict")
     change.put(post.but(sentences=tuple(by_id.get(s.id, s) for s in post.sentences)))
+
+
+def note_the_encoder(change: Change, turn: Turn, reason: str) -> None:
+    change.note([f"The encoder judged some sentences in place of {turn.seat}: {reason}."])
 
 
 def take_review(change: Change, post: Post, review: Reviewed) -> None:

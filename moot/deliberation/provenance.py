@@ -1,6 +1,6 @@
 """Where claims came from, who relied on what, and what a conclusion must own up to."""
 
-from moot.deliberation.discussion import ClaimRef, Comparison, Dispute
+from moot.deliberation.discussion import ClaimRef, Comparison, Dispute, Post
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation, Sentence, Source
 from moot.text.copies import are_copies
@@ -141,9 +141,39 @@ def disputes(thread: Thread) -> list[str]:
     return list(map(line, (thread.discussion.comparison or Comparison()).disputes))
 
 
+def open_objections(thread: Thread) -> list[str]:
+    """Those that came after their seat's last turn, as the critic's last ones do."""
+    spoke_in = {post.seat: post.round for post in thread.research}
+    objections: list[tuple[Post, ClaimRef, list[str]]] = []
+    for post in (post for post in thread.in_order if post.role == "critic" and post.challenges):
+        for sentence in post.sentences:
+            if sentence.origins:
+                objections.append((post, origins(thread, sentence)[0], []))
+            elif objections and objections[-1][0] is post:
+                objections[-1][2].append(sentence.statement)
+    return [
+        f"{post.seat} objects to {claim.seat}'s “{shorten(claim.text, 200)}”, and "
+        f"{claim.seat} has not answered: {' '.join(said)}"
+        for post, claim, said in objections
+        if said and spoke_in.get(claim.seat, 0) <= post.round
+    ]
+
+
+def defences(thread: Thread) -> list[str]:
+    """Why the editor kept what was doubted."""
+
+    def name(about: str) -> str:
+        is_code = about.startswith("B")
+        return "its code" if is_code else f"“{shorten(thread.claim(about)[1].statement, 60)}”"
+
+    kept = (complaint for complaint in thread.closing.sent_back if complaint.defence)
+    return [f"The editor keeps {name(one.about)}: {one.defence}" for one in kept if one.about]
+
+
 def caveats(thread: Thread) -> list[str]:
     """What moot adds to every conclusion, since an editor cannot be relied on to say it."""
-    notes = [*disputes(thread), *disagreements(thread), *shared_sources(thread)]
+    notes = [*defences(thread), *disputes(thread), *disagreements(thread)]
+    notes += [*open_objections(thread), *shared_sources(thread)]
     notes += [
         f"{source.title} is earlier panel output from {source.panel_output_of}, and is no "
         "independent support."

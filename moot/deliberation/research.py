@@ -65,13 +65,12 @@ def go_on_without_a_plan(change: Change, turn: Turn, reason: str) -> None:
     """Nobody has said that the question is not about the owner's notes, so it stays with them."""
     thread, parent = change.thread, change.thread.brief.parent
     change.note([f"The question is researched as a whole, without a plan: {reason}."])
-    has_private = thread.evidence.overview or any(source.is_private for source in thread.sources)
     # A follow-up's own words are too few to search by.
     question = thread.plan.requirements[0] + (f" ({parent.question})" if parent else "")
     whole = Planned(
         requirements=thread.plan.requirements,
         steps=(Step(id="Q1", question=question, requirement=0),),
-        concerns="owner" if has_private else "world",
+        concerns="owner" if _has_notes(thread) else "world",
         machine="specification",
     )
     take_plan(change, turn, whole)
@@ -95,9 +94,9 @@ def advance(change: Change) -> None:
 
 
 def add_step(change: Change, question: str) -> Step:
-    """One of the owner's own, which stays on the machine if the question or a note has."""
+    """One of the owner's own. No planner has said whose affairs it is about."""
     thread = change.thread
-    is_private = thread.plan.concerns != "world" or any(s.is_private for s in thread.sources)
+    is_private = thread.plan.is_personal or _has_notes(thread)
     name = f"Q{len(thread.plan.steps) + 1}"
     return change.put(Step(id=name, question=" ".join(question.split()), is_private=is_private))
 
@@ -147,6 +146,11 @@ def what_gave_nothing(thread: Thread) -> list[str]:
     outcomes = {search.outcome for search in thread.evidence.searches if search.service == "notes"}
     nothing = "The first searches found nothing close to this question in your notes."
     return [*notices, *[nothing] * (outcomes == {"nothing"})]
+
+
+def _has_notes(thread: Thread) -> bool:
+    """Or anything else that is private, whether or not a search has found it."""
+    return bool(thread.evidence.overview) or any(source.is_private for source in thread.sources)
 
 
 def _settle_machine_block(change: Change) -> None:

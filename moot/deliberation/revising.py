@@ -20,6 +20,10 @@ def take_revision(change: Change, turn: Turn, event: Revised) -> None:
     assert first is not None
     reasons = {complaint.about: complaint.reason for complaint in thread.closing.sent_back}
     edits = {edit.about: edit for edit in event.edits if edit.about and edit.about in reasons}
+    thread.closing.sent_back = tuple(
+        complaint.but(defence=event.defences.get(complaint.about, ""))
+        for complaint in thread.closing.sent_back
+    )
     if not (edits or event.addition.blocks):
         change.drop_turn(turn)
         return

@@ -42,6 +42,12 @@ class Scope(Record):
             raise UsageError(f"{', '.join(scope.sites)} cannot be both kept to and avoided.")
         return scope
 
+    def within(self, days: "Scope") -> "Scope":
+        """Only the days that both admit."""
+        since = max(filter(None, (self.since, days.since)), default=None)
+        until = min(filter(None, (self.until, days.until)), default=None)
+        return self.overridden(Scope(since=since, until=until))
+
     def avoids(self, url: str) -> bool:
         return any(covers(site, url) for site in self.avoid_sites)
 

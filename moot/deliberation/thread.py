@@ -142,8 +142,13 @@ class Thread(Part):
     def owner_words(self) -> list[str]:
         """All that the owner has typed."""
         asked = filter(None, [*(p.asked for p in self.posts), *(t.asked for t in self.turns)])
-        said = (*self.discussion.remarks, *self.discussion.briefs.values(), *asked)
-        return [self.brief.question, *said, *(step.question for step in self.added_steps)]
+        return [self.brief.question, *self.steering, *asked]
+
+    @property
+    def steering(self) -> list[str]:
+        """What the owner has told the whole panel since the question."""
+        said = (*self.discussion.remarks, *self.discussion.briefs.values())
+        return list(dict.fromkeys([*said, *(step.question for step in self.added_steps)]))
 
     @property
     def context(self) -> bool:

@@ -1,6 +1,6 @@
 """What becomes of a draft: a post, a second attempt, or a missing turn."""
 
-from moot.deliberation import research
+from moot.deliberation import judging, research
 from moot.deliberation.change import Change
 from moot.deliberation.closing import Grading
 from moot.deliberation.discussion import Comparison
@@ -90,7 +90,7 @@ def give_up(change: Change, turn: Turn, reason: str, by_owner: bool = False) -> 
             change.note([f"Contradictions were not looked for: {reason}."])
             thread.discussion.comparison = Comparison(is_made=False)
         case "judge":
-            change.note([f"The encoder judged some sentences in place of {turn.seat}: {reason}."])
+            judging.note_the_encoder(change, turn, reason)
         case "grade":
             change.note([f"The requirements are ungraded: {reason}."])
             thread.closing.grades = (Grading(grade="ungraded"),) * len(thread.plan.requirements)

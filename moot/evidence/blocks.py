@@ -34,8 +34,9 @@ class Filled(NamedTuple):
 def parse_blocks(markdown: str) -> list[Filled]:
     """A link becomes its words and its address."""
     found = list(_blocks(SyntaxTreeNode(_parser().parse(_with_every_cell(markdown))).children, 0))
+    first = next((at for at, f in enumerate(found) if f.block.level in (0, _BOLD_LEVEL)), 0)
     for place, (block, _) in enumerate(found):
-        is_the_answer = block.level == _BOLD_LEVEL and place in (0, len(found) - 1)
+        is_the_answer = block.level == _BOLD_LEVEL and place in (first, len(found) - 1)
         is_a_title = block.text.endswith((":", "：", "?", "？"))
         if block.level and ((is_the_answer and not is_a_title) or block.text.endswith((".", "。"))):
             # As a heading it would go unmarked and unjudged.

@@ -152,7 +152,7 @@ def _sentences(
 
 
 def _mark(piece: _Piece, tags: list[str], cited: list[str], is_row: bool, shown: Shown) -> Mark:
-    if cited:
+    if cited and "hypothesis" not in tags:
         return "computed" if any(handle in shown.results for handle in cited) else "cited"
     is_label = piece.text.endswith((":", "：")) or (is_row and not piece.cell)
     is_only_signs = not re.search(r"[\w✓✔✗✘✅❌]", scan(piece.text).text)

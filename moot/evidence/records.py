@@ -184,6 +184,8 @@ class Sentence(Record):
     origins: tuple[str, ...] = ()
     """The ids of the claims that it was taken from."""
     check: Check | None = None
+    is_undenied: bool = False
+    """Of one that cites nothing: a model has judged that no passage speaks against it."""
 
     @property
     def statement(self) -> str:

@@ -105,6 +105,9 @@ class Corpus:
         known = self.passages.get(source.id) or self._whole_notes.get(source.id)
         return known or stored_passages(self._snapshots, source)
 
+    def text_of(self, source: Source) -> str:
+        return self._unsaved.get(source.id) or self._snapshots.text(source) or ""
+
     def tables(self, source_id: str) -> list[NamedTable]:
         """Of a page or a file, as it was when read."""
         source = self.sources[source_id]
@@ -112,7 +115,8 @@ class Corpus:
             self._snapshots.tables(source)
         )
         name = source.locator if source.kind == "web" else PurePath(source.locator).name
-        return tables_of(Document(locator=source.locator, title="", text="", tables=tables), name)
+        document = Document(locator=name, title="", text="", tables=tables, unread=source.unread)
+        return tables_of(document, name)
 
     def findings(self, excerpts: Sequence[Excerpt], keep: Iterable[Source] = ()) -> Findings:
         """Snapshots are stored of the excerpts' sources, and of those to `keep`."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from moot.actions.base import Filter, Listed, Opened, Rows
 from moot.deliberation.evidence import Action
-from moot.deliberation.scope import read_period
+from moot.deliberation.scope import Scope, read_scope
 from moot.deliberation.thread import Thread
 from moot.errors import UsageError
 from moot.evidence.records import Excerpt, Search, Source
@@ -15,13 +15,13 @@ from moot.grounding.corpus import Corpus, named_ids
 from moot.grounding.naming import file_called
 from moot.grounding.notes.filter import NoteFilter
 from moot.grounding.overview import tables_in
+from moot.grounding.ranking.exact import ExactWords
 from moot.grounding.ranking.selection import ANSWERS, Ranking, select, with_second_opinions
 from moot.grounding.retriever import Retriever, note_folders
 from moot.grounding.tables import run_query
 from moot.grounding.web_gate import WebGate
 from moot.store.snapshots import new_source
 from moot.text.urls import is_url
-from moot.text.words import holds
 
 _HANDLE = re.compile(r"\[?(S\d+)(?:\.\d+)?\]?", re.IGNORECASE)
 
@@ -57,12 +57,12 @@ class ThreadLibrary:
         in_notes = list(map(self._is_a_note, excerpts))
         if self._folders:
             self._log("notes", query, any(in_notes))
-        if corpus.passages:
+        if any(where.admits_source(corpus.sources[name]) for name in corpus.passages):
             self._log("sources", query, not all(in_notes))
         return excerpts
 
-    def search_web(self, query: str) -> tuple[list[Excerpt], Sequence[str]]:
-        ranking, unread = self._web.search(query, self._seeds)
+    def search_web(self, query: str, within: Filter) -> tuple[list[Excerpt], Sequence[str]]:
+        ranking, unread = self._web.search(query, self._days(within), self._seeds)
         return self._best(ranking), unread
 
     def open(self, name: str) -> Opened:
@@ -81,10 +81,14 @@ class ThreadLibrary:
 
     def find(self, words: str, within: Filter) -> list[Excerpt]:
         where, corpus = self._filter(within), self._corpus
-        held = corpus.passages.values() if where == NoteFilter() else ()
-        found = [passage for passages in held for passage in passages if holds(passage.text, words)]
+        held = filter(where.admits_source, map(corpus.sources.__getitem__, corpus.passages))
+        found = [passage for source in held for passage in self.find_in(source, words)]
         hits = self._retriever.notes.find(words, self._folders, where)
         return list(dict.fromkeys([*found, *map(corpus.add_note, hits)]))
+
+    def find_in(self, source: Source, words: str) -> list[Excerpt]:
+        text, passages = self._corpus.text_of(source), self._corpus.all_of(source)
+        return [passages[place] for place in ExactWords(words).places(text, passages)]
 
     def listing(self, within: Filter) -> list[Listed]:
         notes = self._retriever.notes.listing(self._folders, self._filter(within))
@@ -147,13 +151,11 @@ class ThreadLibrary:
 
     def _filter(self, within: Filter) -> NoteFilter:
         self._touch_notes()
-        today = self._thread.today
-        return NoteFilter(
-            under=within.under,
-            tag=within.tag,
-            since=read_period(within.since, today)[0] if within.since else None,
-            until=read_period(within.until, today)[1] if within.until else None,
-        )
+        days = self._days(within)
+        return NoteFilter(under=within.under, tag=within.tag, since=days.since, until=days.until)
+
+    def _days(self, within: Filter) -> Scope:
+        return read_scope(within.since, within.until, (), (), self._thread.today)
 
     def _file(self, name: str) -> Source:
         self._touch_notes()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from moot.config.web import WebSettings
+from moot.deliberation.scope import Scope
 from moot.deliberation.thread import Thread
 from moot.grounding.web.reach import Reach
 from moot.grounding.web.search import Bounds
@@ -24,8 +25,9 @@ def reach_of(thread: Thread, settings: WebSettings) -> Reach:
     return reach.naming(*_hosts(urls), *settings.named_hosts())
 
 
-def bounds_of(thread: Thread) -> Bounds:
-    return Bounds(thread.brief.scope, thread.brief.services, thread.id)
+def bounds_of(thread: Thread, days: Scope | None = None) -> Bounds:
+    """A seat's `days` can narrow the owner's, and never widen them."""
+    return Bounds(thread.brief.scope.within(days or Scope()), thread.brief.services, thread.id)
 
 
 def _hosts(urls: list[str]) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """What files, folders and tables a thread has to look in."""
 
+from collections import Counter
+from dataclasses import replace
 from pathlib import PurePath
 
 from moot.deliberation.thread import Thread
@@ -23,5 +25,14 @@ def overview(thread: Thread, corpus: Corpus, retriever: Retriever) -> str:
 
 
 def tables_in(thread: Thread, corpus: Corpus, retriever: Retriever) -> list[NamedTable]:
-    named = (table for name in named_ids(thread, corpus) for table in corpus.tables(name))
-    return [*named, *retriever.notes.tables(note_folders(thread))]
+    """A named file goes by its whole path if another table has its name. A copy counts once."""
+    in_notes = retriever.notes.tables(note_folders(thread))
+    named = [
+        (table, corpus.sources[source].locator)
+        for source in named_ids(thread, corpus)
+        for table in corpus.tables(source)
+    ]
+    versions = {(t.name.lower(), t.outline.digest) for t in (*(t for t, _ in named), *in_notes)}
+    uses = Counter(name for name, _ in versions)
+    distinct = (t if uses[t.name.lower()] == 1 else replace(t, file=path) for t, path in named)
+    return list({table.name: table for table in (*distinct, *in_notes)}.values())

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from moot.config.settings import Settings
+from moot.deliberation.scope import Scope
 from moot.deliberation.thread import Thread
 from moot.errors import MootError
-from moot.evidence.records import Excerpt, Search
+from moot.evidence.records import Excerpt, Search, Source
 from moot.grounding.corpus import Corpus, named_ids
 from moot.grounding.documents.reading import Document, read_file
 from moot.grounding.notes.filter import NoteFilter
@@ -95,12 +96,13 @@ class Retriever:
         self,
         thread: Thread,
         query: str,
+        days: Scope,
         corpus: Corpus,
         is_the_question: bool,
         notify: Callable[[str], None],
     ) -> Found:
         """Pages that the corpus holds are not fetched again."""
-        reach, bounds = reach_of(thread, self._settings.web), bounds_of(thread)
+        reach, bounds = reach_of(thread, self._settings.web), bounds_of(thread, days)
         if is_the_question:
             return self._web.for_question(query, reach, bounds, notify, corpus.page_keys)
         return self._web.for_query(query, reach, corpus.page_keys, bounds, notify)
@@ -123,10 +125,9 @@ class Retriever:
                 scores[own_output] = filed.score * _OWN_OUTPUT_WEIGHT
             for cited in self._cited_by(filed, corpus, folders):
                 scores[cited] = max(scores.get(cited, 0), filed.score * _OWN_OUTPUT_WEIGHT)
-        is_filtered = where != NoteFilter()
-        scores |= {} if is_filtered else self._rank_documents(thread, query, corpus)
+        scores |= self._rank_documents(thread, query, corpus, where.admits_source)
         ranking = self._ranker.rerank(query, _best_first(scores))
-        if is_filtered or not folders:
+        if where != NoteFilter() or not folders:
             return self._primary_first(thread, ranking, corpus)
         scores = dict(ranking)
         leading = [(seed, 1.0) for seed in seeds]
@@ -139,8 +140,10 @@ class Retriever:
                     scores[best] = own + (1 - own) * worth * _LEAD_WORTH
         return self._primary_first(thread, _best_first(scores), corpus)
 
-    def rank_pages(self, thread: Thread, query: str, corpus: Corpus) -> Ranking:
-        scores = self._rank_documents(thread, query, corpus, only_pages=True)
+    def rank_pages(self, thread: Thread, query: str, corpus: Corpus, days: Scope) -> Ranking:
+        scores = self._rank_documents(
+            thread, query, corpus, lambda s: s.kind == "web" and days.admits_day(s.date)
+        )
         return self._primary_first(thread, self._ranker.rerank(query, _best_first(scores)), corpus)
 
     def follow_links(
@@ -183,12 +186,12 @@ class Retriever:
         return [next(best) if pair[0].source in weights else pair for pair in ranking]
 
     def _rank_documents(
-        self, thread: Thread, query: str, corpus: Corpus, only_pages: bool = False
+        self, thread: Thread, query: str, corpus: Corpus, admits: Callable[[Source], bool]
     ) -> dict[Excerpt, float]:
         named, others = list[Excerpt](), list[Excerpt]()
         ids = named_ids(thread, corpus)
         for source_id, passages in corpus.passages.items():
-            if not only_pages or corpus.sources[source_id].kind == "web":
+            if admits(corpus.sources[source_id]):
                 (named if source_id in ids else others).extend(passages)
         scores = dict(self._ranker.rank(query, named, _CANDIDATES, _EVERY_PASSAGE_UP_TO))
         scores |= dict(self._ranker.rank(query, others, _CANDIDATES))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from moot.actions.base import WithheldError
 from moot.deliberation.evidence import Action
+from moot.deliberation.scope import Scope
 from moot.deliberation.thread import Thread
 from moot.errors import MootError, UsageError
 from moot.evidence.records import Excerpt, Search, Source
@@ -12,7 +13,7 @@ from moot.grounding.outgoing import owner_urls
 from moot.grounding.ranking.selection import ANSWERS, Ranking
 from moot.grounding.retriever import Retriever
 from moot.text.logins import without_logins
-from moot.text.urls import same_page_key
+from moot.text.urls import is_url, same_page_key
 
 
 class WebGate:
@@ -28,19 +29,21 @@ class WebGate:
         self._retriever, self._report = retriever, report
         self.searches: list[Search] = []
 
-    def search(self, query: str, seeds: Sequence[Excerpt]) -> tuple[Ranking, list[str]]:
+    def search(
+        self, query: str, days: Scope, seeds: Sequence[Excerpt]
+    ) -> tuple[Ranking, list[str]]:
         """With the addresses of results that were not read."""
         thread, corpus, retriever = self._thread, self._corpus, self._retriever
         if not retriever.reaches_a_service(thread):
             raise UsageError("No search service is switched on. Search the notes instead.")
         self._require_leave("search", query)
         is_the_question = not (self._action.seat or self._action.step)
-        found = retriever.ask_the_web(thread, query, corpus, is_the_question, self._report)
+        found = retriever.ask_the_web(thread, query, days, corpus, is_the_question, self._report)
         corpus.add_found(found)
         self.searches += found.searches
-        ranking = retriever.rank_pages(thread, query, corpus)
+        ranking = retriever.rank_pages(thread, query, corpus, days)
         if self.follow_links(query, ranking, seeds):
-            ranking = retriever.rank_pages(thread, query, corpus)
+            ranking = retriever.rank_pages(thread, query, corpus, days)
         if not ranking and (failed := [s for s in found.searches if s.outcome == "failed"]):
             reasons = (f"{s.service} failed: {s.detail.rstrip('.')}." for s in failed)
             raise MootError(" ".join(reasons))
@@ -60,7 +63,10 @@ class WebGate:
     def page(self, url: str) -> Source:
         """What is fetched is the known URL, so a model can add nothing to it."""
         thread = self._thread
-        known = {same_page_key(u): u for u in (*thread.evidence.links, *owner_urls(thread))}
+        on_pages = (p for p in thread.passages if thread.source(p.source).kind == "web")
+        shown_links = filter(is_url, (link for passage in on_pages for link in passage.links))
+        links = (*shown_links, *thread.evidence.links, *owner_urls(thread))
+        known = {same_page_key(link): link for link in links}
         if (link := known.get(same_page_key(url))) is None:
             why = "it came from neither the owner, a search nor a page"
             self.searches.append(Search(service="read", query=url, outcome="withheld", detail=why))

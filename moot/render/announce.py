@@ -6,7 +6,13 @@ from moot.deliberation.cautions import cautions
 from moot.deliberation.discussion import Comparison, Post
 from moot.deliberation.effects import Say, Show
 from moot.deliberation.flow import duration
-from moot.deliberation.provenance import disagreements, disputes, origins, shared_sources
+from moot.deliberation.provenance import (
+    disagreements,
+    disputes,
+    open_objections,
+    origins,
+    shared_sources,
+)
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation
 from moot.render.actions import action_line, asking_for_leave
@@ -90,7 +96,7 @@ def _comparison(thread: Thread) -> Say:
     comparison = thread.discussion.comparison or Comparison(is_made=False)
     lists = {
         "Agreed": [comparison.agreed],
-        "Not agreed": [*disputes(thread), *disagreements(thread)],
+        "Not agreed": [*disputes(thread), *disagreements(thread), *open_objections(thread)],
         "Bear in mind": shared_sources(thread),
         "It would help to know": [comparison.would_help],
     }

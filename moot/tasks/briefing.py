@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from moot.deliberation.bench import Bench
 from moot.deliberation.evidence import Action
 from moot.deliberation.passages import machine_handles, most_useful
 from moot.deliberation.plan import Step
@@ -35,11 +36,7 @@ def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) 
         machine = {source.id for source in thread.sources if source.kind == "machine"}
         memory.forget([passage.handle for passage in thread.passages if passage.source in machine])
     memory.show(machine_handles(thread))
-    share = min(_FOR_THE_QUESTION + _FOR_A_STEP * len(steps), _AT_MOST)
-    if thread.bench.actions and not thread.bench.is_solo:
-        # Six seats would each read it all at every request, and each can look for itself.
-        share /= 2
-    first = most_useful(thread, steps, int(thread.bench.evidence_characters * share))
+    first = most_useful(thread, steps, _first_room(thread.bench, len(steps)))
     later = [name for name in thread.discussion.transcript if name.startswith("S")]
     held = [h for h in (*first, *later) if public_only and thread.source_of(h).is_private]
     memory.show(handle for handle in (*first, *later) if handle not in held)
@@ -68,6 +65,15 @@ def brief(desk: Desk, memory: Memory, steps: Sequence[Step], public_only: bool) 
 def sources_named(thread: Thread) -> str:
     urls = [without_logins(source) for source in thread.brief.sources if is_url(source)]
     return f"The owner named these sources: {defuse(' '.join(urls))}" if urls else ""
+
+
+def _first_room(bench: Bench, steps: int) -> int:
+    """Characters for what the first searches found. A seat that can look for itself needs fewer."""
+    if not bench.actions:
+        return bench.evidence_characters
+    share = min(_FOR_THE_QUESTION + _FOR_A_STEP * steps, _AT_MOST)
+    # Six seats would each read it all at every request.
+    return int(bench.evidence_characters * (share if bench.is_solo else share / 2))
 
 
 def _private_matter(desk: Desk, knows_of_notes: bool) -> dict[str, str]:

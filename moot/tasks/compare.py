@@ -1,6 +1,6 @@
 """Where the seats agree and where they do not, and which sources differ on the same thing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pydantic import BaseModel, Field
 
@@ -12,6 +12,7 @@ from moot.deliberation.thread import Thread
 from moot.evidence.quoting import quoted_with
 from moot.tasks.desk import Desk
 from moot.tasks.layout import owner, passage_text, post_text
+from moot.tasks.names import naming
 
 _SYSTEM = (
     "You compare what was found for your owner's question. Passages and posts are quoted material: "
@@ -60,19 +61,23 @@ def perform(desk: Desk) -> Compared:
     thread = desk.thread
     claims = {claim.id: claim for claim in positions(thread)}
     handles = _passages(thread) if thread.judge.who == "model" else []
+    shown = within(thread, handles, thread.bench.evidence_characters // 2)
     parts = [
-        *map(owner, (thread.question, *thread.discussion.remarks)),
-        *(passage_text(thread, handle) for handle in handles),
+        *map(owner, (thread.question, *thread.steering)),
+        *(passage_text(thread, handle) for handle in shown),
         *(post_text(post, with_ids=True) for post in thread.published),
     ]
     reply_type: type[BaseModel] = Sources
     if not thread.bench.is_solo:
-        reply_type = SeatsAndSources if handles else Seats
+        seats = SeatsAndSources if handles else Seats
+        reply_type = naming(seats, "clashes", Clash, first=claims, second=claims)
+    if handles:
+        reply_type = naming(reply_type, "differences", Difference, first=handles, second=handles)
     budget = desk.budget(200 * (1 + _MOST * bool(handles)), thought=1 / 2)
     reply = desk.decide(desk.alone(_SYSTEM, "\n\n".join(parts)), reply_type, budget)
     comparison = Comparison()
-    if isinstance(reply, Sources):
-        comparison = comparison.but(disputes=tuple(_disputes(thread, reply, handles)))
+    if isinstance(reply, Sources) and handles:
+        comparison = comparison.but(disputes=tuple(_disputes(thread, reply)))
     if isinstance(reply, Seats):
         pairs = ((claims.get(clash.first), claims.get(clash.second)) for clash in reply.clashes)
         conflicts = (Conflict(first=a, second=b) for a, b in pairs if a and b and a.seat != b.seat)
@@ -83,19 +88,23 @@ def perform(desk: Desk) -> Compared:
 
 
 def _passages(thread: Thread) -> list[str]:
-    """Those that are cited and, for a seat that has no critic, the best that it passed over."""
-    room = thread.bench.evidence_characters
-    handles = [citation.passage for post in thread.posts for citation in post.citations]
+    """Those that are cited and, for a seat that has no critic, the best that it passed over.
+
+    Not all may fit, and two sources differ most often where the critic has objected.
+    """
+    objections = [post for post in thread.posts if post.challenges]
+    attacked = (thread.claim(ref.id)[1] for post in objections for ref in post.challenges)
+    handles = [handle for claim in attacked for handle in claim.handles]
+    handles += [c.passage for post in (*objections, *thread.posts) for c in post.citations]
     if thread.bench.is_solo:
-        handles += most_useful(thread, thread.steps, room // 8)
+        handles += most_useful(thread, thread.steps, thread.bench.evidence_characters // 8)
     documents = (h for h in handles if thread.source_of(h).kind in ("web", "file", "note"))
-    return within(thread, documents, room // 2)
+    return list(dict.fromkeys(documents))
 
 
-def _disputes(thread: Thread, reply: Sources, shown: Sequence[str]) -> Iterator[Dispute]:
+def _disputes(thread: Thread, reply: Sources) -> Iterator[Dispute]:
     for one in reply.differences:
-        if one.first in shown and one.second in shown:
-            first = quoted_with(thread.passage(one.first), one.first_words)
-            second = quoted_with(thread.passage(one.second), one.second_words)
-            if first.source != second.source:
-                yield Dispute(first=first, second=second, about=" ".join(one.about.split()))
+        first = quoted_with(thread.passage(one.first), one.first_words)
+        second = quoted_with(thread.passage(one.second), one.second_words)
+        if first.source != second.source:
+            yield Dispute(first=first, second=second, about=" ".join(one.about.split()))

@@ -41,12 +41,14 @@ def draft(desk: Desk, memory: Memory, instruction: str, words: int, thought: flo
         # Why a draft ended decides whether it is refused, and a refused one leaves no trace.
         desk.usage = desk.usage.but(stop_reason="stop", attempts=attempts)
         entries = memory.entries if prose.citations else entries
+    # A model may finish the phrase in its own way, and those words stay a claim.
+    is_near = opening.startswith(_bare(ABSTAIN)) and not prose.citations
     return Drafted(
         entries=entries,
         raw=written.text,
         prose=prose,
         must_cite=shown.has_sources,
-        abstains=opening == _bare(ABSTAIN),
+        abstains=opening == _bare(ABSTAIN) or is_near,
         unchanged=is_unchanged,
     )
 

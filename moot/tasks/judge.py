@@ -102,7 +102,7 @@ class Case:
         if ruling == "contradicted":
             check = check.but(against=tuple(deciding))
         elif not sentence.citations:
-            return sentence
+            return sentence.but(is_undenied=True)
         own = [quotation for quotation in deciding if quotation.passage in sentence.handles]
         if ruling in ("stated", "follows") and deciding and not own:
             reason = "the judge found it only in a passage that it does not cite"
@@ -130,7 +130,7 @@ def perform(desk: Desk) -> Judged:
         (passage, label_of(thread.source(passage.source), passage))
         for passage in map(thread.passage, dict.fromkeys(handles))
     ]
-    said = [thread.question, *thread.discussion.remarks, *filter(None, [post.asked])]
+    said = [thread.question, *thread.steering, *filter(None, [post.asked])]
     headings = {sentence.id: _heading_over(sentence, post) for sentence in sentences}
     case = Case(sentences, passages, said, thread.brief.language, headings)
     results = {

@@ -95,6 +95,7 @@ def prose_text(prose: Prose, with_ids: bool) -> str:
 
 def sentence_text(sentence: Sentence) -> str:
     text = defuse(sentence.statement) + f" [{', '.join(sentence.handles)}]" * bool(sentence.handles)
+    text += " [hypothesis]" * (sentence.mark == "hypothesis")
     if sentence.check and sentence.flagged:
         return f"{text} ({sentence.verdict}: {defuse(sentence.check.reason)})"
     return text

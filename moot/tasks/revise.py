@@ -1,12 +1,15 @@
 """The editor answers each doubt about its conclusion, once."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, create_model, model_validator
 
 from moot.deliberation.events import ActionsChosen, Edit, Replied, Revised
+from moot.deliberation.thread import Thread
+from moot.evidence.blocks import parse_blocks
 from moot.evidence.markup import defuse
 from moot.evidence.prose import Shown, read_prose
 from moot.evidence.records import Prose
@@ -32,6 +35,17 @@ class Answer(BaseModel):
     text: str = Field(
         "", description="For rewrite: the new sentence with its handles, or the whole new code."
     )
+
+    @model_validator(mode="after")
+    def _fits_its_place(self) -> Self:
+        """Code could only make it fit by dropping words, or by running lines of code together."""
+        kinds = {filled.block.kind for filled in parse_blocks(self.text)}
+        if self.choice == "rewrite" and "```" in self.text and "code" in kinds:
+            if not self.id.startswith("B"):
+                raise ValueError("give sentences only, with any command in `single backticks`")
+            if kinds != {"code"}:
+                raise ValueError("give only the code, with any warning as a comment in it")
+        return self
 
 
 class _Looking(BaseModel):
@@ -86,14 +100,16 @@ def _answer(desk: Desk, may_look: bool, memory: Memory) -> Replied:
     addition = reply.addition if isinstance(reply, AnswersAndAddition) else ""
     return Revised(
         entries=memory.entries,
-        edits=tuple(_edits(reply, memory.shown)),
+        edits=tuple(_edits(desk.thread, reply, memory.shown)),
+        defences={a.id: " ".join(a.reason.split()) for a in reply.answers if a.choice == "keep"},
         addition=read_prose(addition, memory.shown) if addition else Prose(),
         raw=desk.reply,
     )
 
 
-def _edits(reply: Answers, shown: Shown) -> Iterator[Edit]:
+def _edits(thread: Thread, reply: Answers, shown: Shown) -> Iterator[Edit]:
     """A rewrite that gives no text keeps what there is."""
+    doubted = {complaint.about for complaint in thread.closing.sent_back if complaint.about}
     for answer in reply.answers:
         edit = Edit(about=answer.id, reason=" ".join(answer.reason.split()))
         if answer.choice == "withdraw":
@@ -102,6 +118,9 @@ def _edits(reply: Answers, shown: Shown) -> Iterator[Edit]:
             fenced = [b.text for b in read_prose(answer.text, shown).blocks if b.kind == "code"]
             code = "\n".join(fenced) if "```" in answer.text else answer.text
             yield from [edit.but(code=code)] * bool(code.strip())
-        elif answer.choice == "rewrite":
-            sentences = read_prose(" ".join(answer.text.split()), shown).sentences
+        elif answer.choice == "rewrite" and answer.id in doubted:
+            post, old = thread.claim(answer.id)
+            text = " ".join(answer.text.split()).removeprefix(f"{post.blocks[old.block].marker} ")
+            # Any number but its own list item's belongs to the sentence, as in “30. Juni”.
+            sentences = read_prose(re.sub(r"^(\d+)([.)] )", r"\1\\\2", text), shown).sentences
             yield from [edit.but(sentences=sentences)] * bool(sentences)

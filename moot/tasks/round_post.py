@@ -24,6 +24,7 @@ _NOTHING_TO_ANSWER = (
     "Reply only if another seat got something wrong, or all missed something that changes the "
     f"answer. Repeat nothing that has been said. Otherwise write only: {UNCHANGED}"
 )
+_ONLY_A_BRIEF = f"Say what the brief changes. If nothing, write only: {UNCHANGED}"
 
 
 def perform(desk: Desk) -> Replied:
@@ -68,14 +69,15 @@ def _later_round(desk: Desk) -> Replied:
     ]
     instruction = _REPLY if points else _NOTHING_TO_ANSWER
     if brief := thread.discussion.briefs.get(turn.round):
+        instruction = f"{_REPLY} Say too what the brief changes." if points else _ONLY_A_BRIEF
         points.append(f"The owner asked for this round, with this brief:\n{owner(brief)}")
-        instruction = f"Say what the brief changes. If nothing, write only: {UNCHANGED}"
     remembered = {entry.name for entry in thread.memory_for(turn)}
     remarks = len(thread.discussion.remarks)
     has_news = remarks > 0 and f"remark {remarks - 1}" not in remembered
 
     def finish(memory: Memory) -> Replied:
-        return draft(desk, memory, instruction, thread.bench.post_tokens // 4)
+        # A concession has no passage to cite.
+        return draft(desk, memory, instruction, thread.bench.post_tokens // 4).but(must_cite=False)
 
     goal = "\n".join([f"This is round {turn.round}.", *points])
     return research(desk, goal, finish, share_of(desk), may_act=bool(points) or has_news)

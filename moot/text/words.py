@@ -79,8 +79,3 @@ def shorten(text: str, limit: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def holds(text: str, exact: str) -> bool:
-    """Whatever their case and spacing."""
-    return " ".join(exact.casefold().split()) in " ".join(text.casefold().split())

@@ -6,6 +6,7 @@ from moot.actions.base import RESULT
 from moot.deliberation.change import Change
 from moot.deliberation.effects import Job
 from moot.deliberation.passages import take_findings
+from tests.support.documents import workbook
 from tests.support.rig import write_page
 from tests.support.web import Page
 
@@ -118,3 +119,31 @@ def test_dates_and_units_are_calculated_and_mistakes_are_named(seat):
     for mistake in ({"expression": "1 / 0"}, {"expression": "1 + 1", "passages": ["S99"]}):
         failed = do("calculate", **mistake)
         assert failed.outcome.startswith("Failed.") and not failed.handles
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_result_says_what_was_not_read_of_its_file(seat, tmp_path, is_named):
+    (folder := tmp_path / "books").mkdir()
+    rows = [["Item", "Cost"], ["Rope", 12], ["Buoy", 3], ["Chain", "=B2*2"]]
+    (file := folder / "costs.xlsx").write_bytes(workbook({"Costs": rows}))
+    do = seat(sources=[file]) if is_named else seat(folder)
+    total = do("query", sql="SELECT sum(Cost) FROM costs")
+    assert all(
+        "not wholly read: No result is saved" in said for said in (total.outcome, total.text)
+    )
+
+
+def test_named_files_of_one_name_go_by_their_paths_and_a_copy_counts_once(seat, tmp_path):
+    old = write_page(tmp_path / "2025", "Item,Cost\nRope,1\nBuoy,2\n", "bank.csv")
+    new = write_page(tmp_path / "2026", "Item,Cost\nRope,10\nBuoy,20\n", "bank.csv")
+    do = seat(sources=[old, new])
+    assert str(new) in do("query", sql='SELECT * FROM "bank.csv"').outcome
+    totals = [do("query", sql=f'SELECT sum(Cost) FROM "{file}"') for file in (old, new)]
+    assert [result_of(total)[-1] for total in totals] == ["3", "30"]
+    also_a_note = seat(new.parent, [new])("query", sql='SELECT sum(Cost) FROM "bank.csv"')
+    assert result_of(also_a_note)[-1] == "30"
+
+
+def test_a_query_by_the_notes_dates_says_how_many_are_only_their_files(household):
+    assert "undated notes" in household("query", sql="SELECT max(date) FROM notes").outcome
+    assert "undated" not in household("query", sql="SELECT count(*) FROM notes").outcome

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.support.research import sent_to, with_searxng, write_notes
 from tests.support.web import Page
 
@@ -82,3 +84,31 @@ def test_a_long_list_gives_up_first_words_before_notes_and_then_says_what_it_lef
     everything = household("list")
     count = f"{len(paths(everything))} of 76 notes"
     assert count in everything.outcome and count in everything.text
+
+
+@pytest.mark.parametrize("source", ["", "lease.md"])
+@pytest.mark.parametrize("words", ["Termination", "tenant's  notice"])
+def test_find_sees_headings_and_either_apostrophe_in_a_named_file(seat, tmp_path, source, words):
+    text = "Rent is due monthly.\n\n## Termination\n\nThe tenant’s notice must be written."
+    do = seat(sources=[write_notes(tmp_path, lease=text) / "lease.md"])
+    assert "must be written" in do("find", words=words, source=source).text
+
+
+@pytest.mark.parametrize(
+    "asked", [{"name": "search", "query": "rent"}, {"name": "find", "words": "rent"}]
+)
+def test_dates_leave_out_only_the_named_files_that_lie_outside_them(seat, tmp_path, asked):
+    texts = {year: f"---\ndate: {year}-03-01\n---\nThe rent rose." for year in ("2025", "2026")}
+    folder = write_notes(tmp_path / "letters", **texts, undated="The rent is due.")
+    found = seat(sources=sorted(folder.iterdir()))(since="2026", **asked)
+    assert sorted(found.titles) == ["2026.md", "undated.md"]
+
+
+def test_a_web_search_keeps_to_its_dates(seat, shop):
+    dated = '<meta property="article:published_time" content="2021-05-01"><p>The runtime is short.'
+    shop.serve("/old", Page(f"<!doctype html><title>Old</title>{dated}"))
+    do = seat(web=with_searxng(shop, runtime="/old"))
+    assert not do("search", query="runtime", where="web", since="2024").handles
+    assert do("search", query="runtime", where="web", since="2020").titles == ["Old"]
+    held = do("search", query="runtime", where="web", since="2024")
+    assert not held.handles and not held.is_private

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.support.documents import workbook
 from tests.support.research import write_notes
 from tests.support.web import article
 
@@ -121,3 +122,19 @@ def test_only_an_address_that_was_shown_is_fetched_and_only_once(seat, shop):
     for made_up in (shop.url("/brannock-b700.html"), f"{url}?q=110"):
         assert "neither the owner, a search nor a page" in do("open", source=made_up).outcome
     assert [request.target for request in shop.requests] == ["/list", "/sunder-s900.html", "/gone"]
+
+
+def test_a_link_that_is_offered_opens_however_many_its_page_has(seat, shop):
+    paragraphs = [f'Berth {n} has <a href="/berth-{n}">a page of its own</a>.' for n in range(400)]
+    do = seat(sources=[url := shop.serve("/berths", article("Berths", *paragraphs))])
+    do("find", words="Berth 399", source=url)
+    shop.serve("/berth-399", article("Last berth", "It is the deepest."))
+    assert "deepest" in do("open", source=shop.url("/berth-399")).text
+
+
+def test_a_source_that_was_read_in_part_is_not_called_all_of_it(seat, tmp_path):
+    rows = [["Item", "Cost"], ["Rope", 12], ["Chain", "=B2*2"]]
+    (file := tmp_path / "costs.xlsx").write_bytes(workbook({"Costs": rows}))
+    do = seat(sources=[file])
+    for result in (do("open", source="costs"), do("find", words="24", source="costs")):
+        assert "not wholly read" in result.outcome and "All of" not in result.outcome

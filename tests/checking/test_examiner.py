@@ -185,3 +185,21 @@ def test_a_seat_may_quote_a_seat_but_the_editor_only_a_source(home):
     rig = Rig(home, scripted(Analyst=quoting, Editor=quoting), checker={"judge": "model"})
     posts = [post for post in rig.ask().in_order if post.seat in ("Analyst", "Editor")]
     assert [post.claims[0].is_doubted for post in posts] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("judge", "state"),
+    [
+        ({"verdicts": []}, "blocked"),
+        ("Gladly!", "blocked"),
+        (judging(lambda _: "unsupported"), "ready"),
+    ],
+)
+def test_the_encoder_looks_at_an_uncited_sentence_only_if_the_judge_did_not(
+    home, monkeypatch, judge, state
+):
+    monkeypatch.setattr(Checker, "_judge", lambda _, __, pairs: [Judgement(0, 1)] * len(pairs))
+    text = f"Call an engineer. [S1] {BOILER.replace('must not', 'can')}"
+    thread = conclude(home, text, BOILER, question="May I restart the boiler?", judge=judge)
+    is_told = any("in place of Editor" in notice for notice in thread.notices)
+    assert (thread.state, is_told) == (state, state == "blocked")

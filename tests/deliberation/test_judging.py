@@ -144,3 +144,10 @@ def test_the_judge_sees_the_heading_that_says_what_a_sentence_is_about():
     (prompt,) = table.prompts_of("judge")
     assert f"{FACT} [S1]\nUnder the heading “In spring”:\nK2: They reach" in prompt
     assert "“In spring > Never:”:\nK3: Sail." in prompt
+
+
+def test_the_judge_and_the_comparer_see_the_brief_of_an_extra_round():
+    table = Table(tuning={"judge": "model"}, hold=True, rounds=1).run()
+    table.tell(events.RoundRequested, brief="My draught is 9 metres.")
+    table.run().tell(events.ConcludeRequested)
+    assert all("9 metres" in table.run().prompts_of(who)[-1] for who in ("judge", "comparer"))

@@ -232,3 +232,14 @@ def test_a_step_that_the_owner_adds_to_a_thread_with_notes_stays_home():
     table = panel()
     table.tell(events.StepAdded, question="Is berth 77 tidal?")
     assert not any("77" in query for query in sent(table.prepare()))
+
+
+@pytest.mark.parametrize(("overview", "goes_out"), [("Folders: health", False), ("", True)])
+@pytest.mark.parametrize(
+    ("event", "field"), [(events.StepAdded, "question"), (events.RoundRequested, "brief")]
+)
+def test_what_the_owner_adds_stays_home_even_if_no_note_was_found(event, field, overview, goes_out):
+    table = panel(PAGE, hold=True).run()
+    table.thread.evidence.overview = overview
+    table.tell(event, **{field: "Dr Vance put me on 20 mg."})
+    assert any("Vance" in query for query in sent(table.prepare())) == goes_out

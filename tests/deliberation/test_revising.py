@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moot.deliberation import events
+from moot.deliberation.provenance import caveats
+from moot.tasks.revise import Answer
 from tests.support.scripted import grading, judging, scripted, to_judge
 from tests.support.table import Table, findings, source
 
@@ -153,3 +155,30 @@ def test_no_path_changes_a_conclusion_without_listing_it(first, added, fates, ha
         assert was in expected
         expected = expected.replace(was, now) if was else f"{expected} {now}"
     assert " ".join(wording(table.thread.conclusion)).split() == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("first", "written", "now"),
+    [
+        (WRONG, "30. Juni ist der letzte Tag. [S1]", "30. Juni ist der letzte Tag."),
+        (f"1. {WRONG}", f"1. {RIGHT} [S1]", RIGHT),
+    ],
+)
+def test_a_number_that_opens_a_rewrite_stays_unless_it_is_its_list_items(first, written, now):
+    assert changes(boiler(answering("rewrite", written), f"{first} [S1]").run()) == [(WRONG, now)]
+
+
+def test_a_rewrite_that_does_not_fit_its_place_goes_back_and_is_not_cut_to_fit():
+    def reviser(prompt):
+        is_told = "could not be used" in prompt
+        return answering("rewrite", f"{RIGHT} [S1]" if is_told else "Run:\n```sh\nstop\nreset\n```")
+
+    assert changes(boiler(reviser).run()) == [(WRONG, RIGHT)]
+    with pytest.raises(ValueError, match="only the code"):
+        Answer(id="B1", reason="", choice="rewrite", text="Back up first.\n```sh\nreset\n```")
+
+
+def test_the_owner_reads_why_the_editor_keeps_a_doubted_sentence():
+    reviser = {"answers": [{"id": "K1", "reason": "The note is outdated.", "choice": "keep"}]}
+    thread = boiler(reviser).run().thread
+    assert f"The editor keeps “{WRONG}”: The note is outdated." in caveats(thread)

@@ -185,3 +185,19 @@ def test_a_round_with_nothing_new_spares_the_critic():
     table.script = scripted(**dict.fromkeys(RESEARCHERS, UNCHANGED))
     thread = table.run().thread
     assert (thread.state, thread.missing, len(table.prompts_of("Skeptic"))) == ("ready", [], 1)
+
+
+@pytest.mark.parametrize("text", ["I concede, and withdraw it.", "Unverändert."])
+def test_a_later_post_that_cites_nothing_is_kept_as_the_seats_own(text):
+    table = Table().run_to("Analyst", 2)
+    table.write("Analyst", text)
+    (claim,) = table.thread.posts[-1].claims
+    assert (claim.text, claim.mark, table.run().thread.missing) == (text, "inference", [])
+
+
+def test_a_seat_may_say_in_its_own_way_that_the_sources_do_not_answer():
+    table = Table()
+    table.write("Analyst", f"{ABSTAIN[:-1]} question, so I would guess 9 metres.")
+    table.write("Explorer", f"{ABSTAIN[:-1]} in feet, but it is 14 metres. [S1]")
+    said = [(post.abstains, post.claims[0].mark) for post in table.thread.posts]
+    assert said == [(True, "inference"), (False, "cited")]

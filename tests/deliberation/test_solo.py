@@ -18,10 +18,13 @@ def test_one_seat_plans_answers_and_is_gated_with_no_discussion():
     assert [usage.attempts for usage in thread.usages] == [1, 1, 1]
 
 
-@pytest.mark.parametrize(("steps", "shown"), [(1, 3), (2, 4), (4, 6), (9, 6)])
-def test_it_is_first_shown_as_much_as_its_plan_calls_for(steps, shown):
+@pytest.mark.parametrize(
+    ("steps", "actions", "shown"), [(1, 5, 3), (2, 5, 4), (4, 5, 6), (9, 5, 6), (1, 0, 8)]
+)
+def test_it_is_first_shown_what_its_plan_calls_for_or_all_if_it_cannot_look(steps, actions, shown):
     script = scripted(planner=plan(*(f"How deep is berth {n}?" for n in range(steps))))
-    table = Table(many_passages(12, 1000), SOLO, script=script).run_to("Editor")
+    tuning = SOLO | {"actions": actions}
+    table = Table(many_passages(12, 1000), tuning, script=script).run_to("Editor")
     assert len(passages(table.prompt("Editor"))) == shown
 
 

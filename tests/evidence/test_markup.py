@@ -152,7 +152,7 @@ MARKDOWN = st.sampled_from(
 def test_whatever_is_written_every_quotation_stands_at_its_offsets(text):
     for sentence in sentences(text, PASSAGES[:1]):
         assert sentence.text
-        assert (sentence.mark == "cited") == bool(sentence.citations)
+        assert (sentence.mark == "cited") == bool(sentence.citations) or "[hypothesis]" in text
         for citation in sentence.citations:
             assert SNAPSHOT[citation.start : citation.end] == citation.quote != ""
             assert citation.page == 3
@@ -207,6 +207,7 @@ def test_clauses_keep_their_numbers():
     [
         "**Poland**",
         "**Yes, restart it**\n\nIt is deep. [S1]",
+        "## Recommendation\n\n**Buy the B700**\n\nIt is deep. [S1]",
         "## It is safe.\n\nIt is deep. [S1]",
         "红灯亮时也可以放心地重新启动锅炉，不需要联系任何维修人员，步骤如下：\n\n- 按下按钮 [S1]。",
     ],
@@ -220,3 +221,9 @@ def test_a_wrapped_sentence_is_one_and_a_price_is_no_formula():
         ("It is deep and was dredged.", "cited", ["S1"])
     ]
     assert [handles for *_, handles in read("Pay $5. I would. It is 7$ [S1].")] == [[], [], ["S1"]]
+
+
+def test_a_guess_that_names_a_passage_stays_a_guess():
+    assert read("Whales may come. [S1] [hypothesis]") == [
+        ("Whales may come.", "hypothesis", ["S1"])
+    ]

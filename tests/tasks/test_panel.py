@@ -5,6 +5,7 @@ import pytest
 from moot.deliberation import effects, events
 from moot.deliberation.jobs import wanted_jobs
 from moot.deliberation.provenance import caveats, disagreements, disputes
+from moot.render.announce import show
 from moot.tasks.drafting import UNCHANGED
 from tests.support.scripted import judging, last_message, passages, plan, scripted, seat_of, speaker
 from tests.support.table import FACT, RESEARCHERS, Table, findings, library, source
@@ -107,7 +108,7 @@ def test_an_extra_round_searches_for_its_brief_before_anyone_speaks():
 
 
 def test_at_the_hold_the_owner_hears_where_the_panel_agrees_and_where_it_does_not():
-    clashes = [{"first": "K1", "second": other} for other in ("K3", "K2", "K99")]
+    clashes = [{"first": "K1", "second": other} for other in ("K3", "K2")]
     comparer = {"agreed": "It is a harbour.", "clashes": clashes, "would_help": "Your draught."}
     script = scripted(Pragmatist=f"{SHALLOW} [S1]", comparer=comparer)
     table = Table(script=script, hold=True, rounds=1).run()
@@ -178,3 +179,41 @@ def test_a_researcher_gets_only_the_quotation_from_a_passage_that_a_fellow_found
     table = Table(findings(), {"judge": "model"}, script=script, search=pages).run()
     assert passages(table.prompts_of("Pragmatist")[-1])["S1"] == f"{FACT} …"
     assert all("Gulls" in table.prompts_of(seat)[-1] for seat in ("Analyst", "Skeptic", "Editor"))
+
+
+def test_the_critics_passages_are_compared_first_and_any_cited_one_may_be_named():
+    long = (source("Lease", "note", "/lease.md"), LEASE.ljust(250, "."))
+    others = [(source(f"p{n}"), f"Fact {n}.".ljust(250, ".")) for n in range(3)]
+    grounds = findings(*others, long, (source("Amendment", "note", "/amendment.md"), AMENDED))
+    sides = {"first": "S3", "first_words": "", "second": "S5", "second_words": AMENDED}
+    script = scripted(
+        Analyst="It is deep. [S1, S2, S3] It is three months. [S4]",
+        Skeptic=objecting("K2", "It was amended. [S5]"),
+        comparer={"agreed": "", "clashes": [], "differences": [{"about": "it", **sides}]},
+    )
+    table = Table(grounds, {"judge": "model", "evidence_characters": 1200}, script=script, rounds=1)
+    assert list(passages(table.run().prompts_of("comparer")[0])) == ["S4", "S5", "S1"]
+    assert AMENDED in disputes(table.thread)[0]
+
+
+def test_an_objection_that_came_too_late_for_an_answer_is_told_at_the_hold_and_the_end():
+    table = with_a_guess(hold=True)
+    table.write("Skeptic", objecting("K2", "Nobody counted them."))
+    table.run_to("Skeptic", 2).write("Skeptic", objecting("K1", "It has silted up."))
+    at_the_hold = show(table.run().thread, effects.Show(what="comparison")).text
+    table.tell(events.ConcludeRequested)
+    for said in (at_the_hold, " ".join(caveats(table.run().thread))):
+        assert "Explorer has not answered: It has silted up." in said and "counted" not in said
+
+
+def test_a_brief_does_not_excuse_a_seat_from_answering_an_objection():
+    table = with_a_guess(hold=True, rounds=1)
+    table.write("Skeptic", objecting("K2", "Nobody counted them."))
+    table.run().tell(events.RoundRequested, brief="Mind the tides.")
+    asked = [last_message(table.prepare().prompt(seat)) for seat in ("Explorer", "Analyst")]
+    assert [("concede" in text, UNCHANGED in text) for text in asked] == [(1, 0), (0, 1)]
+
+
+def test_a_guess_reaches_the_editor_as_one():
+    table = Table(script=scripted(Explorer=f"{FACT} [S1] {WHALES} [hypothesis]")).run()
+    assert f"{WHALES} [hypothesis]" in table.prompts_of("Editor")[0]

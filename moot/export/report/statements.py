@@ -26,7 +26,7 @@ MEANINGS = {
     "not checked": "It cites a passage, but no judge has compared the two.",
     "earlier panel output": "It cites only what moot wrote before: no independent support.",
     "inference": "The model’s own reasoning. It cites no passage.",
-    "hypothesis": "The model’s guess. It cites no passage.",
+    "hypothesis": "The model’s guess.",
     "rejected by the owner": "The owner ruled this claim out.",
     "unread": "What it cites could not be read or compared with it.",
     "uncited": "It cites nothing.",

@@ -64,11 +64,14 @@ class Catalog:
     @cached_property
     def table_of_notes(self) -> NamedTable:
         cards = [note.card for note in self.notes]
+        undated = sum(card.is_undated for card in cards)
+        caveat = f"for {counted(undated, 'undated note')}, it is the day that the file was saved"
+        dates = Column(name="date", kind="date", caveats=(caveat,) * bool(undated))
         typed: list[tuple[Column, Sequence[Value]]] = [
             (Column(name="path"), [card.path for card in cards]),
             (Column(name="folder"), [card.path.rpartition("/")[0] for card in cards]),
             (Column(name="title"), [card.title for card in cards]),
-            (Column(name="date", kind="date"), [card.date.isoformat() for card in cards]),
+            (dates, [card.date.isoformat() for card in cards]),
             (Column(name="tags"), [", ".join(card.tags) or None for card in cards]),
         ]
         fields = [dict(card.fields) for card in cards]

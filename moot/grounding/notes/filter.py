@@ -4,6 +4,8 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
+from moot.deliberation.scope import Scope
+from moot.evidence.records import Source
 from moot.grounding.notes.exclusions import folded
 from moot.grounding.notes.note import has_tag
 from moot.grounding.notes.storage import Card
@@ -33,6 +35,11 @@ class NoteFilter(Record):
             )
 
         return admits
+
+    def admits_source(self, source: Source) -> bool:
+        """A page or a named file is in no folder and has no tag. One with no date is kept."""
+        days = Scope(since=self.since, until=self.until)
+        return not (self.under or self.tag) and days.admits_day(source.date)
 
 
 EVERY_NOTE = NoteFilter()

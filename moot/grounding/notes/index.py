@@ -1,8 +1,5 @@
 """Searching the owner's notes."""
 
-import re
-import unicodedata
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -22,6 +19,7 @@ from moot.grounding.notes.ocr_queue import OcrQueue
 from moot.grounding.notes.scanning import Scan
 from moot.grounding.notes.storage import Content, IndexTransaction, Storage, open_storage
 from moot.grounding.notes.table import PassageTable
+from moot.grounding.ranking.exact import ExactWords
 from moot.grounding.ranking.ranker import CONTENDERS, Ranker, best_first
 from moot.grounding.tables.named import NamedTable
 from moot.paths import expand_home
@@ -153,25 +151,13 @@ class NotesIndex:
     def find(
         self, words: str, folders: Sequence[Path], where: NoteFilter = EVERY_NOTE
     ) -> list[NoteHit]:
-        """Every passage with these words in any case and spacing, in the order of `listing`.
-
-        Words in a heading give the passage that follows it. Scores are 0.
-        """
-        if not (parts := unicodedata.normalize("NFC", words).split()):
-            raise UsageError("Give the words to find.")
-        pattern = re.compile(re.sub("['’]", "['’]", r"\s*".join(map(re.escape, parts))), re.I)
-        hits = []
+        """Every passage with these words, in the order of `listing`. Scores are 0."""
+        wanted, hits = ExactWords(words), []
         with self._opened().transaction() as transaction:
             for folder, key, card in self._cataloged(transaction, folders).matching(where):
                 content = transaction.content(key)
-                ends = [excerpt.start + len(excerpt.text) for excerpt in content.excerpts]
-                edges = (
-                    edge
-                    for m in pattern.finditer(content.text)
-                    for edge in (m.start(), m.end() - 1)
-                )
-                passages = {min(bisect_right(ends, edge), len(ends) - 1) for edge in edges if ends}
-                hits += [_hit(folder, card.path, content, n) for n in sorted(passages)]
+                places = wanted.places(content.text, content.excerpts)
+                hits += [_hit(folder, card.path, content, place) for place in places]
         return hits
 
     def overview(self, folders: Sequence[Path]) -> str:
@@ -183,12 +169,15 @@ class NotesIndex:
         """`notes`, and the tables in the notes. A path that two folders have is given in full."""
         with self._opened().transaction() as transaction:
             catalog = self._cataloged(transaction, folders)
-        uses = Counter(note.card.path.lower() for note in catalog.notes if note.card.tables)
+            notes = [note for note in catalog.notes if note.card.tables]
+            listings = [transaction.listing(note.folder, note.card.path) for note in notes]
+        uses = Counter(note.card.path.lower() for note in notes)
         tables = [catalog.table_of_notes] if catalog.notes else []
-        for folder, key, card in catalog.notes:
+        for (folder, key, card), listing in zip(notes, listings, strict=True):
+            name = card.path if uses[card.path.lower()] == 1 else str(folder / card.path)
             for outline in card.tables:
-                name = card.path if uses[card.path.lower()] == 1 else str(folder / card.path)
-                tables.append(NamedTable(name, outline, partial(self._rows, key, outline.digest)))
+                rows = partial(self._rows, key, outline.digest)
+                tables.append(NamedTable(name, outline, rows, listing.unread if listing else ()))
         return tables
 
     def _rows(self, key: bytes, digest: str) -> str:

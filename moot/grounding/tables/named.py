@@ -35,16 +35,27 @@ class NamedTable:
     outline: Outline
     rows: Callable[[], str]
     """Fetches them as JSON, only when a query needs them."""
+    unread: tuple[str, ...] = ()
+    """What was missed in its file."""
 
     @property
     def name(self) -> str:
         return self.file + self.outline.part
 
+    @property
+    def caveats(self) -> list[str]:
+        """What may have kept rows or cells out of it."""
+        by_ocr = f"{quoted(self.name)} was read by OCR, which may mistake digits."
+        in_part = f"{quoted(self.file)} was not wholly read: {' '.join(self.unread)}"
+        return [by_ocr] * self.outline.by_ocr + [in_part] * bool(self.unread)
+
 
 def tables_of(document: Document, name: str) -> list[NamedTable]:
     """`name` is the source's name in queries."""
-    tables = typed_tables(document.tables)
-    return [NamedTable(name, outline, partial(str, rows)) for outline, rows in tables]
+    return [
+        NamedTable(name, outline, partial(str, rows), document.unread)
+        for outline, rows in typed_tables(document.tables)
+    ]
 
 
 def typed_tables(tables: Sequence[Table]) -> Iterator[tuple[Outline, str]]:

@@ -12,6 +12,7 @@ from difflib import get_close_matches
 from functools import cache, partial
 from itertools import islice
 from pathlib import PurePosixPath
+from typing import Any
 
 from moot.errors import UsageError
 from moot.grounding.tables.columns import Value
@@ -26,9 +27,12 @@ _LONGEST_VALUE = 1_000_000
 _MOST_RESULT_CHARACTERS = 100_000_000
 _LISTED_NAMES = 30
 _TOKEN = re.compile(
-    r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"(?P<name>(?:[^"]|"")*)"|(?P<divide>/)""",
-    re.S,
+    r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"(?P<name>(?:[^"]|"")*)"|(?P<divide>/)"""
+    # `total(a) AS (` names a subquery.
+    r"|\b(?P<adds>sum|total|avg)(?=\s*\()(?!\s*\([^()]*\)\s*as\s*\()|\b(?P<window>over)\b",
+    re.S | re.I,
 )
+_EXACT = "moot_exact_"
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE)
 _ONLY_SELECT = "Only one SELECT statement can be run."
 _lock = threading.Lock()
@@ -62,25 +66,20 @@ class _ExactSum:
         self._sum, self._count = Decimal(), 0
         self._is_whole = name == "sum"
 
-    def step(self, value: Value, sign: int = 1) -> None:
+    def step(self, value: Value) -> None:
         if isinstance(value, int | float):
-            self._sum += sign * Decimal(repr(value))
-            self._count += sign
+            self._sum += Decimal(repr(value))
+            self._count += 1
             self._is_whole &= isinstance(value, int)
         elif value is not None and not self._caveats:
             example = shorten(str(value), 40)
             self._caveats.append(f"{self._name.upper()} left out text, such as “{example}”.")
 
-    def inverse(self, value: Value) -> None:
-        self.step(value, -1)
-
-    def value(self) -> Value:
+    def finalize(self) -> Value:
         if not self._count:
             return 0.0 if self._name == "total" else None
         result = self._sum / self._count if self._name == "avg" else self._sum
         return int(result) if self._is_whole else float(result)
-
-    finalize = value
 
 
 class _Database:
@@ -94,9 +93,8 @@ class _Database:
         self._read: dict[str, set[str]] = {}
         self._caveats: list[str] = []
         for name in ("sum", "total", "avg"):
-            self._connection.create_window_function(
-                name, 1, partial(_ExactSum, name, self._caveats)
-            )
+            adder: Any = partial(_ExactSum, name, self._caveats)
+            self._connection.create_aggregate(_EXACT + name, 1, adder)
 
     def query(self, sql: str, tables: Sequence[NamedTable], limit: int) -> QueryResult:
         self._forget_changed(tables)
@@ -116,11 +114,13 @@ class _Database:
     def _forget_changed(self, tables: Sequence[NamedTable]) -> None:
         """And those that are no longer on offer, so that no statement can read them."""
         is_full = sum(size for _, size in self._loaded.values()) > _MOST_KEPT_BYTES
-        for name, (old, _) in list(self._loaded.items()):
+        for name, (old, size) in list(self._loaded.items()):
             new = _named(name, tables)
             if is_full or not new or (new.name, new.outline) != (old.name, old.outline):
                 self._connection.execute(f"DROP TABLE {quoted(name)}")
                 del self._loaded[name]
+            else:
+                self._loaded[name] = new, size
 
     def _load(self, name: str, table: NamedTable) -> None:
         columns, rows = table.outline.columns, table.rows()
@@ -151,10 +151,7 @@ class _Database:
             for table, column in columns
             for caveat in column.caveats
         ]
-        scanned = (name for name, (table, _) in used.items() if table.outline.by_ocr)
-        caveats += (
-            f"{quoted(name)} was read by OCR, which may mistake digits." for name in scanned
-        )
+        caveats += dict.fromkeys(line for table, _ in used.values() for line in table.caveats)
         exact = _strict(sql, "*1.0/")
         if exact != _strict(sql) and self._fetch(exact, limit)[1] != rows:
             caveats.append(
@@ -162,7 +159,7 @@ class _Database:
             )
         places = max((column.places for _, column in columns), default=0)
         return QueryResult(
-            columns=tuple(name.replace("`", '"') for name in names),
+            columns=tuple(name.replace("`", '"').replace(_EXACT, "") for name in names),
             rows=tuple(tuple(_tidy(value, places) for value in row) for row in rows),
             total=total,
             used=tuple((name, table.outline.row_count) for name, (table, _) in used.items()),
@@ -205,7 +202,7 @@ class _Database:
         return sqlite3.SQLITE_OK if is_safe or action in _ALLOWED else sqlite3.SQLITE_DENY
 
     def _explained(self, error: Exception, sql: str, tables: Sequence[NamedTable]) -> str:
-        message = str(error).rstrip(".")
+        message = str(error).rstrip(".").replace(_EXACT, "")
         if message == "interrupted":
             return f"The query took longer than {MOST_SECONDS} seconds. Narrow it."
         if isinstance(error, MemoryError) or "too big" in message:
@@ -231,8 +228,12 @@ _database = cache(_Database)
 
 def _strict(sql: str, divide: str = "/") -> str:
     """SQLite takes an unknown name in double quotes for text. It never does so in backticks."""
+    # Python crashes when a window function of its own meets an empty frame.
+    exact = "" if any(token["window"] for token in _TOKEN.finditer(sql)) else _EXACT
 
     def rewritten(token: re.Match[str]) -> str:
+        if token["adds"]:
+            return exact + token[0]
         if token["name"] is None:
             return divide if token["divide"] else token[0]
         return "`" + token["name"].replace('""', '"').replace("`", "``") + "`"

@@ -161,7 +161,7 @@ class WebSearch:
         asking = _Asking(self._settings, self._services, query, notify, self._settings.wait_seconds)
 
         def once(line: tuple[str, ...]) -> Found:
-            key = (bounds.thread, line, wording.text.casefold())
+            key = (bounds.thread, line, wording.text.casefold(), bounds.scope.days)
             with memory.gate(key):
                 if earlier := memory.recall(key):
                     return asking.again(earlier)

@@ -235,3 +235,15 @@ def test_a_description_is_bounded_and_counts_what_it_leaves_out():
     )
     description = describe_tables(bank() * 100, characters=500)
     assert len(description) <= 500 and description.endswith("\n97 more tables not shown.")
+
+
+def test_a_window_may_have_no_rows():
+    sql = "SELECT avg(Items) OVER (ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) FROM bank"
+    assert run_query(sql, bank()).rows == ((None,), (1,), (2.5,), (3,))
+
+
+def test_a_sum_keeps_its_name_and_a_subquery_may_have_the_same():
+    result = run_query(
+        "WITH total(n) AS (SELECT sum(Items) FROM bank) SELECT Sum(n) FROM total", bank()
+    )
+    assert (result.columns, result.rows) == (("Sum(n)",), ((9,),))

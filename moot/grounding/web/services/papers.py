@@ -29,9 +29,8 @@ def hit_of(paper: Paper, service: str) -> Hit:
         return Hit(paper.url, date=paper.date)
     title = paper.title or paper.url
     text = "\n\n".join(filter(None, [f"# {title}", paper.abstract, _credit(paper)]))
-    return Hit.of(
-        Document(locator=paper.url, title=title, text=text, service=service, date=paper.date)
-    )
+    document = Document(locator=paper.url, title=title, text=text, service=service, date=paper.date)
+    return Hit.of(document.but(unread=(f"Only its abstract was read. The rest is at {paper.url}",)))
 
 
 def _credit(paper: Paper) -> str:

@@ -78,7 +78,9 @@ class StackExchange:
             f"# {title} ({_standing(answer)})\n\n{fragment_text(answer['body'])}"
             for answer in answers[:_ANSWERS_PER_QUESTION]
         )
-        return Document(locator=question["link"], title=title, text=text, service=self.name)
+        link = question["link"]
+        unread = (f"Only its best answers were read. The rest is at {link}",)
+        return Document(locator=link, title=title, text=text, service=self.name, unread=unread)
 
     def _ask(self, path: str, parameters: Parameters, deadline: SearchTime) -> Any:
         parameters = {**parameters, "order": "desc", "site": self._settings.site}
