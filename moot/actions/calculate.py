@@ -7,11 +7,12 @@ from typing import Literal
 from pydantic import Field
 
 from moot.actions.base import RESULT, Action, Library, Result
+from moot.evidence.quoting import quotable_spans
 from moot.text.calculating import SYNTAX, calculate
 from moot.text.figures import missing_figures
 from moot.text.words import shorten
 
-_LONGEST_INPUT, _LINES = 200, 12
+_LONGEST_LINE, _LINES = 200, 12
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 """Code cannot find "30 June next year" by its figures, so a date is left to the judge."""
 
@@ -46,10 +47,7 @@ class Calculate(Action):
         """Each cited line that has one of its figures, with the name of its source."""
         for handle in dict.fromkeys(self.passages):
             source, passage = library.passage(handle)
-            lines = passage.text.rpartition(RESULT)[2].split("\n")
-            if used := [
-                shorten(line.removeprefix("- "), _LONGEST_INPUT) for line in self._giving(lines)
-            ]:
+            if used := self._giving(list(_lines(passage.text.rpartition(RESULT)[2]))):
                 yield source.title, " … ".join(used)
 
     def _giving(self, lines: Sequence[str]) -> list[str]:
@@ -58,3 +56,10 @@ class Calculate(Action):
         given = {line: figures - len(missing_figures(self.expression, [line])) for line in lines}
         fullest = sorted(filter(given.get, given), key=given.__getitem__, reverse=True)[:_LINES]
         return [line for line in given if line in fullest]
+
+
+def _lines(text: str) -> Iterator[str]:
+    """A long one comes in sentences. Cut short, it might lose the very figure."""
+    for line in (" ".join(line.removeprefix("- ").split()) for line in text.split("\n")):
+        spans = quotable_spans(line, "en") if len(line) > _LONGEST_LINE else [(0, len(line))]
+        yield from (line[start:end] for start, end in spans)

@@ -51,7 +51,11 @@ class ThreadLibrary:
         # With no search of the web, the links of the named pages are followed here.
         if not thread.evidence.reaches_web and self._web.follow_links(query, ranking, self._seeds):
             ranking = rank()
-        if self._is_about_the_world:
+        if self._action.seat and thread.evidence.reaches_web:
+            # It asked for the notes, which the pages of earlier searches would crowd out.
+            named = named_ids(thread, corpus)
+            ranking = [p for p in ranking if p[0].source in named or not self._is_a_page(p[0])]
+        elif self._is_about_the_world:
             ranking = [p for p in ranking if p[1] >= ANSWERS or not self._is_a_note(p[0])]
         excerpts = self._best(ranking)
         in_notes = list(map(self._is_a_note, excerpts))
@@ -139,6 +143,9 @@ class ThreadLibrary:
 
     def _is_a_note(self, excerpt: Excerpt) -> bool:
         return self._corpus.sources[excerpt.source].kind == "note"
+
+    def _is_a_page(self, excerpt: Excerpt) -> bool:
+        return self._corpus.sources[excerpt.source].kind == "web"
 
     def _log(self, service: str, query: str, has_found: bool) -> None:
         search = Search(service=service, query=query, outcome="found" if has_found else "nothing")

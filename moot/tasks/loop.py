@@ -68,8 +68,9 @@ def research(
     """The seat's next actions or, once it has done with them, what `finish` has it write."""
     thread, turn, memory = desk.thread, desk.turn, Memory(desk)
     left = thread.actions_left(turn) if may_act and not turn.is_writing else 0
-    is_public = left > 0 and _is_web_free(desk, memory) and not memory.has("notes opened")
-    holds_back = brief(desk, memory, thread.steps if steps is None else steps, is_public)
+    steps = thread.steps if steps is None else steps
+    is_public = left > 0 and _is_web_free(desk, memory, steps) and not memory.has("notes opened")
+    holds_back = brief(desk, memory, steps, is_public)
     if memory.has("question"):
         memory.tell(goal, f"goal of {turn.id}")
     if left <= 0:
@@ -95,12 +96,12 @@ def research(
     )
 
 
-def _is_web_free(desk: Desk, memory: Memory) -> bool:
+def _is_web_free(desk: Desk, memory: Memory, steps: Sequence[Step]) -> bool:
     """Whether the seat has a use of the web that the sight of a note would cost it."""
     thread = desk.thread
     has_links = thread.evidence.links and not thread.plan.is_personal
     has_web = "web" in desk.seat.tools and (thread.evidence.reaches_web or has_links)
-    is_private = all(step.is_private for step in thread.steps) or memory.is_private
+    is_private = all(step.is_private for step in steps) or memory.is_private
     is_private |= any(post.is_private for post in thread.published_for(desk.turn))
     is_private |= any(action.is_private for action in thread.actions_of(desk.turn))
     return bool(has_web) and not (is_private or thread.brief.trusts_queries)

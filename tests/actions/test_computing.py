@@ -147,3 +147,10 @@ def test_named_files_of_one_name_go_by_their_paths_and_a_copy_counts_once(seat, 
 def test_a_query_by_the_notes_dates_says_how_many_are_only_their_files(household):
     assert "undated notes" in household("query", sql="SELECT max(date) FROM notes").outcome
     assert "undated" not in household("query", sql="SELECT count(*) FROM notes").outcome
+
+
+def test_a_figure_at_the_end_of_a_long_paragraph_is_shown_as_an_input(seat, tmp_path):
+    text = "The test went as the last one did. " * 7 + "Idle use was 6 W against 11 W."
+    do = seat(sources=[write_page(tmp_path, text, "test.md")])
+    found = do("calculate", expression="11 W - 6 W", passages=do("open", source="test").handles)
+    assert found.text.split("\n")[1] == "From test.md: Idle use was 6 W against 11 W."

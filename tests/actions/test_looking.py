@@ -7,6 +7,8 @@ import pytest
 from tests.support.research import sent_to, with_searxng, write_notes
 from tests.support.web import Page
 
+NAMED = "Brannock B700 UPS specifications"
+
 
 def paths(result):
     return re.findall(r"^(.+\.\w+) \| ", result.text, re.M)
@@ -112,3 +114,11 @@ def test_a_web_search_keeps_to_its_dates(seat, shop):
     assert do("search", query="runtime", where="web", since="2020").titles == ["Old"]
     held = do("search", query="runtime", where="web", since="2024")
     assert not held.handles and not held.is_private
+
+
+def test_a_search_of_the_notes_brings_a_named_page_and_none_that_a_search_found(seat, notes, shop):
+    web = with_searxng(shop, runtime="/labtest-ups-2026.html")
+    do = seat(notes, [shop.url("/brannock-b700.html")], web=web)
+    (found,) = set(do("search", query="runtime", where="web").titles) - {NAMED}
+    titles = do("search", query="B700 runtime, and the server's load in W").titles
+    assert NAMED in titles and found not in titles

@@ -243,3 +243,11 @@ def test_what_the_owner_adds_stays_home_even_if_no_note_was_found(event, field, 
     table.thread.evidence.overview = overview
     table.tell(event, **{field: "Dr Vance put me on 20 mg."})
     assert any("Vance" in query for query in sent(table.prepare())) == goes_out
+
+
+def test_a_seat_whose_share_is_all_personal_gets_the_question_and_the_notes_at_once():
+    personal = {"question": "What do I pay?", "personal": True}
+    steps = plan("What is usual?", personal, concerns="both", wide=True)
+    table = panel(script=scripted(planner=steps))
+    prompts = map(table.prompt, ("Analyst", "Pragmatist"))
+    assert [(SECRET in prompt, "How deep" in prompt) for prompt in prompts] == [(0, 0), (1, 1)]

@@ -35,6 +35,11 @@ def write_config(home, **settings):
     (home / "config.yaml").write_text(yaml.safe_dump(QUICK_CONFIG | settings))
 
 
+def spare_the_dashboard(home):
+    """It takes longer to start than the rest of Ray."""
+    (home / "ray_config.yaml").write_text("dashboard: false")
+
+
 def write_page(folder, text=PAGE, name="harbour.md"):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / name).write_text(text)

@@ -26,7 +26,7 @@ import psutil
 from moot.paths import Places
 from moot.store.store import Store
 from tests.support.processes import actors, moot, ray_processes, start_moot, wait_until
-from tests.support.rig import write_config, write_page
+from tests.support.rig import spare_the_dashboard, write_config, write_page
 from tests.support.scripted import ScriptedServer, seat_of, sensible, speaker
 from tests.support.table import RESEARCHERS
 from tests.support.zulip_server import ZulipServer
@@ -57,6 +57,7 @@ class Harness:
             # The seats write together, so that blows land in the middle of a batch.
             models={"scripted": {"source": model.source, "slots": 4}},
         )
+        spare_the_dashboard(self.home)
         self.store = Store(Places.from_environment())
         self.threads, self.commands, self.kept, self.reruns = {}, [], {}, []
         self.faults = Counter()

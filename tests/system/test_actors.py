@@ -9,7 +9,7 @@ import pytest
 from moot.client.session import Session
 from moot.config.panel import Ask, Panel
 from tests.support.processes import actors, let_workers_import_tests, wait_until
-from tests.support.rig import QUESTION, write_config, write_page
+from tests.support.rig import QUESTION, spare_the_dashboard, write_config, write_page
 from tests.support.scripted import ScriptedLoader, ScriptedModel, choosing, scripted, whole
 
 pytestmark = pytest.mark.slow
@@ -41,7 +41,7 @@ class Dying(ScriptedLoader):
 def test_a_killed_host_costs_no_action_and_no_seat_and_an_unloaded_one_ends(home, tmp_path):
     benches = {"trio": {"seats": ["Analyst", "Skeptic", "Editor"]}}
     write_config(home, benches=benches, engine={"max_loaded": 1})
-    (home / "ray_config.yaml").write_text("dashboard: false")
+    spare_the_dashboard(home)
     let_workers_import_tests()
     loader = Dying(script, log=tmp_path / "prompts")
     ask = Ask(question=QUESTION, sources=(str(write_page(tmp_path)),), rounds=1)

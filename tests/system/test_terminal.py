@@ -9,13 +9,14 @@ import pytest
 from moot.paths import Places
 from moot.store.store import Store
 from tests.support.processes import moot, ray_processes, start_moot, wait_until
-from tests.support.rig import FACT, QUESTION, write_config, write_page
+from tests.support.rig import FACT, QUESTION, spare_the_dashboard, write_config, write_page
 from tests.support.scripted import ScriptedServer, speaker, stall_at
 
 
 @pytest.fixture
 def server(home):
     write_config(home)
+    spare_the_dashboard(home)
     with ScriptedServer() as server:
         yield server
 
@@ -28,6 +29,7 @@ def ask(server, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, home, tmp_path, how):
+    (home / "ray_config.yaml").unlink()  # the dashboard's processes must end too
     reached, release = stall_at(server, "Explorer")
     asking = start_moot(*ask(server, tmp_path))
     assert reached.wait(300)
@@ -40,6 +42,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, h
     wait_until(lambda: not ray_processes(home))
     release.set()
 
+    spare_the_dashboard(home)
     resumed = moot("resume", "--json")
     assert json.loads(resumed.stdout)["state"] == "ready"
     repeated = [speaker(prompt) for prompt, times in Counter(server.prompts).items() if times > 1]

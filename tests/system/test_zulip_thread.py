@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import moot, service
-from tests.support.rig import FACT, QUESTION, write_config, write_page
+from tests.support.rig import FACT, QUESTION, spare_the_dashboard, write_config, write_page
 from tests.support.scripted import ScriptedLoader, seat_of, sensible, speaker
 from tests.support.zulip_server import ZulipServer
 
@@ -47,6 +47,7 @@ def test_the_owner_steers_a_thread_from_research_to_a_lesson(home, tmp_path):
     notes = write_page(tmp_path / "notes").parent
     with ZulipServer() as zulip:
         write_config(home, zulip=zulip.settings(tmp_path).model_dump(mode="json"))
+        spare_the_dashboard(home)
 
         def reply_to(text, expected, stream="Harbour"):
             return zulip.wait_for(expected, after=zulip.say(stream, text), timeout=180)
