@@ -35,6 +35,8 @@ def with_todays_marks(post):
 def without_legend(text):
     """And with the caveats on one line, as release 1 had them."""
     own, _, below = text.partition("\n\n---\n\n")
+    # No release had these, and they take nothing away.
+    below = re.sub(r"- \w+ objects to .* has not answered: .*\n", "", below)
     caveats = below.partition("**Bear in mind:**\n- ")[2].replace("\n- ", " ")
     return f"{own}\n\n{caveats}" if caveats else own
 

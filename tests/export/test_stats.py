@@ -7,7 +7,7 @@ from tests.support.scripted import scripted
 
 
 def test_each_seat_is_counted_over_the_threads_of_its_bench(home):
-    rig = Rig(home, scripted(Explorer="I feel that it is deep."))
+    rig = Rig(home, scripted(Explorer=""))
     first, _ = rig.ask(rounds=1), rig.ask(rounds=2)
     rig.ask(rounds=1, bench="fast")
     rig.say(first.id, "/claims")

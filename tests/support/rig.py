@@ -38,6 +38,7 @@ def write_config(home, **settings):
 def spare_the_dashboard(home):
     """It takes longer to start than the rest of Ray."""
     (home / "ray_config.yaml").write_text("dashboard: false")
+    (home / "ray_config.yaml").chmod(0o600)
 
 
 def write_page(folder, text=PAGE, name="harbour.md"):

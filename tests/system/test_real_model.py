@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import moot, ray_processes
-from tests.support.rig import FACT, PAGE, QUESTION, write_config
+from tests.support.rig import FACT, PAGE, QUESTION, spare_the_dashboard, write_config
 from tests.support.scripted import ScriptedServer
 from tests.support.web import PageServer, article
 
@@ -41,6 +41,7 @@ def test_a_question_becomes_exactly_one_file_in_one_commit(home, tmp_path):
         seats = [{"role": role, "model": model} for role, model in SEATS.items()]
         bench = {"seats": seats, "judge": "encoder", "actions": 0, "post_tokens": 60}
         write_config(home, notes={}, checker={}, models=models, benches={"mixed": bench})
+        spare_the_dashboard(home)
         server.serve("/harbour", article("Port Alder", PAGE))
         asked = moot(
             *("ask", QUESTION, "--bench", "mixed", "--rounds", 1, "--json", "--no-web"),
@@ -48,7 +49,6 @@ def test_a_question_becomes_exactly_one_file_in_one_commit(home, tmp_path):
             timeout=1800,
         )
     assert asked.returncode == 0, asked.stderr
-    assert "Ray dashboard: http://127.0.0.1:" in asked.stderr
     assert ray_processes(home) == []
     thread = json.loads(asked.stdout)
     assert (thread["state"], thread["gate"]["links"][0]["verdict"]) == ("ready", "ok")
@@ -75,8 +75,9 @@ def test_ray_listens_on_and_connects_to_loopback_only(home, tmp_path):
     tracer = ("strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind", "-o", trace)
     with ScriptedServer() as server:
         asked = moot(
-            "ask", QUESTION, "--rounds", 1, "--no-web", "--model", server.source, prefix=tracer
+            "ask", QUESTION, "--bench", "quick", "--no-web", "--model", server.source, prefix=tracer
         )
     assert asked.returncode == 0, asked.stderr
+    assert "Ray dashboard: http://127.0.0.1:" in asked.stderr
     addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace.read_text()))
     assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}

@@ -15,8 +15,9 @@ from tests.support.scripted import ScriptedServer, speaker, stall_at
 
 @pytest.fixture
 def server(home):
-    write_config(home)
-    spare_the_dashboard(home)
+    """Each seat is a process to start, so the bench is short."""
+    seats = ["Analyst", "Explorer", "Skeptic", "Editor"]
+    write_config(home, bench="short", benches={"short": {"seats": seats}})
     with ScriptedServer() as server:
         yield server
 
@@ -27,30 +28,34 @@ def ask(server, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, home, tmp_path, how):
-    (home / "ray_config.yaml").unlink()  # the dashboard's processes must end too
-    reached, release = stall_at(server, "Explorer")
-    asking = start_moot(*ask(server, tmp_path))
-    assert reached.wait(300)
-    assert len(ray_processes(home)) > 5
-    asking.send_signal(how)
-    _, said = asking.communicate(timeout=60)
-    if how == signal.SIGINT:
-        assert (asking.returncode, ray_processes(home)) == (130, [])
-        assert "moot resume" in said and "Traceback" not in said
-    wait_until(lambda: not ray_processes(home))
-    release.set()
+def test_a_stopped_run_leaves_no_process_and_resumes_without_repeating(server, home, tmp_path):
+    stops = [
+        (ask(server, tmp_path), "Explorer", signal.SIGINT),
+        (["resume"], "Editor", signal.SIGKILL),
+    ]
+    for command, seat, how in stops:
+        reached, release = stall_at(server, seat)
+        running = start_moot(*command)
+        assert reached.wait(300)
+        assert len(ray_processes(home)) > 5
+        running.send_signal(how)
+        _, said = running.communicate(timeout=60)
+        if how == signal.SIGINT:
+            assert (running.returncode, ray_processes(home)) == (130, [])
+            assert "moot resume" in said and "Traceback" not in said
+        wait_until(lambda: not ray_processes(home))
+        release.set()
+        spare_the_dashboard(home)
 
-    spare_the_dashboard(home)
     resumed = moot("resume", "--json")
     assert json.loads(resumed.stdout)["state"] == "ready"
-    repeated = [speaker(prompt) for prompt, times in Counter(server.prompts).items() if times > 1]
-    assert (repeated, len(server.prompts) - len(set(server.prompts))) == (["Explorer"], 1)
+    repeated = [(speaker(prompt), n) for prompt, n in Counter(server.prompts).items() if n > 1]
+    assert repeated == [("Explorer", 2), ("Editor", 2)]
 
 
 @pytest.mark.slow
-def test_a_held_thread_is_steered_on_standard_input_and_again_by_chat(server, tmp_path):
+def test_a_held_thread_is_steered_on_standard_input_and_again_by_chat(server, home, tmp_path):
+    spare_the_dashboard(home)
     script = "@Skeptic is that \\\nreally so?\n/conclude\n"
     asked = moot(*ask(server, tmp_path), "--hold", stdin=script)
     assert asked.returncode == 0, asked.stderr
