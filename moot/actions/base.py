@@ -29,6 +29,10 @@ class Filter(BaseModel):
         given = ((name, getattr(self, name)) for name in Filter.model_fields)
         return "".join(f", {name} {value}" for name, value in given if value)
 
+    def excuse(self, library: "Library") -> str:
+        """For an empty result, which says nothing of the notes if none was looked at."""
+        return " No note is within those limits." * bool(self.limits and not library.listing(self))
+
 
 class Opened(NamedTuple):
     source: Source

@@ -25,7 +25,8 @@ class Find(Filter, _Asked):
             opened = library.open(self.source)
             found, caveat = library.find_in(opened.source, self.words), opened.caveat
         else:
-            found, caveat = library.find(self.words, self), ""
+            found = library.find(self.words, self)
+            caveat = "" if found else self.excuse(library)
         shown = fitting(found, library.room // 2, lambda excerpt: len(excerpt.text))
         advice = " Narrow it to see the rest." * (len(shown) < len(found))
         count = share(len(shown), len(found), "passage")

@@ -27,9 +27,10 @@ class Search(Filter, _Asked):
     def run(self, library: Library) -> Result:
         if self.where == "notes":
             excerpts, detail = library.search_notes(self.query, self), ""
+            why = "" if excerpts else self.excuse(library)
         else:
             excerpts, links = library.search_web(self.query, self)
             unread = " ".join(links[:_OFFERED_LINKS])
-            detail = unread and f"Further results, which you can open: {unread}"
+            detail, why = unread and f"Further results, which you can open: {unread}", ""
         best = f"The best {counted(len(excerpts), 'passage')}."
-        return Result(best if excerpts else "Nothing found.", excerpts, detail)
+        return Result(best if excerpts else f"Nothing found.{why}", excerpts, detail)

@@ -13,7 +13,7 @@ from moot.config.settings import BenchConfig, Catalogue, Settings
 from moot.config.settings_file import closest, did_you_mean, parse_settings
 from moot.deliberation.bench import Bench, Role, Seat, Tool
 from moot.errors import UsageError
-from moot.models.files.sources import absolute_source, is_small, is_tiny
+from moot.models.files.sources import absolute_source, is_tiny
 from moot.models.spec import ModelSpec
 from moot.paths import Places
 
@@ -74,7 +74,7 @@ class Roster:
         else:
             models, lender = self._deal(name, config, members)
         seats = tuple(map(self._seat, members, models))
-        fallback = built_in().benches["starter"] if all(map(is_tiny, models)) else lender
+        fallback = built_in().benches["starter"] if all(map(_is_a_starter, models)) else lender
         tuning = {
             key: getattr(config if key in config.model_fields_set else fallback, key)
             for key in _TUNING
@@ -178,11 +178,18 @@ def _overlaid(below: dict[str, _Entry], above: dict[str, _Entry]) -> dict[str, _
     return below | {_key(below, name) or name: entry for name, entry in above.items()}
 
 
+def _is_a_starter(model: ModelSpec) -> bool:
+    """That bench's own model, which gains nothing from actions, or one that is smaller still."""
+    (own,) = built_in().benches["starter"].models
+    return model.source == built_in().models[own].source or is_tiny(model)
+
+
 def _notices(notice: str, seats: tuple[Seat, ...]) -> list[str]:
     models = {seat.model for seat in seats}
     if notice == built_in().benches["starter"].notice:
         # It says all that the warnings would, but is true only of one small model.
-        return [notice] if len(models) == 1 and is_small(models.pop()) else _warnings(seats)
+        is_true = len(models) == 1 and _is_a_starter(models.pop())
+        return [notice] if is_true else _warnings(seats)
     return [notice, *_warnings(seats)] if notice else _warnings(seats)
 
 

@@ -46,8 +46,8 @@ class SeatConfig(Record):
 
 class BenchConfig(Record):
     """A bench that borrows the default bench's models also takes the lengths and budgets that it
-    leaves unset from there. If all its models are very small (under two billion parameters by
-    name, or a file under 1.2 GB), it takes them from `starter`."""
+    leaves unset from there. If all its models are SmolLM3-3B or very small (under two billion
+    parameters by name, or a file under 1.2 GB), it takes them from `starter`."""
 
     description: str = Field("", description="Shown by `moot models`.")
     notice: str = Field("", description="Said at the start of each thread.")

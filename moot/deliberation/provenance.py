@@ -1,5 +1,7 @@
 """Where claims came from, who relied on what, and what a conclusion must own up to."""
 
+from itertools import permutations
+
 from moot.deliberation.discussion import ClaimRef, Comparison, Dispute, Post
 from moot.deliberation.thread import Thread
 from moot.evidence.records import Citation, Sentence, Source
@@ -142,7 +144,12 @@ def disputes(thread: Thread) -> list[str]:
 
 
 def open_objections(thread: Thread) -> list[str]:
-    """Those that came after their seat's last turn, as the critic's last ones do."""
+    """Those that came after their seat's last turn, as the critic's last ones do.
+
+    One that stands among the `disagreements` is not given again.
+    """
+    conflicts = (thread.discussion.comparison or Comparison()).conflicts
+    listed = {(a.post, b.id) for c in conflicts for a, b in permutations((c.first, c.second))}
     spoke_in = {post.seat: post.round for post in thread.research}
     objections: list[tuple[Post, ClaimRef, list[str]]] = []
     for post in (post for post in thread.in_order if post.role == "critic" and post.challenges):
@@ -155,7 +162,7 @@ def open_objections(thread: Thread) -> list[str]:
         f"{post.seat} objects to {claim.seat}'s “{shorten(claim.text, 200)}”, and "
         f"{claim.seat} has not answered: {' '.join(said)}"
         for post, claim, said in objections
-        if said and spoke_in.get(claim.seat, 0) <= post.round
+        if said and spoke_in.get(claim.seat, 0) <= post.round and (post.id, claim.id) not in listed
     ]
 
 

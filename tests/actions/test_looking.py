@@ -24,7 +24,9 @@ def test_a_search_of_the_notes_keeps_to_its_folder_tag_and_dates(household):
         found = household("search", query="notice period, amount due", **limits)
         assert (len(set(found.titles)), "three months to" in found.text) == (titles, False)
         assert found.is_private
-    assert found.outcome == "Nothing found."
+    assert found.outcome == "Nothing found. No note is within those limits."
+    said = [household("find", words="zebra", under=name).outcome for name in ("Work", "Nowhere")]
+    assert ["No note is within" in outcome for outcome in said] == [False, True]
 
 
 def test_a_date_that_is_none_is_named(household):

@@ -145,6 +145,7 @@ def test_every_model_that_a_question_could_call_for_counts_as_the_benchs(home, s
         ("HuggingFaceTB/SmolLM2-135M-Instruct", True),
         ("HuggingFaceTB/SmolLM2-1.7B-Instruct", True),
         ("/models/qwen2.5-0.5b-instruct-q8_0.gguf", True),
+        ("HuggingFaceTB/SmolLM3-3B", True),
         ("bartowski/HuggingFaceTB_SmolLM3-3B-GGUF", False),
         ("someone/Qwen2.5-7B-Instruct-1M", False),
         ("someone/Mixed-8B-A1B", False),

@@ -1,5 +1,7 @@
 """What each seat of a panel is asked, and what becomes of its reply."""
 
+import re
+
 import pytest
 
 from moot.deliberation import effects, events
@@ -217,3 +219,13 @@ def test_a_brief_does_not_excuse_a_seat_from_answering_an_objection():
 def test_a_guess_reaches_the_editor_as_one():
     table = Table(script=scripted(Explorer=f"{FACT} [S1] {WHALES} [hypothesis]")).run()
     assert f"{WHALES} [hypothesis]" in table.prompts_of("Editor")[0]
+
+
+def test_an_objection_that_stands_as_a_disagreement_is_not_told_twice():
+    def comparer(prompt):
+        (objection,) = re.findall(r"\((K\d+)\) Nobody counted", prompt)
+        return {"agreed": "", "clashes": [{"first": objection, "second": "K2"}]}
+
+    table = with_a_guess(rounds=1, script=scripted(comparer=comparer))
+    table.write("Skeptic", objecting("K2", "Nobody counted them."))
+    assert " ".join(caveats(table.run().thread)).count("Nobody counted") == 1

@@ -16,7 +16,7 @@ _HUB_PAGE = re.compile(
 )
 """A repository or a file in it, as copied from the browser."""
 _PARAMETERS = re.compile(r"(?<![a-z\d])(?:(\d+(?:\.\d+)?)b|(\d{2,3})m)(?![a-z\d])")
-_TINY_BILLIONS, _SMALL_BILLIONS = 2, 4
+_TINY_BILLIONS = 2
 TINY_FILE = 1.2e9
 """Bytes: about what that many parameters take at four bits."""
 
@@ -40,21 +40,12 @@ def absolute_source(source: str, base: Path) -> str:
 
 
 def is_tiny(spec: ModelSpec) -> bool:
-    return _is_under(_TINY_BILLIONS, spec)
-
-
-def is_small(spec: ModelSpec) -> bool:
-    return _is_under(_SMALL_BILLIONS, spec)
-
-
-def _is_under(billions: float, spec: ModelSpec) -> bool:
-    """So many parameters, going by its name or else by its file's size."""
+    """Going by the parameters in its name, or else by its file's size."""
     if named := _billions(spec):
-        return named < billions
+        return named < _TINY_BILLIONS
     files = parts(Path(spec.source))
     is_here = spec.kind == "file" and all(file.is_file() for file in files)
-    limit = TINY_FILE * billions / _TINY_BILLIONS
-    return is_here and sum(file.stat().st_size for file in files) < limit
+    return is_here and sum(file.stat().st_size for file in files) < TINY_FILE
 
 
 def _billions(spec: ModelSpec) -> float:
