@@ -162,11 +162,12 @@ def _mark(piece: _Piece, tags: list[str], cited: list[str], is_row: bool, shown:
 
 
 def _runs(piece: _Piece, cited: Collection[str]) -> tuple[Run, ...]:
-    """Empty for a sentence that is plain, with its handles at its end."""
+    """Empty for a sentence that is plain, with its handles after its last sign.
+
+    One before the stop stays there, since it may serve as a word: "as stated in [S1]."
+    """
     text, styles = piece.scanned.text, piece.scanned.styles
-    inside = [
-        (at, t) for at, t in piece.tags if t in cited and re.search(r"\w", text[at : piece.end])
-    ]
+    inside = [(at, tag) for at, tag in dict.fromkeys(piece.tags) if tag in cited and at < piece.end]
     runs = list[Run]()
 
     def key(at: int) -> tuple[frozenset[str], int]:

@@ -129,6 +129,17 @@ def test_a_handle_inside_a_sentence_keeps_its_place():
     assert claim.runs == (Run(text="As stated in"), Run(handle="S1"), Run(text=", it is deep."))
 
 
+def test_a_handle_before_the_stop_stays_there_once():
+    (claim,) = sentences("It is deep, as stated in [S1] and [S2; S2].")
+    assert [run.handle or run.text for run in claim.runs] == [
+        "It is deep, as stated in",
+        "S1",
+        " and",
+        "S2",
+        ".",
+    ]
+
+
 @pytest.mark.parametrize(("written", "handles"), [("[S7]", []), ("[S1, S7]", ["S1"])])
 def test_an_invented_handle_is_no_citation_and_is_disclosed(written, handles):
     (claim,) = sentences(f"It is dry. {written}")

@@ -89,7 +89,7 @@ RED, GREEN, MAGENTA = 1, 2, 5
 
 def test_a_terminal_colours_the_marks_and_keeps_italics_for_the_author(marked):
     thread, _ = marked
-    text = " ".join(re.sub(r"\[\d\]|┄", "", Text.from_ansi(terminal(thread)).plain).split())
+    text = " ".join(re.sub(r"\s?\[\d\]|┄", "", Text.from_ansi(terminal(thread)).plain).split())
     assert [words for words in (*MARKED, *CHANGES, *RESULTS) if words not in text] == []
     assert styled(thread, lambda style: style.italic) == ["three"]
     assert coloured(thread, GREEN)[:3] == ["⟨computed⟩", "⟨computed⟩", "⟨applied⟩"]

@@ -55,7 +55,7 @@ PAGES = {
 
 
 def said(element):
-    return " ".join(re.sub(r"\[[\d:]+\]", "", element.text_content()).split())
+    return " ".join(re.sub(r"\s?\[[\d:]+\]", "", element.text_content()).split())
 
 
 def elements(page):
